@@ -1,0 +1,34 @@
+"""The failures that reach a user. Each message is one line: the cause, then what to do."""
+
+
+class PagewalkError(Exception):
+    """A failure that is reported by its message alone, with no traceback."""
+
+    exit_status = 1
+
+
+class InputError(PagewalkError):
+    """A line, file or option that cannot be used. Lines and columns count from 1."""
+
+    exit_status = 2
+
+    def __init__(self, message: str, *, line: int | None = None, column: int | None = None) -> None:
+        super().__init__(message)
+        self.message = message
+        self.line = line
+        self.column = column
+
+
+class MachineError(PagewalkError):
+    """The machine could not start, or is lost. `file` and `line` locate a panic."""
+
+    exit_status = 3
+
+    def __init__(
+        self, message: str, *, kind: str, file: str | None = None, line: int | None = None
+    ) -> None:
+        super().__init__(message)
+        self.message = message
+        self.kind = kind
+        self.file = file
+        self.line = line

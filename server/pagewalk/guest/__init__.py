@@ -1,0 +1,1 @@
+"""One booted kernel: QEMU's lifetime and the conversation with the agent inside it."""

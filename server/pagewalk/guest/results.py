@@ -1,0 +1,33 @@
+"""What the agent reports when the cores stop moving."""
+
+from typing import NamedTuple
+
+
+class Outcome(NamedTuple):
+    """A call's result: a value, or the name of an errno or SIGSEGV."""
+
+    value: int | None
+    error: str | None
+
+
+class Wait(NamedTuple):
+    """What a blocked core waits for. `cores` are those known to hold it."""
+
+    kind: str
+    key: int
+    cores: tuple[int, ...]
+    text: str
+
+
+class Held(NamedTuple):
+    """A core in the middle of a call, and the probe that it will pass next."""
+
+    probe: str
+    waits_for: Wait | None
+
+
+class Progress(NamedTuple):
+    """The calls that ended during one advance, in order, and those still under way, by core."""
+
+    finished: dict[int, Outcome]
+    held: dict[int, Held]

@@ -1,0 +1,87 @@
+"""Typed access to the generated definitions. An id is a position in the definitions."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from pagewalk.wire import generated
+
+WORD_MASK = 2**64 - 1
+
+Detail = Literal["atomic", "step", "phase", "basics", "call"]
+
+
+@dataclass(frozen=True)
+class Field:
+    id: int
+    name: str
+    default: int
+    observed: bool
+    parts: dict[str, list[int]]
+    names: list[str]
+
+    def part(self, word: int, name: str) -> int:
+        """One named run of bits from a packed word."""
+        lowest, width = self.parts[name]
+        return word >> lowest & (1 << width) - 1
+
+
+@dataclass(frozen=True)
+class Probe:
+    id: int
+    name: str
+    level: str
+    args: tuple[str, ...]
+    has_plain_caption: bool
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    type: str
+    default: int | None
+
+
+@dataclass(frozen=True)
+class Function:
+    id: int
+    name: str
+    parameters: tuple[Parameter, ...]
+    returns: str
+
+
+FIELDS = {
+    name: Field(index, name, f["default"], f["observed"], f.get("parts", {}), f.get("names", []))
+    for index, (name, f) in enumerate(generated.FIELDS.items())
+}
+PROBES = {
+    name: Probe(index, name, p["level"], tuple(arg["name"] for arg in p["args"]), "plain" in p)
+    for index, (name, p) in enumerate(generated.PROBES.items())
+}
+FUNCTIONS = {
+    name: Function(
+        index,
+        name,
+        tuple(Parameter(p["name"], p["type"], p.get("default")) for p in call["params"]),
+        call["returns"],
+    )
+    for index, (name, call) in enumerate(generated.CALLS.items())
+}
+FIELD_BY_ID = tuple(FIELDS.values())
+PROBE_BY_ID = tuple(PROBES.values())
+CONSTANTS: dict[str, int] = generated.CONSTANTS
+ERROR_BY_CODE: dict[int, str] = {error["code"]: name for name, error in generated.ERRORS.items()}
+VIOLATION_BY_ID: tuple[str, ...] = tuple(generated.VIOLATIONS.values())
+
+
+def _probes_of(*levels: str) -> frozenset[str]:
+    return frozenset(probe.name for probe in PROBE_BY_ID if probe.level in levels)
+
+
+# Stepping at a level of detail stops before each of these probes.
+STOPS: dict[Detail, frozenset[str]] = {
+    "atomic": _probes_of("phase", "step", "atomic"),
+    "step": _probes_of("phase", "step"),
+    "phase": _probes_of("phase"),
+    "basics": frozenset(probe.name for probe in PROBE_BY_ID if probe.has_plain_caption),
+    "call": frozenset({"call_begin"}),
+}

@@ -1,0 +1,78 @@
+"""The kernel's state as a table, and the steps that change it."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from pagewalk.wire.schema import FIELD_BY_ID, FIELDS
+
+
+class Change(NamedTuple):
+    """One field went from `old` to `new`, for `run` consecutive keys from `key` on."""
+
+    field: int
+    key: int
+    old: int
+    new: int
+    run: int = 1
+
+
+class Step(NamedTuple):
+    """A probe that a core passed, and all that changed before the next one."""
+
+    probe: int
+    core: int
+    args: tuple[int, int, int]
+    file: str
+    line: int
+    changes: list[Change]
+
+
+class State:
+    """Every field that differs from its default: `columns[field id][key]` is its value."""
+
+    def __init__(self) -> None:
+        self.columns: list[dict[int, int]] = [{} for _ in FIELD_BY_ID]
+
+    def column(self, field: str) -> dict[int, int]:
+        return self.columns[FIELDS[field].id]
+
+    def get(self, field: str, key: int = 0) -> int:
+        return self.column(field).get(key, FIELDS[field].default)
+
+    def set(self, field: int, key: int, value: int, run: int = 1) -> None:
+        column = self.columns[field]
+        if value == FIELD_BY_ID[field].default:
+            for each in range(key, key + run):
+                column.pop(each, None)
+        else:
+            for each in range(key, key + run):
+                column[each] = value
+
+    def apply(self, changes: Iterable[Change]) -> None:
+        for field, key, _, new, run in changes:
+            self.set(field, key, new, run)
+
+    def undo(self, changes: list[Change]) -> None:
+        for field, key, old, _, run in reversed(changes):
+            self.set(field, key, old, run)
+
+    def copy(self) -> "State":
+        twin = State()
+        twin.columns = [column.copy() for column in self.columns]
+        return twin
+
+    def changes_to(self, other: "State") -> Iterator[Change]:
+        """What turns this state into `other`, leaving out the fields that are only observed."""
+        for field, ours, theirs in zip(FIELD_BY_ID, self.columns, other.columns, strict=True):
+            if field.observed or ours == theirs:
+                continue
+            for key in sorted(ours.keys() | theirs.keys()):
+                old, new = ours.get(key, field.default), theirs.get(key, field.default)
+                if old != new:
+                    yield Change(field.id, key, old, new)
+
+    def mapped_bytes(self) -> int:
+        """The sum of all VMAs."""
+        vma = FIELDS["node.kind"].names.index("vma")
+        sizes = self.column("node.size")
+        return sum(sizes.get(n, 0) for n, kind in self.column("node.kind").items() if kind == vma)

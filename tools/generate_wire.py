@@ -1,0 +1,118 @@
+"""Turns the definitions in agent/wire into C++, Python and TypeScript."""
+
+import argparse
+import json
+import pprint
+import tomllib
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+ROOT = Path(__file__).resolve().parent.parent
+WIRE = ROOT / "agent" / "wire"
+NOTICE = "Generated from agent/wire by tools/generate_wire.py. Do not edit."
+WORD_MASK = 2**64 - 1
+
+Table = dict[str, Any]
+
+
+def read(path: Path) -> Table:
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
+def load_schema() -> Table:
+    entities = read(WIRE / "entities.toml")
+    calls = read(WIRE / "calls.toml")
+    probes: Table = {}
+    for path in sorted((WIRE / "probes").glob("*.toml")):
+        probes |= read(path)
+    return {
+        "entities": {
+            name: {"key": entity["key"], "about": entity["about"]}
+            for name, entity in entities.items()
+        },
+        "fields": {
+            f"{entity}.{name}": {"default": 0, "observed": False} | field
+            for entity, definition in entities.items()
+            for name, field in definition["fields"].items()
+        },
+        "probes": {name: probe | {"args": probe_args(probe)} for name, probe in probes.items()},
+        "calls": calls["calls"],
+        "errors": calls["errors"],
+        "constants": {name: value & WORD_MASK for name, value in calls["constants"].items()},
+        "violations": read(WIRE / "violations.toml"),
+    }
+
+
+def probe_args(probe: Table) -> list[Table]:
+    return [{"name": name, "type": kind} for name, kind in probe.get("args", {}).items()]
+
+
+def cpp_enum(name: str, members: Iterable[str]) -> str:
+    lines = "".join(f"    {member.replace('.', '_')},\n" for member in members)
+    return f"enum class {name} : std::uint16_t {{\n{lines}}};\n"
+
+
+def cpp_header(*parts: str) -> str:
+    return "\n".join([f"// {NOTICE}\n#pragma once\n\n#include <cstdint>\n", *parts])
+
+
+def cpp_headers(schema: Table) -> dict[str, str]:
+    errors = "".join(f"    {name.lower()} = {e['code']},\n" for name, e in schema["errors"].items())
+    # Lower case, because the host's headers define the upper-case names as macros.
+    constants = "".join(
+        f"inline constexpr std::uint64_t {name.lower()} = {value:#x};\n"
+        for name, value in schema["constants"].items()
+    )
+    return {
+        "probe_ids.h": cpp_header(
+            cpp_enum("Probe", schema["probes"]),
+            f"inline constexpr unsigned probe_count = {len(schema['probes'])};\n",
+            cpp_enum("Field", schema["fields"]),
+        ),
+        "linux_abi.h": cpp_header(
+            f"enum class Error : std::uint8_t {{\n{errors}}};\n",
+            f"namespace linux_abi {{\n{constants}}}\n",
+        ),
+        "agent_ids.h": cpp_header(
+            cpp_enum("Function", schema["calls"]), cpp_enum("Violation", schema["violations"])
+        ),
+    }
+
+
+def python_module(schema: Table) -> str:
+    tables = "\n".join(
+        f"{name.upper()}: dict[str, Any] = {pprint.pformat(table, sort_dicts=False)}\n"
+        for name, table in schema.items()
+    )
+    return f'"""{NOTICE}"""\n\nfrom typing import Any\n\n{tables}'
+
+
+def typescript_module(schema: Table) -> str:
+    constants = {name: hex(value) for name, value in schema["constants"].items()}
+    tables = schema | {"constants": constants}
+    del tables["violations"]
+    return f"// {NOTICE}\n\n" + "\n".join(
+        f"export const {name.upper()} = {json.dumps(table, indent=2)} as const;\n"
+        for name, table in tables.items()
+    )
+
+
+def write_if_changed(path: Path, text: str) -> None:
+    """Leaves an unchanged file alone, so that nothing is rebuilt for it."""
+    if not path.exists() or path.read_text(encoding="utf-8") != text:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(text, encoding="utf-8")
+
+
+def main() -> None:
+    argparse.ArgumentParser(description=__doc__).parse_args()
+    schema = load_schema()
+    for name, text in cpp_headers(schema).items():
+        write_if_changed(ROOT / "build" / "generated" / "wire" / name, text)
+    write_if_changed(ROOT / "server/pagewalk/wire/generated.py", python_module(schema))
+    write_if_changed(ROOT / "web/src/wire/generated.ts", typescript_module(schema))
+
+
+if __name__ == "__main__":
+    main()
