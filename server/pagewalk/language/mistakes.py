@@ -1,0 +1,144 @@
+"""Says what is wrong with a line, and what to write instead."""
+
+import re
+from collections.abc import Iterable
+
+from pagewalk.errors import InputError
+from pagewalk.language.spelling import nearest, quote
+from pagewalk.language.tokens import NAME, NUMBER, SIZEOF, TYPE, Tokens
+from pagewalk.wire.schema import FUNCTIONS, Function
+
+_NOT_IN_THIS_VERSION = {
+    **dict.fromkeys(["malloc", "calloc", "realloc"], "Use mmap."),
+    "free": "Use munmap.",
+    "mincore": "virt_to_phys(addr) gives 0 for a page that has no frame.",
+    **dict.fromkeys(["brk", "sbrk"], "Use mmap, and mremap to grow."),
+    **dict.fromkeys(
+        [
+            *["frames_alloc", "frames_free", "flush_tlb_all", "pt_high_mutex", "vma_lock"],
+            *["free_ranges_lock", "insert", "erase", "find_intersecting_vma", "validate"],
+            *["find_intersecting_vmas", "allocate_range", "reserve_range", "free_range"],
+            *["read_lock", "write_lock", "unlock", "new_vma", "set_pte", "invlpg"],
+        ],
+        f"The calls are {', '.join(FUNCTIONS)}.",
+    ),
+}
+_CONTROL_WORDS = {"if", "else", "for", "while", "do", "return", "assert"}
+_ADVICE_BY_WORD = {
+    "^": "There is no `^`. For a power of two, write 1 << 12.",
+    '"': "There are no strings. Every value is a 64-bit integer.",
+    "||": "`||` is not an operator here. Join flags with a single `|`.",
+    "&&": "`&&` is not an operator here. Mask bits with a single `&`.",
+    **dict.fromkeys(
+        ["==", "!=", "<", ">", "<=", ">="],
+        "There are no comparisons. Give the call alone; a scenario checks it with `expect`.",
+    ),
+}
+
+# `*p`, `*(long *)(p + 8)` and `p[i]`, in a shape.
+_DEREFERENCE = re.compile(r"(?:\A|(?<=[=(,+\-/%|&<>]))\*(?:\([tn*]+\*\))?(?=[n0(])")
+_SUBSCRIPT = re.compile(r"(?<!t)(?:n|\(\([tn*]+\)n\))\[[^\[\]]+\]")
+
+
+def signature(function: Function) -> str:
+    required = ", ".join(p.name for p in function.parameters if p.default is None)
+    optional = "".join(f"[, {p.name}]" for p in function.parameters if p.default is not None)
+    return f"{function.name}({required}{optional})"
+
+
+def wrong_argument_count(function: Function, given: int) -> str:
+    most = len(function.parameters)
+    least = sum(p.default is None for p in function.parameters)
+    wanted = f"{least} to {most}" if least < most else str(most)
+    plural = "" if wanted == "1" else "s"
+    return f"{function.name} takes {wanted} argument{plural}, not {given}: {signature(function)}."
+
+
+def unknown_function(word: str) -> str:
+    if word in _NOT_IN_THIS_VERSION:
+        return f"{word} is not in this version of pagewalk. {_NOT_IN_THIS_VERSION[word]}"
+    if word in _CONTROL_WORDS:
+        return f"There is no `{word}`: a line is one call or one expression. Give the call alone."
+    if guess := nearest(word, FUNCTIONS):
+        return f"Unknown function {quote(word)}. Did you mean {signature(FUNCTIONS[guess])}?"
+    return f"Unknown function {quote(word)}. The calls are {', '.join(FUNCTIONS)}."
+
+
+def unknown_name(word: str, known: Iterable[str]) -> str:
+    if word in FUNCTIONS:
+        return f"{word} is a call and needs parentheses: {signature(FUNCTIONS[word])}."
+    if guess := nearest(word, known):
+        return f"Unknown name {quote(word)}. Did you mean {quote(guess)}?"
+    return f"Unknown name {quote(word)}. Bind it first, as in {quote(word + ' = mmap(...)')}."
+
+
+def syntax_error(tokens: Tokens, index: int) -> InputError:
+    """The error for a line that does not parse from the word at `index` on."""
+    if not tokens.words:
+        return InputError("The line is empty. Give a call, such as load(a).", column=1)
+    if tokens.words[0] in _CONTROL_WORDS and tokens.shape[1:2] != "=":
+        return tokens.error(0, unknown_function(tokens.words[0]))
+    if sizeof := re.search(rf"{SIZEOF}(?!\({TYPE})", tokens.shape):
+        return tokens.error(sizeof.start(), "sizeof takes one of C's basic types: sizeof(long).")
+    return _memory_access(tokens, index) or tokens.error(index, _unexpected(tokens, index))
+
+
+def _unexpected(tokens: Tokens, index: int) -> str:
+    before = tokens.shape[:index]
+    unclosed = before.count("(") > before.count(")")
+    if index == len(tokens.words) or (unclosed and tokens.words[index] == ";"):
+        if unclosed and before[-1] in "n0)":
+            return "A `(` is never closed. Add `)`."
+        return f"The line ends too early. Add what follows {quote(tokens.words[index - 1])}."
+    word, kind = tokens.words[index], tokens.shape[index]
+    if word in _ADVICE_BY_WORD:
+        return _ADVICE_BY_WORD[word]
+    if before.endswith(";"):
+        return "A line holds one statement. Put the rest on a line of its own."
+    if before == NAME and tokens.words[0] in FUNCTIONS:
+        return unknown_name(tokens.words[0], ())
+    if word == ")" and not unclosed:
+        return "This `)` closes nothing. Remove it."
+    if word == "=" and before == TYPE:
+        return f"{quote(tokens.words[0])} is a word of C. Choose another name."
+    if word == "=":
+        return "Only a name at the start of the line can be assigned. Arguments have no names."
+    if kind in (NAME, NUMBER) and before.endswith((NAME, NUMBER, ")")):
+        return f"A comma or an operator is missing before {quote(word)}."
+    if kind in ",)":
+        return f"A value is missing before {quote(word)}."
+    return f"{quote(word)} cannot stand here. A line looks like `a = mmap(...)` or `load(a + 4K)`."
+
+
+def _memory_access(tokens: Tokens, index: int) -> InputError | None:
+    """For C's own ways to reach memory, the load or store that does the same."""
+    shape, advice = tokens.shape, ""
+    if (access := _DEREFERENCE.search(shape)) and access.start() == index:
+        start = access.end()
+        stop = _closing(shape, start) + 1
+        inside = shape[start] == "("
+        address = tokens.source(start + inside, stop - inside)
+    elif (access := _SUBSCRIPT.search(shape)) and access.start() < index < access.end():
+        stop = access.end()
+        address = tokens.words[shape.rindex(NAME, 0, index)]
+        offset = tokens.source(index + 1, stop - 1)
+        if offset != "0":
+            address += f" + {offset}" if stop - index == 3 else f" + ({offset})"
+            advice = " Offsets are in bytes."
+    else:
+        return None
+    if shape[stop : stop + 1] == "=":
+        call = f"store({address}, {tokens.source(stop + 1, len(shape.rstrip(';')))})"
+    else:
+        call = f"load({address})"
+    return tokens.error(access.start(), f"Memory is reached by calls: write {quote(call)}.{advice}")
+
+
+def _closing(shape: str, start: int) -> int:
+    """The last word of the operand that begins at `start`."""
+    depth = 0
+    for index in range(start, len(shape)):
+        depth += (shape[index] == "(") - (shape[index] == ")")
+        if depth == 0:
+            return index
+    return len(shape) - 1

@@ -1,0 +1,177 @@
+"""Works out what a line means: the call to make, its arguments and the name to bind."""
+
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from itertools import chain, islice
+from typing import NamedTuple, cast
+
+from pagewalk.language import literals, mistakes
+from pagewalk.language.grammar import Operation, ShapeError, compile_shape
+from pagewalk.language.tokens import Tokens
+from pagewalk.wire.schema import CONSTANTS, FUNCTIONS, WORD_MASK
+
+# A value of None is bound but not known yet: a file is checked before its calls have results.
+Names = Mapping[str, int | None]
+
+_PAGE_SIZE = CONSTANTS["PAGE_SIZE"]
+_SC_PAGESIZE = 30
+_CONSTANTS = {name: value & WORD_MASK for name, value in CONSTANTS.items()} | {
+    "nullptr": 0,
+    "SIZE_MAX": WORD_MASK,
+    "_SC_PAGESIZE": _SC_PAGESIZE,
+    "_SC_PAGE_SIZE": _SC_PAGESIZE,
+}
+_PAGE_SIZE_QUERIES = {"getpagesize": [], "sysconf": [_SC_PAGESIZE]}
+_NAMES_TO_SUGGEST = 2000
+
+
+class Statement(NamedTuple):
+    """A call with all its arguments, or else a plain value. Either may be bound to `name`."""
+
+    name: str | None
+    function: str | None
+    args: tuple[int, ...]
+    value: int | None
+
+
+def parse_line(text: str, names: Mapping[str, int]) -> Statement:
+    """Reads one line. Every value is unsigned and has 64 bits. Raises InputError."""
+    return _interpret(text, names, only_expression=False)
+
+
+def evaluate(text: str, names: Mapping[str, int]) -> int:
+    """The value of an expression that calls and binds nothing. Raises InputError."""
+    return cast(int, _interpret(text, names, only_expression=True).value)
+
+
+def check_line(text: str, names: Names) -> Statement:
+    """Like parse_line, while some names have no value yet. `args` may be meaningless."""
+    return _interpret(text, names, only_expression=False)
+
+
+def check_expression(text: str, names: Names) -> None:
+    """Raises what evaluate would, while some names have no value yet."""
+    _interpret(text, names, only_expression=True)
+
+
+def _interpret(text: str, names: Names, *, only_expression: bool) -> Statement:
+    tokens = Tokens(text)
+    try:
+        operations = compile_shape(tokens.shape)
+    except ShapeError as error:
+        raise mistakes.syntax_error(tokens, error.index) from None
+
+    name = None
+    last = operations[-1]
+    if last.rule in ("bind", "declare", "update") and not only_expression:
+        name = tokens.words[last.at]
+        if name in _CONSTANTS:
+            raise tokens.error(last.at, f"{name} is a constant. Choose another name.")
+        operations = operations[:-1]
+        if last.rule == "declare":
+            return Statement(name, None, (), 0)
+        if last.rule == "update":
+            operations = (Operation("name", last.at), *operations, Operation("binary", last.at + 1))
+        last = operations[-1]
+
+    if last.rule == "call" and not only_expression:
+        word = tokens.words[last.at]
+        if word in FUNCTIONS:
+            args = _complete(tokens, last, _run(operations[:-1], tokens, names))
+            return Statement(name, word, args, None)
+        if word not in _PAGE_SIZE_QUERIES:
+            raise tokens.error(last.at, mistakes.unknown_function(word))
+    (value,) = _run(operations, tokens, names)
+    return Statement(name, None, (), None if value is None else value & WORD_MASK)
+
+
+def _complete(tokens: Tokens, call: Operation, given: list[int | None]) -> tuple[int, ...]:
+    function = FUNCTIONS[tokens.words[call.at]]
+    defaults = [parameter.default for parameter in function.parameters[len(given) :]]
+    if len(given) > len(function.parameters) or None in defaults:
+        raise tokens.error(call.at, mistakes.wrong_argument_count(function, len(given)))
+    return tuple([(value or 0) & WORD_MASK for value in given + defaults])
+
+
+def _run(operations: Sequence[Operation], tokens: Tokens, names: Names) -> list[int | None]:
+    """The values that the operations leave on the stack."""
+    stack: list[int | None] = []
+    for rule, at, width in operations:
+        word = tokens.words[at]
+        try:
+            if rule == "name":
+                stack.append(_CONSTANTS[word] if word in _CONSTANTS else _look_up(word, names))
+            elif rule == "number":
+                stack.append(literals.number(word))
+            elif rule == "binary":
+                right = stack.pop()
+                stack[-1] = _binary(word.removesuffix("="), stack[-1], right)
+            elif rule == "prefix":
+                stack[-1] = _prefix(word, stack[-1])
+            elif rule == "sizeof":
+                stack.append(literals.size_of(tokens.words[at : at + width]))
+            elif rule == "call":
+                first = len(stack) - width
+                stack[first:] = [_inner_call(word, stack[first:])]
+            else:
+                raise ValueError("An expression cannot bind a name. Leave out the assignment.")
+        except ValueError as error:
+            raise tokens.error(at, str(error)) from None
+    return stack
+
+
+def _look_up(word: str, names: Names) -> int | None:
+    if word in names:
+        return names[word]
+    known = chain(_CONSTANTS, islice(names, _NAMES_TO_SUGGEST))
+    raise ValueError(mistakes.unknown_name(word, known))
+
+
+def _inner_call(word: str, args: list[int | None]) -> int:
+    if _PAGE_SIZE_QUERIES.get(word) == args:
+        return _PAGE_SIZE
+    if word in FUNCTIONS:
+        raise ValueError(
+            f"A call cannot be part of an expression. Write `x = {word}(...)` first, then use x."
+        )
+    raise ValueError(mistakes.unknown_function(word))
+
+
+def _divide(left: int, right: int) -> int:
+    """Rounds towards zero, as C does."""
+    quotient = abs(left) // abs(right)
+    return quotient if (left < 0) == (right < 0) else -quotient
+
+
+_BINARY: dict[str, Callable[[int, int], int]] = {
+    "+": operator.add,
+    "-": operator.sub,
+    "*": operator.mul,
+    "/": _divide,
+    "%": lambda left, right: left - right * _divide(left, right),
+    "|": operator.or_,
+    "&": operator.and_,
+    "<<": operator.lshift,
+    ">>": operator.rshift,
+}
+
+
+def _binary(symbol: str, left: int | None, right: int | None) -> int | None:
+    if right is None:
+        return None
+    if symbol in ("/", "%") and right == 0:
+        raise ValueError("This divides by zero. Change the divisor.")
+    if symbol in ("<<", ">>") and not 0 <= right < 64:
+        raise ValueError(f"A shift by {right} is out of range. Shift by 0 to 63 bits.")
+    return None if left is None else _wrap(_BINARY[symbol](left, right))
+
+
+def _prefix(symbol: str, value: int | None) -> int | None:
+    if value is None or symbol == "+":
+        return value
+    return _wrap(-value) if symbol == "-" else ~value & WORD_MASK
+
+
+def _wrap(value: int) -> int:
+    """Cuts to 64 bits but keeps a small negative number negative, for `/`, `%` and `>>`."""
+    return value if -(2**63) <= value < 0 else value & WORD_MASK

@@ -1,0 +1,78 @@
+"""Cuts a line into words, and reduces it to its shape: one character for each word.
+
+`munmap(a + 4K, 4K)` has the shape `n(n+0,0)`. The parser sees only shapes, so a scenario of
+100,000 lines costs as many parses as it has shapes, which is a handful.
+"""
+
+import re
+from functools import lru_cache
+from itertools import islice
+
+from pagewalk.errors import InputError
+from pagewalk.language.literals import TYPE_WORDS
+from pagewalk.language.pasted import clean
+
+MAX_LINE_BYTES = 4096
+MAX_NESTING = 64
+
+NAME, NUMBER, TYPE, SIZEOF, UPDATE, UNKNOWN = "n", "0", "t", "s", "u", "?"
+
+_WORD = re.compile(
+    r"""
+      [0-9] (?: [\w.] | '(?=\w) )*+ (?: \s+ (?i: [kmgt] (?:i?b)? ) \b )?
+    | \w+ | '(?:\\.|[^'\\])' | (?: << | >> | [-+*/%|&=!<>] ) = | << | >> | && | \|\| | \S
+    """,
+    re.VERBOSE,
+)
+_FIXED_KINDS = {
+    **{symbol: symbol for symbol in "()[],;=+-*/%|&~"},
+    **{f"{operator}=": UPDATE for operator in ["+", "-", "*", "/", "%", "|", "&", "<<", ">>"]},
+    **dict.fromkeys(TYPE_WORDS, TYPE),
+    "<<": "<",
+    ">>": ">",
+    "sizeof": SIZEOF,
+}
+
+
+@lru_cache(maxsize=4096)
+def _kind(word: str) -> str:
+    if word in _FIXED_KINDS:
+        return _FIXED_KINDS[word]
+    if word[0] in "0123456789" or (word[0] == "'" and len(word) > 1):
+        return NUMBER
+    return NAME if word.isidentifier() else UNKNOWN
+
+
+class Tokens:
+    """The words of one line. `shape[i]` is the kind of `words[i]`."""
+
+    __slots__ = ("shape", "text", "words")
+
+    def __init__(self, text: str) -> None:
+        if len(text) > MAX_LINE_BYTES or len(text.encode(errors="replace")) > MAX_LINE_BYTES:
+            raise InputError("The line is longer than the limit of 4 KiB. Split it, using names.")
+        self.text = clean(text)
+        self.words: list[str] = _WORD.findall(self.text)
+        self.shape = "".join(map(_kind, self.words))
+        if self.shape.count("(") + self.shape.count("[") > MAX_NESTING:
+            self._check_nesting()
+
+    def error(self, index: int, message: str) -> InputError:
+        """An error that points at a word, or just past the last one."""
+        return InputError(message, column=self._offset(index) + 1)
+
+    def source(self, start: int, stop: int) -> str:
+        """The text of some words, as it was typed."""
+        return self.text[self._offset(start) : self._offset(stop)].strip()
+
+    def _offset(self, index: int) -> int:
+        word = next(islice(_WORD.finditer(self.text), index, None), None)
+        return word.start() if word else len(self.text.rstrip())
+
+    def _check_nesting(self) -> None:
+        depth = 0
+        for index, kind in enumerate(self.shape):
+            depth += (kind in "([") - (kind in ")]")
+            if depth > MAX_NESTING:
+                message = f"Parentheses nest deeper than the limit of {MAX_NESTING}. Use names."
+                raise self.error(index, message)
