@@ -1,0 +1,81 @@
+"""The calls of a machine, and where each lies among the steps."""
+
+import threading
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+from pagewalk.guest.results import Outcome
+from pagewalk.wire.schema import ERROR_BY_CODE, PROBES
+from pagewalk.wire.state import Step
+
+CALL_BEGIN = PROBES["call_begin"].id
+CALL_END = PROBES["call_end"].id
+TLB_ANSWER = PROBES["tlb_answer"].id
+
+
+@dataclass(slots=True)
+class Call:
+    """`begin` and `end` are positions, known once the call's first and last steps are recorded."""
+
+    id: int
+    core: int
+    function: str
+    args: tuple[int, ...]
+    text: str | None = None
+    name: str | None = None
+    note: str | None = None
+    begin: int | None = None
+    end: int | None = None
+    outcome: Outcome | None = None
+    interrupts: list[tuple[int, int]] = field(default_factory=list)
+
+
+def attribute_steps(
+    steps: Sequence[Step], position: int, running: Mapping[int, Call]
+) -> list[int | None]:
+    """Gives the id of each step's call, and notes in the calls where those steps lie."""
+    ids: list[int | None] = []
+    for at, (probe, core, args, _, _, _) in enumerate(steps, position):
+        call = running.get(args[2] if probe == TLB_ANSWER else core)
+        ids.append(call.id if call else None)
+        if call is None:
+            continue
+        if probe == TLB_ANSWER:
+            call.interrupts.append((core, at))
+        elif probe == CALL_BEGIN:
+            call.begin = at
+        elif probe == CALL_END:
+            value, error, _ = args
+            call.outcome = Outcome(None, ERROR_BY_CODE[error]) if error else Outcome(value, None)
+            call.end = at + 1
+    return ids
+
+
+class CallList:
+    """The calls whose steps are still kept, from the id `first` on."""
+
+    def __init__(self) -> None:
+        self.first = 0
+        self._calls: list[Call] = []
+        self._lock = threading.Lock()
+
+    def append(self, call: Call) -> None:
+        self._calls.append(call)
+
+    def window(self, start: int, count: int) -> tuple[int, list[Call]]:
+        """Up to `count` calls from `start`, or from the earliest kept, with the id they begin at."""
+        with self._lock:
+            start = max(start, self.first)
+            return start, self._calls[start - self.first : start - self.first + count]
+
+    def drop_before(self, position: int) -> None:
+        """Forgets the leading calls that had ended by a position."""
+        ended = 0
+        for call in self._calls:
+            if call.end is None or call.end > position:
+                break
+            ended += 1
+        if ended:
+            with self._lock:
+                del self._calls[:ended]
+                self.first += ended

@@ -1,0 +1,137 @@
+"""The binary form of steps and keyframes. It holds numeric ids, so it never leaves the process."""
+
+import zlib
+from array import array
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from pagewalk.wire.state import State, Step
+
+STEP_WORDS = 9  # probe, core, call + 1, three arguments, file, line, end of its changes
+CHANGE_WORDS = 5
+FASTEST = 1
+
+PlainChange = tuple[int, int, int, int, int]
+
+
+class RecordedStep(NamedTuple):
+    """A step, with the call that it belongs to."""
+
+    probe: int
+    core: int
+    call: int | None
+    args: tuple[int, int, int]
+    file: str
+    line: int
+    changes: list[PlainChange]
+
+
+class FileNames:
+    """Numbers the source files that steps name."""
+
+    def __init__(self) -> None:
+        self.names: list[str] = []
+        self._numbers: dict[str, int] = {}
+
+    def number(self, name: str) -> int:
+        if name not in self._numbers:
+            self._numbers[name] = len(self.names)
+            self.names.append(name)
+        return self._numbers[name]
+
+
+class Chunk:
+    """Consecutive steps as two flat arrays of words."""
+
+    def __init__(self) -> None:
+        self._steps = array("Q")
+        self._changes = array("Q")
+
+    def __len__(self) -> int:
+        return len(self._steps) // STEP_WORDS
+
+    def append(self, step: Step, call: int | None, files: FileNames) -> None:
+        probe, core, args, file, line, changes = step
+        if changes:
+            self._changes.fromlist(list(chain.from_iterable(changes)))
+        call_word = 0 if call is None else call + 1
+        self._steps.fromlist(
+            [probe, core, call_word, *args, files.number(file), line, len(self._changes)]
+        )
+
+    def replay_cost(self) -> int:
+        """The steps to pass and the values to set, to get from one end to the other."""
+        return len(self) + sum(self._changes[CHANGE_WORDS - 1 :: CHANGE_WORDS])
+
+    def change_count(self) -> int:
+        return len(self._changes) // CHANGE_WORDS
+
+    def changes(self, start: int, stop: int) -> Iterator[PlainChange]:
+        """The changes of the steps from `start` up to `stop`."""
+        words = iter(self._changes[self._changes_before(start) : self._changes_before(stop)])
+        return zip(words, words, words, words, words, strict=True)
+
+    def steps(self, start: int, stop: int, files: FileNames) -> Iterator[RecordedStep]:
+        for index in range(start, stop):
+            offset = index * STEP_WORDS
+            probe, core, call, first, second, third, file, line, _ = self._steps[
+                offset : offset + STEP_WORDS
+            ]
+            yield RecordedStep(
+                probe,
+                core,
+                call - 1 if call else None,
+                (first, second, third),
+                files.names[file],
+                line,
+                list(self.changes(index, index + 1)),
+            )
+
+    def copy(self) -> "Chunk":
+        twin = Chunk()
+        twin._steps, twin._changes = self._steps[:], self._changes[:]
+        return twin
+
+    def pack(self) -> bytes:
+        return _pack([self._steps, self._changes])
+
+    @staticmethod
+    def unpack(data: bytes) -> "Chunk":
+        chunk = Chunk()
+        chunk._steps, chunk._changes = _unpack(data)
+        return chunk
+
+    def _changes_before(self, index: int) -> int:
+        return self._steps[index * STEP_WORDS - 1] if index else 0
+
+
+def pack_state(state: State) -> bytes:
+    return _pack(
+        [array("Q", list(part)) for column in state.columns for part in (column, column.values())]
+    )
+
+
+def unpack_state(data: bytes) -> State:
+    parts = _unpack(data)
+    state = State()
+    state.columns = [
+        dict(zip(keys, values, strict=True))
+        for keys, values in zip(parts[::2], parts[1::2], strict=True)
+    ]
+    return state
+
+
+def _pack(parts: list["array[int]"]) -> bytes:
+    lengths = array("Q", [len(parts), *map(len, parts)])
+    return zlib.compress(b"".join([lengths, *parts]), FASTEST)
+
+
+def _unpack(data: bytes) -> list["array[int]"]:
+    words = array("Q", zlib.decompress(data))
+    offset = 1 + words[0]
+    parts = []
+    for length in words[1:offset]:
+        parts.append(words[offset : offset + length])
+        offset += length
+    return parts

@@ -1,0 +1,165 @@
+"""A machine's steps on disk, with keyframes so that any position is cheap to reach."""
+
+import tempfile
+import threading
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from pagewalk.errors import InputError
+from pagewalk.trace.chunk import Chunk, FileNames, RecordedStep, pack_state, unpack_state
+from pagewalk.wire.state import State, Step
+
+STEP_LIMIT = 5_000_000
+SEGMENTS_PER_LIMIT = 32
+CHUNK_STEPS = 512
+CHUNK_CHANGES = 8192
+LEAST_KEYFRAME_DISTANCE = 4096
+
+
+class Extent(NamedTuple):
+    """Where the chunk or keyframe that begins at a position lies in its segment's file."""
+
+    position: int
+    offset: int
+    size: int
+
+
+class Segment:
+    """One file with no name, so that it cannot outlive the process. It begins with a keyframe."""
+
+    def __init__(self, position: int) -> None:
+        self.position = position
+        self.chunks: list[Extent] = []
+        self.keyframes: list[Extent] = []
+        self._file = tempfile.TemporaryFile(prefix="pagewalk-")  # noqa: SIM115
+        self._size = 0
+
+    def write(self, position: int, data: bytes) -> Extent:
+        extent = Extent(position, self._size, len(data))
+        self._file.seek(extent.offset)
+        self._file.write(data)
+        self._file.flush()
+        self._size += extent.size
+        return extent
+
+    def read(self, extent: Extent) -> bytes:
+        self._file.seek(extent.offset)
+        return self._file.read(extent.size)
+
+    def close(self) -> None:
+        self._file.raw.close()  # Not the buffer, which would try again to fill a full disk.
+
+
+def _latest(extents: list[Extent], position: int) -> Extent:
+    return extents[bisect_right(extents, position, key=lambda extent: extent.position) - 1]
+
+
+class Trace:
+    """The steps between the positions `first` and `end`. One thread writes; any may read."""
+
+    def __init__(self, initial: State, *, limit: int = STEP_LIMIT) -> None:
+        self.first = 0
+        self.end = 0
+        self._limit = limit
+        self._lock = threading.Lock()
+        self._files = FileNames()
+        self._segments = [Segment(0)]
+        self._tail = Chunk()
+        self._cost_since_keyframe = 0
+        self._segments[0].keyframes.append(self._segments[0].write(0, pack_state(initial)))
+
+    def append(self, steps: Sequence[Step], calls: Sequence[int | None]) -> None:
+        """Adds steps, each with the id of its call."""
+        with self._lock:
+            for step, call in zip(steps, calls, strict=True):
+                self._tail.append(step, call, self._files)
+                self.end += 1
+                if len(self._tail) >= CHUNK_STEPS or self._tail.change_count() >= CHUNK_CHANGES:
+                    self._flush_tail()
+
+    def checkpoint(self, state: State) -> None:
+        """Offers the state at `end` as a keyframe, and drops the oldest steps beyond the limit.
+
+        A keyframe is taken once replaying from the last one costs about as much as loading a new
+        one. So keyframes take space in proportion to the steps, and a seek takes time in
+        proportion to the state, however large either grows.
+        """
+        segment_is_full = self.end - self._segments[-1].position > self._limit // SEGMENTS_PER_LIMIT
+        cost = self._cost_since_keyframe
+        if segment_is_full or (
+            cost >= LEAST_KEYFRAME_DISTANCE and cost >= sum(map(len, state.columns)) // 2
+        ):
+            self._add_keyframe(pack_state(state), in_new_segment=segment_is_full)
+        while self.end - self.first > self._limit and len(self._segments) > 1:
+            with self._lock:
+                self._segments.pop(0).close()
+                self.first = self._segments[0].position
+
+    def steps(self, start: int, stop: int) -> Iterator[RecordedStep]:
+        """The steps that lead from position `start` to `stop`."""
+        for chunk, low, high in self._chunks(start, stop):
+            yield from chunk.steps(low, high, self._files)
+
+    def state_at(self, position: int) -> State:
+        with self._lock:
+            segment = self._segment_at(position)
+            keyframe = _latest(segment.keyframes, position)
+            data = segment.read(keyframe)
+        state = unpack_state(data)
+        for chunk, low, high in self._chunks(keyframe.position, position):
+            for field, key, _, new, run in chunk.changes(low, high):
+                state.set(field, key, new, run)
+        return state
+
+    def close(self) -> None:
+        with self._lock:
+            while self._segments:
+                self._segments.pop().close()
+
+    def _add_keyframe(self, data: bytes, *, in_new_segment: bool) -> None:
+        with self._lock:
+            self._flush_tail()
+            segment = Segment(self.end) if in_new_segment else self._segments[-1]
+            segment.keyframes.append(segment.write(self.end, data))
+            if in_new_segment:
+                self._segments.append(segment)
+            self._cost_since_keyframe = 0
+
+    def _flush_tail(self) -> None:
+        if len(self._tail):
+            segment = self._segment_at(self.end)
+            segment.chunks.append(segment.write(self.end - len(self._tail), self._tail.pack()))
+            self._cost_since_keyframe += self._tail.replay_cost()
+            self._tail = Chunk()
+
+    def _chunks(self, start: int, stop: int) -> Iterator[tuple[Chunk, int, int]]:
+        """Each chunk with steps between two positions, and the indices of those steps in it."""
+        while start < stop:
+            position, chunk = self._chunk_at(start)
+            high = min(len(chunk), stop - position)
+            yield chunk, start - position, high
+            start = position + high
+
+    def _chunk_at(self, position: int) -> tuple[int, Chunk]:
+        with self._lock:
+            self._segment_at(position + 1)
+            segment = self._segment_at(position)
+            tail_position = self.end - len(self._tail)
+            if position >= tail_position:
+                return tail_position, self._tail.copy()
+            extent = _latest(segment.chunks, position)
+            data = segment.read(extent)
+        return extent.position, Chunk.unpack(data)
+
+    def _segment_at(self, position: int) -> Segment:
+        if not self._segments:
+            raise InputError("This machine was deleted, and its steps with it. Start a new one.")
+        if position > self.end:
+            raise InputError(f"Step {position} has not happened yet. The latest is {self.end}.")
+        if position < self.first:
+            raise InputError(
+                f"Step {position} is no longer kept: the limit is {self._limit:,} steps for each "
+                f"machine. The earliest is {self.first}."
+            )
+        return next(each for each in reversed(self._segments) if each.position <= position)
