@@ -1,0 +1,16 @@
+# `docker compose up` prints the page's address, with its token. The image has the health check.
+services:
+  pagewalk:
+    build: .
+    ports:
+      - "127.0.0.1:8421:8421"
+    environment:
+      - PAGEWALK_TOKEN
+    volumes:
+      - work:/home/pagewalk/work
+    init: true
+    cap_drop: [ALL]
+    security_opt: ["no-new-privileges:true"]
+
+volumes:
+  work:
