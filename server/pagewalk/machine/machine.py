@@ -88,7 +88,7 @@ class Machine:
         note: str | None = None,
     ) -> Outcome:
         """Runs one call to its end, moving no other."""
-        self._check_core(core)
+        self.check_core(core)
         if core in self.running:
             return BUSY
         call = Call(self.call_count, core, function, _all_args(function, args), text, note=note)
@@ -109,13 +109,13 @@ class Machine:
 
         Gives an outcome in place of a call if the line is no call, or if its core is busy.
         """
-        self._check_core(core)
+        self.check_core(core)
         return self._submit(parse_line(text, self.names), text, core, hold=hold)
 
     def start_together(self, lines: Sequence[tuple[int, str]]) -> list[Call | Outcome]:
         """Starts all of the lines, or none if one cannot be read."""
         for core, _ in lines:
-            self._check_core(core)
+            self.check_core(core)
         statements = [parse_line(text, self.names) for _, text in lines]
         return [
             self._submit(statement, text, core, hold=True)
@@ -128,7 +128,7 @@ class Machine:
         """Moves the calls of some cores, or all, up to the next of some probes."""
         chosen = None if cores is None else tuple(cores)
         for core in chosen or ():
-            self._check_core(core)
+            self.check_core(core)
         self.ensure_alive()
         if self.running and (chosen is None or self.running.keys() & chosen):
             self._send(Advance(stop_before, chosen))
@@ -144,6 +144,11 @@ class Machine:
 
     def save_trace(self, path: Path) -> None:
         write_trace(path, self.recording, self.describe())
+
+    def check_core(self, core: int) -> None:
+        if not 0 <= core < self.config.cores:
+            choice = f"one from 0 to {self.config.cores - 1}" if self.config.cores > 1 else "core 0"
+            raise InputError(f"This machine has no core {core}. Choose {choice}.")
 
     def ensure_alive(self) -> None:
         """Raises the failure of a machine that is lost, without waking one that is stopped."""
@@ -166,11 +171,6 @@ class Machine:
         for store in (self._recording, self._journal):
             if store is not None:
                 store.close()
-
-    def _check_core(self, core: int) -> None:
-        if not 0 <= core < self.config.cores:
-            choice = f"one from 0 to {self.config.cores - 1}" if self.config.cores > 1 else "core 0"
-            raise InputError(f"This machine has no core {core}. Choose {choice}.")
 
     def _submit(self, statement: Statement, text: str, core: int, *, hold: bool) -> Call | Outcome:
         if statement.function is None:

@@ -63,7 +63,7 @@ class CallList:
         self._calls.append(call)
 
     def window(self, start: int, count: int) -> tuple[int, list[Call]]:
-        """Up to `count` calls from `start`, or from the earliest kept, with the id they begin at."""
+        """Up to `count` calls from `start`, or from the earliest kept, and the first one's id."""
         with self._lock:
             start = max(start, self.first)
             return start, self._calls[start - self.first : start - self.first + count]

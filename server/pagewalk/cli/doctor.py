@@ -1,0 +1,146 @@
+"""`pagewalk doctor`: whether this computer can run pagewalk, and how to mend it if not."""
+
+import os
+import platform
+import shutil
+import subprocess
+import time
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import typer
+
+from pagewalk.cli.options import AccelOption, OsvKernelOption, SetOption, configure
+from pagewalk.errors import MachineError
+from pagewalk.guest.config import Accel, MachineConfig
+from pagewalk.guest.qemu import ASSETS, KERNEL, find_qemu
+from pagewalk.machine.machine import Machine
+
+KVM_DEVICE = Path("/dev/kvm")
+ANSWER_SECONDS = 20
+STORED = 7
+TRIAL = (
+    "a = mmap(NULL, 4K, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)",
+    f"store(a, {STORED})",
+    "load(a)",
+)
+GDB_PACKAGES = {
+    "apt-get": "sudo apt-get install gdb gdb-multiarch",
+    "dnf": "sudo dnf install gdb",
+    "brew": "brew install gdb",
+}
+
+
+class Finding(NamedTuple):
+    """Only what `fails` keeps pagewalk from working."""
+
+    verdict: Literal["ok", "note", "fails"]
+    text: str
+
+
+def doctor(
+    set_values: SetOption = None, accel: AccelOption = "tcg", osv_kernel: OsvKernelOption = None
+) -> None:
+    """Check QEMU, gdb and acceleration, and say how to mend each."""
+    config = configure(set_values)
+    findings = [_show("QEMU", _check_qemu()), _show("Build", _check_build())]
+    if all(finding.verdict == "ok" for finding in findings):
+        findings.append(_show("Boot", _check_boot(config, accel)))
+    findings += [_show("gdb", _check_gdb()), _show("Acceleration", _check_acceleration())]
+    if any(finding.verdict == "fails" for finding in findings):
+        raise typer.Exit(MachineError.exit_status)
+
+
+def _show(subject: str, finding: Finding) -> Finding:
+    colour = {"ok": "green", "note": "yellow", "fails": "red"}[finding.verdict]
+    typer.echo(f"{typer.style(finding.verdict.ljust(5), fg=colour)} {subject:<12} {finding.text}")
+    return finding
+
+
+def _first_line(*command: str) -> str | None:
+    """What a program prints first, or None if it fails."""
+    try:
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=ANSWER_SECONDS,
+            check=True,
+        )
+    except (OSError, subprocess.SubprocessError):
+        return None
+    return done.stdout.partition("\n")[0]
+
+
+def _check_qemu() -> Finding:
+    try:
+        qemu = find_qemu()
+    except MachineError as error:
+        return Finding("fails", error.message)
+    version = _first_line(qemu, "--version")
+    if not version or "QEMU" not in version:
+        return Finding(
+            "fails",
+            f"{qemu} does not answer as QEMU does. Reinstall it, or set PAGEWALK_QEMU to another.",
+        )
+    return Finding("ok", f"{version}, at {qemu}")
+
+
+def _check_build() -> Finding:
+    if not KERNEL.is_file():
+        return Finding("fails", "The kernel has not been built. Run `make build`.")
+    if not (ASSETS / "web" / "index.html").is_file():
+        return Finding("fails", "The page has not been built. Run `make build`.")
+    return Finding("ok", "The kernel and the page are there.")
+
+
+def _check_boot(config: MachineConfig, accel: Accel) -> Finding:
+    began = time.monotonic()
+    try:
+        with Machine(config, accel=accel, record=False) as machine:
+            milliseconds = 1000 * (time.monotonic() - began)
+            *_, loaded = (machine.run_lines([(0, line)])[0] for line in TRIAL)
+    except MachineError as error:
+        return Finding("fails", error.message)
+    if loaded.value != STORED:
+        return Finding(
+            "fails",
+            f"The kernel stored {STORED} and loaded {loaded.error or loaded.value}. "
+            "Undo any change to guest/ and run `make build`, or try another QEMU.",
+        )
+    return Finding(
+        "ok", f"The kernel booted in {milliseconds:.0f} ms, mapped a page and took its fault."
+    )
+
+
+def _check_gdb() -> Finding:
+    found = [path for name in ("gdb", "gdb-multiarch") if (path := shutil.which(name))]
+    for gdb in found:
+        if _first_line(gdb, "-nx", "-batch", "-ex", "set architecture i386:x86-64") is not None:
+            return Finding("ok", f"{_first_line(gdb, '--version')}, at {gdb}")
+    problem = f"{found[0]} cannot debug x86-64" if found else "gdb is not installed"
+    commands = (command for tool, command in GDB_PACKAGES.items() if shutil.which(tool))
+    mend = next((f"Run `{command}`" for command in commands), "Install a gdb for x86-64")
+    return Finding("note", f"{problem}. Only debugging the kernel needs it. {mend}.")
+
+
+def _check_acceleration() -> Finding:
+    """Looks at KVM's device and never opens it."""
+    default = "Software emulation is the default, and all that stepping needs."
+    if platform.system() != "Linux" or platform.machine() != "x86_64":
+        return Finding("ok", f"{default} KVM exists only on x86-64 Linux.")
+    if not KVM_DEVICE.exists():
+        return Finding(
+            "note",
+            f"{default} For --accel kvm, there is no {KVM_DEVICE}: turn on virtualization in the "
+            "firmware, or pass the device into this container or virtual machine.",
+        )
+    if not os.access(KVM_DEVICE, os.R_OK | os.W_OK):
+        return Finding(
+            "note",
+            f"{default} For --accel kvm, you may not use {KVM_DEVICE}: "
+            "run `sudo usermod -aG kvm $USER` and log in again.",
+        )
+    return Finding("ok", f"{default} {KVM_DEVICE} is there for --accel kvm, which is untested.")

@@ -1,0 +1,134 @@
+"""`pagewalk serve`: the page and the API."""
+
+import ipaddress
+import logging
+import os
+import secrets
+import sys
+import threading
+import webbrowser
+from typing import Annotated
+from urllib.parse import quote
+
+import typer
+
+from pagewalk.cli.options import AccelOption, OsvKernelOption, SetOption, configure
+from pagewalk.errors import InputError
+from pagewalk.guest.qemu import find_qemu
+
+TOKEN_VARIABLE = "PAGEWALK_TOKEN"
+
+PortOption = Annotated[
+    int, typer.Option(min=0, max=65535, metavar="N", help="The port; 0 takes any free one.")
+]
+TokenOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="T",
+        envvar=TOKEN_VARIABLE,
+        show_default="a random one",
+        help="The secret that gives full use of the server. Other users of this computer can read "
+        "command lines, so prefer the variable there.",
+    ),
+]
+BrowserOption = Annotated[bool, typer.Option(help="Open the page in a browser.")]
+HostOption = Annotated[
+    str,
+    typer.Option(
+        metavar="ADDRESS",
+        help="The address to listen on. Beyond loopback, anyone on the network can connect, and "
+        "the token travels unencrypted.",
+    ),
+]
+AllowHostOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="NAME[:PORT]",
+        help="Also answer to this name, such as a proxy's. Other names are refused, so that a web "
+        "site cannot reach the server by pointing its own name at this computer.",
+    ),
+]
+MaxMachinesOption = Annotated[
+    int,
+    typer.Option(
+        min=1,
+        metavar="N",
+        help="How many machines run at once. The one idle longest is stopped to make room, and "
+        "comes back when it is used.",
+    ),
+]
+IdleOption = Annotated[
+    float,
+    typer.Option(min=0, metavar="S", help="Stop a machine that has been idle for this long."),
+]
+
+
+def serve(
+    port: PortOption = 8421,
+    token: TokenOption = None,
+    browser: BrowserOption = True,
+    host: HostOption = "127.0.0.1",
+    allow_host: AllowHostOption = None,
+    max_machines: MaxMachinesOption = 8,
+    idle_seconds: IdleOption = 600,
+    set_values: SetOption = None,
+    accel: AccelOption = "tcg",
+    osv_kernel: OsvKernelOption = None,
+) -> None:
+    """Serve the page and the API. --set gives the defaults of new machines."""
+    # Imported here, so that the other commands start without the web framework.
+    from pagewalk.http import server
+    from pagewalk.http.access import Access
+    from pagewalk.machine.pool import PoolSettings
+
+    settings = PoolSettings(configure(set_values), accel, max_machines, idle_seconds)
+    secret = _choose_token(token)
+    find_qemu()
+    logging.basicConfig(format="%(message)s")
+    with server.listen(host, port) as listener:
+        address, port = listener.getsockname()[:2]
+        beyond_loopback = not ipaddress.ip_address(address).is_loopback
+        hosts = frozenset(_host_name(name) for name in [host, *(allow_host or [])])
+        access = Access(secret, hosts, any_address=beyond_loopback)
+        page = _page_address(address, port)
+
+        def announce() -> None:
+            print(f"pagewalk is at {page}?token={quote(secret, safe='')}")
+            if beyond_loopback:
+                print(f"It listens on {address}, where only the token keeps others out.")
+            print("Press Ctrl-C to stop it.", flush=True)
+            if browser:
+                _open_in_browser(f"{page}?ticket={access.issue_ticket()}")
+
+        server.run(listener, settings, access, announce)
+
+
+def _choose_token(given: str | None) -> str:
+    os.environ.pop(TOKEN_VARIABLE, None)  # QEMU and the browser have no use for it.
+    if given is None:
+        return secrets.token_hex(24)
+    if not (given and given.isascii() and given.isprintable() and " " not in given):
+        raise InputError(
+            "A token is one or more ASCII characters, with no spaces. "
+            "Give another, or none to get a random one."
+        )
+    return given
+
+
+def _host_name(given: str) -> str:
+    """Takes a whole address too, as copied from a browser."""
+    return given.lower().rpartition("://")[2].partition("/")[0]
+
+
+def _page_address(address: str, port: int) -> str:
+    reachable = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+    return f"http://[{reachable}]:{port}/" if ":" in reachable else f"http://{reachable}:{port}/"
+
+
+def _open_in_browser(address: str) -> None:
+    # With no display, Python would start a text browser on top of this terminal.
+    has_browser = sys.platform != "linux" or any(
+        os.environ.get(name) for name in ("DISPLAY", "WAYLAND_DISPLAY", "BROWSER")
+    )
+    if has_browser:
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()

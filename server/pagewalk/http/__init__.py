@@ -1,0 +1,1 @@
+"""The HTTP and WebSocket API of docs/http.md, and the page itself."""

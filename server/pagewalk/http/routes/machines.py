@@ -1,0 +1,100 @@
+"""Starting, driving and deleting machines."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Body, Response
+from pydantic import BeforeValidator
+
+from pagewalk.errors import InputError
+from pagewalk.guest.config import MachineConfig
+from pagewalk.guest.results import Outcome
+from pagewalk.http import models
+from pagewalk.http.refusals import did_you_mean
+from pagewalk.http.routes.shared import MACHINE, ThePool, TheSession, start_machine
+from pagewalk.http.status import status_of, waits_for
+from pagewalk.language.spelling import quote
+from pagewalk.scenario import machine_config
+from pagewalk.trace.shapes import hex_or_none
+from pagewalk.wire.schema import PROBES, STOPS
+
+router = APIRouter(tags=["machines"])
+
+
+def _as_in_a_scenario(body: object) -> object:
+    """So that a wrong key or value gets the same words everywhere."""
+    return machine_config(body) if isinstance(body, dict) else body
+
+
+Config = Annotated[MachineConfig | None, BeforeValidator(_as_in_a_scenario), Body()]
+
+
+@router.post("/api/machines")
+def create_machine(pool: ThePool, config: Config = None) -> models.Status:
+    """Boots a machine. The server's defaults stand in for the keys that are left out."""
+    return status_of(start_machine(pool, config))
+
+
+@router.get("/api/machines")
+async def list_machines(pool: ThePool) -> list[models.Status]:
+    return [status_of(session) for session in pool.sessions()]
+
+
+@router.get(MACHINE)
+async def get_status(session: TheSession) -> models.Status:
+    return status_of(session)
+
+
+@router.delete(MACHINE)
+def delete_machine(pool: ThePool, session: TheSession) -> models.Deleted:
+    """Stops the machine and removes its files."""
+    pool.delete(session)
+    return models.Deleted(deleted=session.id)
+
+
+@router.post(
+    f"{MACHINE}/calls",
+    responses={
+        200: {"model": models.CallResult},
+        202: {"model": models.CallPending, "description": "The call is held or blocked"},
+    },
+)
+def make_call(
+    session: TheSession, request: models.CallRequest, response: Response
+) -> models.CallResult | models.CallPending:
+    """Runs one line of the call language, moving no other core's call."""
+    result, wait = session.call(request.do, request.core, hold=request.hold)
+    if isinstance(result, Outcome):
+        return models.CallResult(value=hex_or_none(result.value), error=result.error, call=None)
+    if result.outcome is None:
+        response.status_code = 202
+        return models.CallPending(pending=result.id, waits_for=waits_for(wait))
+    value, error = result.outcome
+    return models.CallResult(value=hex_or_none(value), error=error, call=result.id)
+
+
+@router.post(f"{MACHINE}/advance")
+def advance(session: TheSession, request: models.AdvanceRequest) -> models.Status:
+    """Steps the live kernel. The detail `end` starts a job, and answers at once."""
+    if request.detail == "end":
+        session.run_to_end(request.core)
+    elif request.detail:
+        session.advance(STOPS[request.detail], request.core)
+    elif request.probe in PROBES:
+        session.advance(frozenset({request.probe}), request.core)
+    else:
+        probe = str(request.probe)
+        advice = did_you_mean(probe, PROBES, "Use that of a step, such as `vma_insert`.")
+        raise InputError(f"There is no probe {quote(probe)}. {advice}")
+    return status_of(session)
+
+
+@router.post(f"{MACHINE}/cancel")
+def cancel_job(session: TheSession) -> models.Status:
+    """Ends the job, if there is one, after its current call."""
+    session.cancel()
+    return status_of(session)
+
+
+@router.get(f"{MACHINE}/check")
+def check_invariants(session: TheSession) -> models.Violations:
+    return models.Violations(violations=session.check())

@@ -1,0 +1,44 @@
+"""What several routes need: the pool, the machine in the path, and new machines."""
+
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import Depends, HTTPException, Path
+from starlette.requests import HTTPConnection
+
+from pagewalk.errors import MachineError
+from pagewalk.guest.config import MachineConfig
+from pagewalk.machine.machine import Machine
+from pagewalk.machine.pool import Pool
+from pagewalk.machine.programs import Program
+from pagewalk.machine.session import Session
+
+MACHINE = "/api/machines/{id}"
+
+
+# Dependencies are async only so that FastAPI does not hand each of them to a thread.
+async def _pool(connection: HTTPConnection) -> Pool:
+    pool: Pool = connection.app.state.pool
+    return pool
+
+
+ThePool = Annotated[Pool, Depends(_pool)]
+MachineId = Annotated[str, Path(alias="id")]
+
+
+async def _session(machine_id: MachineId, pool: ThePool) -> Session:
+    return pool.find(machine_id)
+
+
+TheSession = Annotated[Session, Depends(_session)]
+
+
+def start_machine(
+    pool: Pool, wishes: MachineConfig | None, program: Callable[[Machine], Program] | None = None
+) -> Session:
+    """The server's defaults stand in for every key that `wishes` does not give."""
+    given = {key: getattr(wishes, key) for key in wishes.model_fields_set} if wishes else {}
+    try:
+        return pool.create(pool.settings.defaults.model_copy(update=given), program)
+    except MachineError as error:
+        raise HTTPException(503, error.message) from error

@@ -1,0 +1,91 @@
+"""The server process: its socket, its limits and its way out."""
+
+import errno
+import resource
+import signal
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvicorn
+
+from pagewalk.errors import InputError
+from pagewalk.http.access import Access
+from pagewalk.http.app import create_app
+from pagewalk.machine.pool import Pool, PoolSettings
+
+OPEN_FILES = 8192
+GRACE_SECONDS = 2
+# A job keeps the interpreter busy, and a request waits this long for it at every system call.
+THREAD_SWITCH_SECONDS = 0.0005
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    # asyncio turns off Nagle's algorithm only for sockets that name their protocol.
+    listener = socket.socket(family, socket.SOCK_STREAM, socket.IPPROTO_TCP)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind((host, port))
+        listener.listen()
+    except OSError as error:
+        listener.close()
+        raise InputError(_why_not_listening(error, host, port)) from error
+    return listener
+
+
+def _why_not_listening(error: OSError, host: str, port: int) -> str:
+    if error.errno == errno.EADDRINUSE:
+        return (
+            f"Port {port} is already in use, perhaps by another pagewalk. "
+            "Stop that program, or choose another port with --port (0 takes any free one)."
+        )
+    if error.errno == errno.EACCES:
+        return f"Port {port} needs privileges. Choose one above 1023 with --port."
+    return f"Cannot listen on {host}: {error.strerror}. Give --host an address of this computer."
+
+
+def run(
+    listener: socket.socket, settings: PoolSettings, access: Access, on_ready: Callable[[], None]
+) -> None:
+    """Serves until a signal comes, then ends every machine."""
+    _allow_more_open_files()
+    sys.setswitchinterval(THREAD_SWITCH_SECONDS)
+    pool = Pool(settings)
+    server = uvicorn.Server(
+        uvicorn.Config(
+            create_app(pool, access),
+            log_level="warning",
+            access_log=False,  # It would hold the token of every address that has one.
+            lifespan="off",
+            proxy_headers=False,
+            server_header=False,
+            ws_max_size=4096,
+            ws_per_message_deflate=False,
+            timeout_graceful_shutdown=GRACE_SECONDS,
+        )
+    )
+
+    def leave(*_: object) -> None:
+        server.should_exit = True
+
+    # uvicorn raises its signal again once it is done, which must not skip the clean-up below.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, leave)
+    if signal.getsignal(signal.SIGHUP) is not signal.SIG_IGN:  # as it is under nohup
+        signal.signal(signal.SIGHUP, leave)
+    try:
+        on_ready()
+        server.run([listener])
+    finally:
+        pool.close()
+
+
+def _allow_more_open_files() -> None:
+    """Stopped machines keep their files open, and macOS allows only 256 by default."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < OPEN_FILES:
+        wanted = OPEN_FILES if hard == resource.RLIM_INFINITY else min(OPEN_FILES, hard)
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, hard))

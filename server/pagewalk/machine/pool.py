@@ -1,0 +1,104 @@
+"""All the machines of one server."""
+
+import threading
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from pagewalk.guest.config import Accel, MachineConfig
+from pagewalk.machine.machine import Machine
+from pagewalk.machine.programs import Program
+from pagewalk.machine.refusals import NotFoundError, TooManyError
+from pagewalk.machine.session import Session
+from pagewalk.machine.slots import Slot, Slots
+from pagewalk.trace.store import STEP_LIMIT
+
+KEPT_PER_RUNNING = 16
+ABANDONED_SECONDS = 24 * 3600
+PATROL_SECONDS = 0.5
+# Waiting for a longer journal to replay would cost its user more than an idle QEMU costs the host.
+LONGEST_JOURNAL_TO_STOP = 50_000
+
+
+@dataclass(frozen=True)
+class PoolSettings:
+    defaults: MachineConfig = field(default_factory=MachineConfig)
+    accel: Accel = "tcg"
+    max_machines: int = 8
+    idle_seconds: float = 600
+    step_limit: int = STEP_LIMIT
+
+
+class Pool:
+    """Starts and finds machines, stops those that are idle, and notices those that are lost."""
+
+    def __init__(self, settings: PoolSettings) -> None:
+        self.settings = settings
+        self._slots = Slots(settings.max_machines)
+        self._sessions: dict[str, Session] = {}
+        self._closing = threading.Event()
+        threading.Thread(target=self._patrol, name="patrol", daemon=True).start()
+
+    def create(
+        self, config: MachineConfig, program: Callable[[Machine], Program] | None = None
+    ) -> Session:
+        self._make_room_to_keep()
+        slot = Slot(self._slots)
+        session = None
+        try:
+            with slot.occupied():
+                machine = Machine(
+                    config, accel=self.settings.accel, step_limit=self.settings.step_limit
+                )
+                session = Session(machine, slot)
+                session.program = program(machine) if program else None
+        except BaseException:
+            slot.release()
+            if session:
+                session.close()
+            raise
+        self._sessions[session.id] = session
+        return session
+
+    def sessions(self) -> list[Session]:
+        return list(self._sessions.values())
+
+    def find(self, machine_id: str) -> Session:
+        if session := self._sessions.get(machine_id):
+            return session
+        raise NotFoundError(
+            "There is no such machine: it was deleted, or the server was restarted. "
+            "Start a new one."
+        )
+
+    def delete(self, session: Session) -> None:
+        if self._sessions.pop(session.id, None):
+            session.close()
+
+    def close(self) -> None:
+        self._closing.set()
+        for session in self.sessions():
+            self.delete(session)
+
+    def _make_room_to_keep(self) -> None:
+        """Stopped machines still hold their past, so there is a limit on those too."""
+        limit = self.settings.max_machines * KEPT_PER_RUNNING
+        sessions = self.sessions()
+        if len(sessions) < limit:
+            return
+        oldest = min(sessions, key=lambda each: (bool(each.listeners), each.slot.last_used))
+        if oldest.listeners or time.monotonic() - oldest.slot.last_used < ABANDONED_SECONDS:
+            raise TooManyError(
+                f"The limit on machines, running or stopped, is {limit}. "
+                "Delete one, or start the server with a higher --max-machines."
+            )
+        self.delete(oldest)
+
+    def _patrol(self) -> None:
+        while not self._closing.wait(PATROL_SECONDS):
+            for session in self.sessions():
+                session.notice_loss()
+                if session.machine.failure:
+                    session.slot.release()
+                elif session.machine.journal_length <= LONGEST_JOURNAL_TO_STOP:
+                    session.slot.vacate_if_idle(self.settings.idle_seconds)
