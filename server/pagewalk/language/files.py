@@ -1,0 +1,55 @@
+"""What the readers of scenarios and logs share: encodings, binary files and where an error is."""
+
+import codecs
+
+from pagewalk.errors import InputError
+from pagewalk.language.spelling import printable
+
+_BYTE_ORDER_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+}
+_SIGNATURES = {
+    b"\x7fELF": "a program",
+    b"\x1f\x8b": "compressed with gzip",
+    b"\xfd7zXZ\0": "compressed with xz",
+    b"\x28\xb5\x2f\xfd": "compressed with zstd",
+    b"BZh91AY": "compressed with bzip2",
+    b"PK\3\4": "a zip archive or an office document",
+    b"%PDF-": "a PDF",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+}
+
+
+def encoding_of(head: bytes) -> str:
+    """Windows tools save UTF-16, at times without a byte order mark."""
+    for mark, encoding in _BYTE_ORDER_MARKS.items():
+        if head.startswith(mark):
+            return encoding
+    even, odd = head[0:64:2], head[1:64:2]
+    if len(head) >= 8 and not any(odd) and all(even):
+        return "utf-16-le"
+    if len(head) >= 8 and not any(even) and all(odd):
+        return "utf-16-be"
+    return "utf-8-sig"
+
+
+def known_binary_kind(head: bytes) -> str | None:
+    """Completes "The file is ...", for a format that its first bytes give away."""
+    return next((kind for start, kind in _SIGNATURES.items() if head.startswith(start)), None)
+
+
+def place(filename: str, line: int | None = None, column: int | None = None) -> str:
+    where = printable(filename)
+    if line is not None:
+        where += f", line {line}" + (f", column {column}" if column is not None else "")
+    return where
+
+
+def in_file(filename: str, error: InputError) -> InputError:
+    """The same error, with its place at the front of the message."""
+    message = f"{place(filename, error.line, error.column)}: {error.message}"
+    return InputError(message, line=error.line, column=error.column)

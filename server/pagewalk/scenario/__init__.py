@@ -1,0 +1,20 @@
+"""Scenario files: reading them, and judging their expectations. See docs/scenarios.md."""
+
+from pagewalk.scenario.examples import Example, list_examples
+from pagewalk.scenario.expectation import judge, shadowed
+from pagewalk.scenario.model import Line, Scenario, View
+from pagewalk.scenario.reader import load_scenario, looks_like_scenario
+from pagewalk.scenario.settings import machine_config
+
+__all__ = [
+    "Example",
+    "Line",
+    "Scenario",
+    "View",
+    "judge",
+    "list_examples",
+    "load_scenario",
+    "looks_like_scenario",
+    "machine_config",
+    "shadowed",
+]

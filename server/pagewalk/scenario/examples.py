@@ -1,0 +1,44 @@
+"""The scenarios and logs that come with pagewalk."""
+
+import tomllib
+from functools import cache
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from pagewalk.scenario.document import read_document
+from pagewalk.scenario.schema import SCENARIO_KEYS
+
+_PACKAGE = Path(__file__).resolve().parents[1]
+_IN_A_WHEEL = _PACKAGE / "examples"
+_IN_A_CLONE = _PACKAGE.parents[1] / "scenarios"
+
+
+class Example(NamedTuple):
+    name: str
+    title: str
+    kind: Literal["scenario", "log"]
+    description: str
+    path: Path
+
+
+def list_examples() -> list[Example]:
+    """In the order of scenarios/index.toml, which begins with the first example."""
+    return list(_examples())
+
+
+@cache
+def _examples() -> tuple[Example, ...]:
+    folder = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else _IN_A_CLONE
+    index = tomllib.loads((folder / "index.toml").read_text(encoding="utf-8"))
+    scenarios = [_scenario(folder / file) for file in index["scenarios"]]
+    logs = [
+        Example(name, log["title"], "log", log["description"], folder / log["file"])
+        for name, log in index["logs"].items()
+    ]
+    return (*scenarios, *logs)
+
+
+def _scenario(path: Path) -> Example:
+    fields = read_document(path.read_bytes()).fields("A scenario", SCENARIO_KEYS)
+    title, description = (fields[key].text(key) for key in ("title", "description"))
+    return Example(path.stem, title, "scenario", description, path)

@@ -1,0 +1,84 @@
+"""Reads `expect`, and compares it with what the kernel answered."""
+
+import errno
+import re
+from collections.abc import Iterable, Mapping
+
+from pagewalk.errors import InputError
+from pagewalk.guest.results import Outcome
+from pagewalk.language import check_expression, evaluate
+from pagewalk.language.spelling import nearest, printable, quote
+from pagewalk.scenario.model import Line
+from pagewalk.wire.schema import ERROR_BY_CODE, FUNCTIONS, WORD_MASK
+
+_OK = "ok"
+_ERRORS = {*ERROR_BY_CODE.values(), *errno.errorcode.values()}
+_RESULT_FROM_STRACE = re.compile(r"-1\s+(E[A-Z0-9]+)(?:\s*\(.*\))?")
+# In C these return -1 when they fail, so `expect: -1` and `expect: MAP_FAILED` mean any errno.
+_POSIX_CALLS = {"mmap", "munmap", "mprotect", "madvise", "mremap"}
+
+
+def _keyword(expect: str, names: Mapping[str, int | None]) -> str | None:
+    """`ok` or the error that `expect` names, or None if it is an expression."""
+    if expect == _OK or expect in _ERRORS:
+        return expect
+    if expect.lower() == _OK and expect not in names:
+        return _OK
+    pasted = _RESULT_FROM_STRACE.fullmatch(expect)
+    return pasted[1] if pasted and pasted[1] in _ERRORS else None
+
+
+def check_expectation(expect: str, names: Mapping[str, int | None]) -> None:
+    """Raises InputError unless `expect` can be judged once the names have values."""
+    if _keyword(expect, names):
+        return
+    try:
+        check_expression(expect, names)
+    except InputError:
+        if not expect.isidentifier():
+            raise
+        guess = nearest(expect, [_OK, "NULL", *ERROR_BY_CODE.values(), *list(names)[-2000:]])
+        advice = (
+            f"Did you mean {quote(guess)}?" if guess else "Give a value, ok, an errno or SIGSEGV."
+        )
+        raise InputError(f"Unknown expectation {quote(expect)}. {advice}", column=1) from None
+
+
+def expects_failure(line: Line) -> bool:
+    return line.expect is not None and _keyword(line.expect, {}) not in (None, _OK)
+
+
+def shadowed(group: Iterable[Line], names: Mapping[str, int]) -> dict[str, int]:
+    """The values that these lines are about to overwrite, which their `expect` still means."""
+    return {line.binds: names[line.binds] for line in group if line.binds and line.binds in names}
+
+
+def judge(line: Line, outcome: Outcome, names: Mapping[str, int]) -> str | None:
+    """None if the expectation held, or else the expected and the actual result."""
+    expect = line.expect or _OK
+    if keyword := _keyword(expect, names):
+        if (outcome.error or _OK) == keyword:
+            return None
+        return f"expected {keyword}, got {_actual(line, outcome)}"
+    try:
+        wanted = evaluate(expect, names)
+    except InputError as error:
+        return f"expected {printable(expect)}, got {_actual(line, outcome)}. {error.message}"
+    if wanted == (WORD_MASK if outcome.error and line.function in _POSIX_CALLS else outcome.value):
+        return None
+    shown = _number(line, wanted)
+    if expect not in re.split(r"[ ()]", shown):
+        shown = f"{printable(expect)} = {shown}"
+    return f"expected {shown}, got {_actual(line, outcome)}"
+
+
+def _actual(line: Line, outcome: Outcome) -> str:
+    return outcome.error or _number(line, outcome.value or 0)
+
+
+def _number(line: Line, value: int) -> str:
+    if value < 4096:
+        return str(value)
+    if line.function and FUNCTIONS[line.function].returns in ("address", "frame", "pte"):
+        return hex(value)
+    return f"{value - 2**64 if value > WORD_MASK - 4096 else value} ({value:#x})"

@@ -1,0 +1,77 @@
+"""The scenario format as a JSON Schema. The reader takes its keys and choices from here.
+
+`python -m pagewalk.scenario.schema > scenarios/scenario.schema.json` publishes it.
+"""
+
+import json
+from typing import Any, get_args
+
+from pagewalk.wire.schema import Detail
+
+VERSION = 1
+VIEWS = ("basics", "kernel")
+DETAILS: tuple[str, ...] = get_args(Detail)
+LAYERS = ("superblocks", "bucket", "walk", "frames")
+
+Schema = dict[str, Any]
+
+
+def _key(description: str, *types: str, **rules: Any) -> Schema:
+    typed = {"type": list(types) if len(types) > 1 else types[0]} if types else {}
+    return {"description": description, **typed, **rules}
+
+
+def _mapping(keys: dict[str, Schema]) -> Schema:
+    return {"type": "object", "properties": keys, "additionalProperties": False}
+
+
+_STEP = {"$ref": "#/$defs/step"}
+
+MACHINE_KEYS = {
+    "cores": _key("How many cores.", "integer", minimum=1, maximum=64, default=4),
+    "memory": _key("Physical memory, from 32M to 64G.", "string", "integer", default="256M"),
+    "design": _key("The design of the address space.", enum=["superblocks"]),
+    "bugs": _key("Planted bugs. This version has none.", "array", maxItems=0),
+    "seed": _key("Orders the steps of calls that overlap.", "integer", minimum=0, default=0),
+}
+VIEW_KEYS = {
+    "name": _key("The view that the page opens.", enum=list(VIEWS)),
+    "detail": _key("How far one key press steps.", enum=list(DETAILS)),
+    "layers": _key("The layers of the Kernel view.", "array", items={"enum": list(LAYERS)}),
+}
+STEP_KEYS = {
+    "do": _key("One line of the call language.", "string", "integer"),
+    "core": _key("The core that makes the call.", "integer", "string", minimum=0, default=0),
+    "expect": _key("An expression, ok, an errno name or SIGSEGV.", "string", "integer", "null"),
+    "say": _key("Prose that the page shows with this step.", "string"),
+    "together": _key("Calls that overlap, each on its own core.", "array", items=_STEP, minItems=1),
+    "repeat": _key("How many times to run this step.", "integer", "string", minimum=1),
+    "as": _key("The counter of `repeat`, used as $i or ${2 * i}.", "string", default="i"),
+    "steps": _key("Several steps, to repeat as one.", "array", items=_STEP, minItems=1),
+}
+SCENARIO_KEYS = {
+    "version": _key("The version of this format.", const=VERSION),
+    "title": _key("The file's name by default.", "string"),
+    "description": _key("Prose that the page shows above the steps.", "string"),
+    "machine": _key("The machine to boot.", **_mapping(MACHINE_KEYS)),
+    "view": _key("How the page opens.", anyOf=[{"enum": list(VIEWS)}, _mapping(VIEW_KEYS)]),
+    "steps": _key("The calls, in order.", "array", items=_STEP),
+}
+
+
+def json_schema() -> Schema:
+    step = _mapping(STEP_KEYS) | {
+        "oneOf": [{"required": [body]} for body in ("do", "together", "steps")],
+        "dependentRequired": {"as": ["repeat"], "core": ["do"], "expect": ["do"]},
+    }
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        "title": "pagewalk scenario",
+        **_mapping(SCENARIO_KEYS),
+        "required": ["steps"],
+        "$defs": {"step": {"anyOf": [STEP_KEYS["do"], step]}},
+    }
+
+
+if __name__ == "__main__":
+    print(json.dumps(json_schema(), indent=2))
