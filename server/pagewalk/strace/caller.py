@@ -1,0 +1,133 @@
+"""Makes the kernel calls that stand for one logged call, and keeps frames from running out."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Protocol
+
+from pagewalk.guest.results import Outcome
+from pagewalk.wire.schema import CONSTANTS, FUNCTIONS, WORD_MASK
+from pagewalk.wire.state import State
+
+PAGE_SIZE = CONSTANTS["PAGE_SIZE"]
+
+# Touching stops with this share of the frames free, for the nodes that later mappings need.
+_RESERVED_SHARE = 8
+_ENTRIES_PER_TABLE = 512
+_TABLES_AT_THE_EDGES = 6 * PAGE_SIZE
+_FLAG_PREFIXES = {("mmap", 2): "PROT_", ("mmap", 3): "MAP_", ("mprotect", 2): "PROT_"} | {
+    ("mremap", 3): "MREMAP_",
+    ("madvise", 2): "MADV_",
+}
+
+
+class Target(Protocol):
+    def run(
+        self,
+        function: str,
+        args: Sequence[int],
+        *,
+        core: int = 0,
+        text: str | None = None,
+        note: str | None = None,
+    ) -> Outcome: ...
+
+    def snapshot(self) -> State: ...
+
+
+class Caller:
+    """`notes` go with every kernel call until `begin` announces the next logged one."""
+
+    def __init__(self, target: Target) -> None:
+        self.notes: list[str] = []
+        self.failure: str | None = None
+        self.was_split = False
+        self._target = target
+        self._core = 0
+        self._reserve: int | None = None
+        self._spare = 0  # never more than the bytes that are really free beyond the reserve
+        self._may_have_more = True
+
+    def begin(self, core: int) -> None:
+        self._core, self.notes, self.failure, self.was_split = core, [], None, False
+
+    def note(self, text: str) -> None:
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def call(self, function: str, *args: int, note: str | None = None) -> int | None:
+        """The call's value. If it fails, the logged call is a mismatch."""
+        outcome = self._run(function, args, note or "; ".join(self.notes) or None)
+        if outcome.error:
+            self.failure = self.failure or f"{_spell(function, args)} gave {outcome.error}"
+        if function != "mprotect" and (function != "mmap" or args[0]):
+            self._may_have_more = True
+        return outcome.value
+
+    def touch(self, address: int, size: int) -> int:
+        """Stores to as many pages as memory allows, and returns their bytes."""
+        size = min(size, self._affordable(size))
+        if size:
+            self._spend(size)
+            self._run("touch", (address, size), "added, since strace sees no page faults")
+        return size
+
+    def can_populate(self, size: int) -> bool:
+        """Whether there are frames for all of a range. If so, they count as taken."""
+        if self._affordable(size) < size:
+            return False
+        self._spend(size)
+        return True
+
+    def _affordable(self, wanted: int) -> int:
+        if _cost(wanted) > self._spare and self._may_have_more:
+            free = (
+                self._run("stat_free_phys_mem", (), "added, to see what memory allows").value or 0
+            )
+            self._reserve = self._reserve or free // _RESERVED_SHARE
+            self._spare, self._may_have_more = free - self._reserve, False
+        usable = max(0, self._spare - _TABLES_AT_THE_EDGES)
+        return (usable - usable // _ENTRIES_PER_TABLE) // PAGE_SIZE * PAGE_SIZE
+
+    def _spend(self, size: int) -> None:
+        self._spare -= _cost(size)
+        self._may_have_more = True  # since the cost is an upper bound
+
+    def _run(self, function: str, args: Sequence[int], note: str | None) -> Outcome:
+        words = [arg & WORD_MASK for arg in args]
+        return self._target.run(
+            function, words, core=self._core, text=_spell(function, args), note=note
+        )
+
+
+def _cost(size: int) -> int:
+    """At most this many bytes of frames back a range, with its page tables."""
+    return size + size // _ENTRIES_PER_TABLE + _TABLES_AT_THE_EDGES
+
+
+def _spell(function: str, args: Sequence[int]) -> str:
+    """A call as a line that can be pasted into the console."""
+    words = []
+    for index, value in enumerate(args):
+        if prefix := _FLAG_PREFIXES.get((function, index)):
+            words.append(_spell_flags(prefix, value))
+        elif FUNCTIONS[function].parameters[index].type == "address":
+            words.append(hex(value) if value else "NULL")
+        else:
+            words.append(_spell_size(value))
+    return f"{function}({', '.join(words)})"
+
+
+def _spell_size(size: int) -> str:
+    for unit, shift in (("G", 30), ("M", 20), ("K", 10)):
+        if size and size % (1 << shift) == 0:
+            return f"{size >> shift}{unit}"
+    return str(size)
+
+
+@lru_cache(maxsize=256)
+def _spell_flags(prefix: str, value: int) -> str:
+    names = {v: name for name, v in reversed(CONSTANTS.items()) if name.startswith(prefix)}
+    if prefix == "MADV_" or value == 0:
+        return names.get(value, str(value))
+    bits = [1 << bit for bit in range(value.bit_length()) if value >> bit & 1]
+    return "|".join(names.get(bit, hex(bit)) for bit in bits)
