@@ -1,0 +1,1 @@
+"""The `pagewalk` command. See docs/commands.md."""

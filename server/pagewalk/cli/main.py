@@ -1,0 +1,100 @@
+"""Chooses the command, and turns every failure into one line and an exit status."""
+
+import os
+import sys
+from collections.abc import Iterable
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from pagewalk.cli.output import complain
+from pagewalk.errors import InputError, PagewalkError
+
+# Each is the function of that name in the module of that name. The first is the default.
+COMMANDS = ("serve", "run", "replay", "doctor")
+
+_NOT_IN_THIS_VERSION = ("explore", "gdb", "exec", "bench", "export", "grade")
+_OWN_OPTIONS = ("--help", "-h", "--version")
+_INTERRUPTED = 130
+_BROKEN_PIPE = 141
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"pagewalk {version('pagewalk')}")
+        raise typer.Exit
+
+
+def _pagewalk(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Watch and step the virtual memory of a real multi-core kernel.
+
+    With no command, pagewalk serves the page.
+
+    Exit status: 0 all held, 1 a check failed, 2 bad input, 3 the machine failed.
+    """
+
+
+def _app(commands: Iterable[str]) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_pagewalk)
+    for name in commands:
+        app.command()(getattr(import_module(f"pagewalk.cli.{name}"), name))
+    return app
+
+
+def _unknown_command(word: str) -> InputError:
+    from pagewalk.language.spelling import nearest, quote
+
+    if word in _NOT_IN_THIS_VERSION:
+        return InputError(f"`{word}` is not in this version. Use {', '.join(COMMANDS)}.")
+    if os.path.isfile(word):  # noqa: PTH113 (Path raises for a name that is too long)
+        advice = "For a scenario use `pagewalk run FILE`, and for a log `pagewalk replay FILE`."
+    elif guess := nearest(word, COMMANDS):
+        advice = f"Did you mean `{guess}`?"
+    else:
+        advice = f"The commands are {', '.join(COMMANDS)}."
+    return InputError(f"Unknown command {quote(word)}. {advice}")
+
+
+def _dispatch(args: list[str]) -> int:
+    if not args or (args[0].startswith("-") and args[0] not in _OWN_OPTIONS):
+        args = [COMMANDS[0], *args]
+    first = args[0]
+    if first not in (*COMMANDS, *_OWN_OPTIONS):
+        raise _unknown_command(first)
+    # Importing only the command that runs keeps the start quick.
+    app = _app([first] if first in COMMANDS else COMMANDS[:1] if first == "--version" else COMMANDS)
+    try:
+        return app(args, prog_name="pagewalk", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        raise InputError(f"{error.format_message()} See `pagewalk {first} --help`.") from None
+
+
+def main() -> None:
+    try:
+        status = _dispatch(sys.argv[1:])
+        sys.stdout.flush()
+    except PagewalkError as error:
+        complain(str(error))
+        status = error.exit_status
+    except (KeyboardInterrupt, typer.Abort):
+        status = _INTERRUPTED
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the exit flushes again
+        status = _BROKEN_PIPE
+    sys.exit(status)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,89 @@
+"""The options that several commands share."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from pagewalk.errors import InputError
+from pagewalk.guest.config import Accel, MachineConfig
+from pagewalk.language.spelling import quote
+from pagewalk.scenario.settings import machine_config
+
+
+def _refuse_osv(kernel: Path | None) -> None:
+    if kernel is not None:
+        raise InputError(
+            "--osv-kernel is not supported by this version. Leave it out, to boot pagewalk's own."
+        )
+
+
+SetOption = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="KEY=VALUE",
+        help="Set a key of the machine: cores, memory, seed, design or bugs. May be repeated.",
+    ),
+]
+AccelOption = Annotated[
+    Accel,
+    typer.Option(
+        "--accel",
+        help="tcg is software emulation, with the same results on every host. kvm is untested.",
+    ),
+]
+OsvKernelOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--osv-kernel", metavar="FILE", callback=_refuse_osv, help="Not supported by this version."
+    ),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
+TraceOption = Annotated[
+    Path | None,
+    typer.Option("--trace", metavar="OUT", help="Record every step, and save the trace there."),
+]
+
+
+def machine_settings(set_values: Iterable[str] | None) -> dict[str, object]:
+    """The checked values of `--set`. Of two for one key, the later holds."""
+    settings: dict[str, object] = {}
+    for pair in set_values or ():
+        key, equals, value = (part.strip() for part in pair.partition("="))
+        key = key.removeprefix("machine.")
+        try:
+            if not equals:
+                raise InputError("Write KEY=VALUE, such as cores=2.")
+            names = value.strip("[]").replace(",", " ").split()
+            settings[key] = names if key == "bugs" else value
+            machine_config({key: settings[key]})
+        except InputError as error:
+            raise InputError(f"--set {quote(pair)}: {error.message}") from None
+    return settings
+
+
+def configure(set_values: Iterable[str] | None) -> MachineConfig:
+    return machine_config(machine_settings(set_values))
+
+
+def check_trace_path(trace: Path | None, source: str) -> None:
+    """Refuses before a long run what would fail after it, or would overwrite its input."""
+    if trace is None:
+        return
+    try:
+        if trace.is_dir():
+            problem = "is a folder"
+        elif not trace.parent.is_dir():
+            problem = "is in a folder that does not exist"
+        elif trace.exists() and Path(source).exists() and trace.samefile(source):
+            problem = "would overwrite the input"
+        elif not os.access(trace if trace.exists() else trace.parent, os.W_OK):
+            problem = "may not be written"
+        else:
+            return
+    except OSError as error:
+        problem = f"cannot be used ({error.strerror})"
+    raise InputError(f"--trace {trace} {problem}. Give another file.")

@@ -1,0 +1,58 @@
+"""Writing to the terminal. Users' text is printed as it is, never as markup."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import typer
+
+_LABEL_WIDTH = 4
+
+
+def say(text: str, *, label: str = "", colour: str | None = None) -> None:
+    styled = f"{typer.style(label.ljust(_LABEL_WIDTH), fg=colour, bold=True)} " if label else ""
+    typer.echo(styled + _harmless(text, sys.stdout.encoding))
+
+
+def complain(message: str) -> None:
+    typer.echo(f"pagewalk: {_harmless(message, sys.stderr.encoding)}", err=True)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _harmless(text: str, encoding: str) -> str:
+    """One line, with no control character and nothing that the terminal cannot encode."""
+    line = " ".join(text.splitlines())
+    line = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in line)
+    return line.encode(encoding, errors="backslashreplace").decode(encoding)
+
+
+@contextmanager
+def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    """A bar that leaves nothing behind, and only on a terminal. Call it with the amount done."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+
+    from rich.console import Console
+    from rich.progress import (
+        BarColumn,
+        Progress,
+        TaskProgressColumn,
+        TextColumn,
+        TimeRemainingColumn,
+    )
+
+    with Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        TaskProgressColumn(),
+        TimeRemainingColumn(),
+        console=Console(stderr=True),
+        transient=True,
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task(_harmless(label, sys.stderr.encoding), total=total)
+        yield lambda done: bar.update(task, completed=done)
