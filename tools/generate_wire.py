@@ -41,6 +41,7 @@ def load_schema() -> Table:
         "errors": calls["errors"],
         "constants": {name: value & WORD_MASK for name, value in calls["constants"].items()},
         "violations": read(WIRE / "violations.toml"),
+        "mailbox": read(WIRE / "mailbox.toml"),
     }
 
 
@@ -57,12 +58,36 @@ def cpp_header(*parts: str) -> str:
     return "\n".join([f"// {NOTICE}\n#pragma once\n\n#include <cstdint>\n", *parts])
 
 
+def cpp_probe_traits(probes: Table) -> str:
+    rows = "".join(
+        f"    {{{json.dumps(p['level'] == 'phase')}, {json.dumps(p.get('folds', False))}}},\n"
+        for p in probes.values()
+    )
+    return (
+        "struct ProbeTraits {\n    bool is_phase;\n    bool folds;\n};\n\n"
+        f"inline constexpr ProbeTraits probe_traits[] = {{\n{rows}}};\n"
+    )
+
+
+def cpp_mailbox(mailbox: Table) -> str:
+    words = "".join(
+        f"    std::uint64_t {name}{f'[{count}]' if count > 1 else ''};\n"
+        for name, count in mailbox["words"].items()
+    )
+    constants = "".join(
+        f"    static constexpr std::uint64_t {name} = {value & WORD_MASK:#x};\n"
+        for name, value in mailbox["constants"].items()
+    )
+    return f"struct Mailbox {{\n{constants}\n{words}}};\n"
+
+
 def cpp_headers(schema: Table) -> dict[str, str]:
     errors = "".join(f"    {name.lower()} = {e['code']},\n" for name, e in schema["errors"].items())
     # Lower case, because the host's headers define the upper-case names as macros.
     constants = "".join(
         f"inline constexpr std::uint64_t {name.lower()} = {value:#x};\n"
         for name, value in schema["constants"].items()
+        if name.startswith(("PROT_", "MAP_", "MADV_", "MREMAP_", "PTE_"))
     )
     return {
         "probe_ids.h": cpp_header(
@@ -75,7 +100,11 @@ def cpp_headers(schema: Table) -> dict[str, str]:
             f"namespace linux_abi {{\n{constants}}}\n",
         ),
         "agent_ids.h": cpp_header(
-            cpp_enum("Function", schema["calls"]), cpp_enum("Violation", schema["violations"])
+            cpp_enum("Function", schema["calls"]),
+            cpp_enum("Violation", schema["violations"]),
+            cpp_probe_traits(schema["probes"]),
+            cpp_mailbox(schema["mailbox"]),
+            *(cpp_enum(name, members) for name, members in schema["mailbox"]["enums"].items()),
         ),
     }
 
@@ -91,7 +120,7 @@ def python_module(schema: Table) -> str:
 def typescript_module(schema: Table) -> str:
     constants = {name: hex(value) for name, value in schema["constants"].items()}
     tables = schema | {"constants": constants}
-    del tables["violations"]
+    del tables["violations"], tables["mailbox"]
     return f"// {NOTICE}\n\n" + "\n".join(
         f"export const {name.upper()} = {json.dumps(table, indent=2)} as const;\n"
         for name, table in tables.items()

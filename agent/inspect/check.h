@@ -1,0 +1,26 @@
+// The subsystem's invariants. They hold whenever no call is running.
+#pragma once
+
+#include "agent/inspect/structures.h"
+#include "wire/agent_ids.h"
+
+namespace agent {
+
+// agent/wire/violations.toml says what the two values mean.
+using Report = FunctionRef<void(Violation violation, u64 first, u64 second)>;
+
+// Reports the first few violations, or none.
+void check_invariants(const vms::AddressSpace& space, Report report);
+
+// The parts of that check.
+
+// Trees, tiling, superblocks and locks. Returns whether the trees are safe to search.
+bool check_buckets(const vms::AddressSpace& space, Report report);
+
+// Every entry lies in a VMA that permits it, and every used frame has one user.
+void check_pages(const vms::AddressSpace& space, Report report);
+
+// LLFree's counters match its bits. Returns how many frames are used.
+u64 check_llfree(const vms::LLFree& llfree, Report report);
+
+}  // namespace agent

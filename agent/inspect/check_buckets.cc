@@ -1,0 +1,159 @@
+#include "agent/inspect/check.h"
+
+namespace agent {
+namespace {
+
+using vms::Node;
+
+class TreeCheck {
+public:
+    TreeCheck(const vms::RbTree& tree, vms::NodeKind kind, Report report)
+        : tree_(tree), kind_(kind), report_(report) {}
+
+    // Returns whether the links are sound.
+    bool run() {
+        black_height(tree_.root(), nullptr, 0);
+        if (links_hold_ && nodes_ != tree_.count()) report_(Violation::tree_count, key(), nodes_);
+        return links_hold_;
+    }
+
+private:
+    static constexpr unsigned deepest = 96;  // twice the height of any tree that fits in memory
+
+    u64 key() const { return tree_.lock().key(); }
+    void flag(Violation violation, const Node* node) { report_(violation, key(), Word(node).bits); }
+
+    // A child must name its parent, so no cycle is followed and no node is visited twice.
+    u64 black_height(const Node* node, const Node* parent, unsigned depth) {
+        if (node == nullptr) return 0;
+        if (!is_node(node) || node->parent != parent || depth > deepest ||
+            (node->left != nullptr && node->left.get() == node->right.get())) {
+            flag(Violation::tree_link, node);
+            links_hold_ = false;
+            return 0;
+        }
+        const u64 left = black_height(node->left, node, depth + 1);
+        check_node(*node, parent);
+        const u64 right = black_height(node->right, node, depth + 1);
+        if (links_hold_ && left != right) flag(Violation::tree_black_height, node);
+        return left + (node->colour == vms::Colour::black ? 1 : 0);
+    }
+
+    void check_node(const Node& node, const Node* parent) {
+        nodes_++;
+        if (node.kind != kind_ || node.range().empty() || !node.start.get().is_page_aligned() ||
+            !node.end().is_page_aligned()) {
+            flag(Violation::node_shape, &node);
+        }
+        if (node.start.get() < end_of_previous_) flag(Violation::tree_order, &node);
+        end_of_previous_ = node.end();
+        if (node.colour == vms::Colour::red &&
+            (parent == nullptr || parent->colour == vms::Colour::red)) {
+            flag(Violation::tree_red, &node);
+        }
+    }
+
+    const vms::RbTree& tree_;
+    vms::NodeKind kind_;
+    Report report_;
+    bool links_hold_ = true;
+    u64 nodes_ = 0;
+    VirtAddr end_of_previous_;
+};
+
+// Is given a bucket's addresses in ascending order, and walks both its trees alongside.
+class TilingCheck {
+public:
+    TilingCheck() = default;
+    explicit TilingCheck(const vms::Bucket& bucket)
+        : bucket_(bucket.id),
+          vma_(bucket.vmas.tree().first()),
+          free_(bucket.free_ranges.tree().first()) {}
+
+    void expect(Range owned, Report report) {
+        bool after_free = false;
+        VirtAddr at = owned.start;
+        while (!failed_ && at < owned.end) {
+            const bool is_free = starts_at(free_, at);
+            const Node*& node = is_free ? free_ : vma_;
+            if (!starts_at(node, at) || node->range().empty() || node->end() > owned.end) {
+                return fail_at(at, report);
+            }
+            if (is_free && after_free) report(Violation::free_ranges_touch, bucket_, at.value);
+            after_free = is_free;
+            at = node->end();
+            node = vms::RbTree::next(*node);
+        }
+    }
+
+    void expect_no_more(Report report) {
+        const Node* left_over = vma_ != nullptr ? vma_ : free_;
+        if (!failed_ && left_over != nullptr) fail_at(left_over->start, report);
+    }
+
+private:
+    static bool starts_at(const Node* node, VirtAddr at) {
+        return node != nullptr && node->start.get() == at;
+    }
+
+    void fail_at(VirtAddr at, Report report) {
+        report(Violation::tiling, bucket_, at.value);
+        failed_ = true;
+    }
+
+    vms::BucketId bucket_ = 0;
+    const Node* vma_ = nullptr;
+    const Node* free_ = nullptr;
+    bool failed_ = false;
+};
+
+void check_tiling(const vms::AddressSpace& space, Report report) {
+    std::array<TilingCheck, vms::bucket_count> tilings;
+    for (const vms::Bucket& bucket : space.buckets) tilings[bucket.id] = TilingCheck(bucket);
+
+    const auto owners = space.superblocks.owners();
+    const u64 size = space.superblocks.size();
+    for (u64 first = 0, end = 0; first < owners.size(); first = end) {
+        const u8 byte = owners[first].load();
+        while (end < owners.size() && owners[end].load() == byte) end++;
+        if (byte < platform::core_count()) {
+            const VirtAddr start = space.superblocks.area().start + first * size;
+            tilings[byte].expect(Range::of(start, (end - first) * size), report);
+        } else if (byte != vms::Superblocks::free) {
+            report(Violation::superblock_byte, first, byte);
+        }
+    }
+    for (const Range& zone : platform::layout().outside_zones) {
+        tilings[vms::outside_bucket].expect(zone, report);
+    }
+    for (TilingCheck& tiling : tilings) tiling.expect_no_more(report);
+}
+
+void check_no_node_is_lost(const vms::Bucket& bucket, Report report) {
+    u64 in_use = 0;
+    const vms::Slab* broken = for_each_slab(bucket, [&](const vms::Slab& slab) {
+        for (const Node& node : slab.nodes) in_use += node.kind != vms::NodeKind::spare ? 1 : 0;
+    });
+    if (broken != nullptr) report(Violation::slab_list, bucket.id, Word(broken).bits);
+    const u64 linked = bucket.vmas.tree().count() + bucket.free_ranges.tree().count();
+    if (in_use != linked) report(Violation::node_lost, in_use, linked);
+}
+
+}  // namespace
+
+bool check_buckets(const vms::AddressSpace& space, Report report) {
+    for_each_lock(space, [&](const vms::RwLock& lock) {
+        const u64 state = Word(lock.state()).bits;
+        if (state != 0) report(Violation::lock_held, lock.key(), state);
+    });
+    bool links_hold = true;
+    for (const vms::Bucket& bucket : space.buckets) {
+        links_hold &= TreeCheck(bucket.vmas.tree(), vms::NodeKind::vma, report).run();
+        links_hold &= TreeCheck(bucket.free_ranges.tree(), vms::NodeKind::free, report).run();
+        check_no_node_is_lost(bucket, report);
+    }
+    if (links_hold) check_tiling(space, report);
+    return links_hold;
+}
+
+}  // namespace agent

@@ -1,0 +1,86 @@
+#include "agent/keys.h"
+
+#include "agent/scheduler.h"
+
+namespace agent {
+namespace {
+
+template <typename T>
+u64 offset_from(const T& object, const void* location) {
+    return Word(location).bits - Word(&object).bits;
+}
+
+// Which element of `array` contains `location`.
+template <typename Array>
+u64 index_in(const Array& array, const void* location) {
+    return offset_from(array[0], location) / sizeof(array[0]);
+}
+
+u64 tree_or_lock_key(const vms::AddressSpace& space, const void* location) {
+    const u64 index = index_in(space.buckets, location);
+    if (index >= space.buckets.size()) return space.page_table.shared_tables_lock().key();
+    const vms::Bucket& bucket = space.buckets[index];
+    const bool is_of_vmas = offset_from(bucket.vmas, location) < sizeof(bucket.vmas);
+    return (is_of_vmas ? bucket.vmas.tree() : bucket.free_ranges.tree()).lock().key();
+}
+
+u64 child_key(const vms::Lower& lower, const void* location) {
+    const u64 tree = index_in(lower.trees(), location);
+    return tree * vms::tree_children + index_in(lower.trees()[tree].children, location);
+}
+
+u64 reservation_key(const vms::Trees& trees, const void* location) {
+    const u64 core = index_in(trees.locals(), location);
+    return core * vms::tree_kinds + index_in(trees.locals()[core].reservations, location);
+}
+
+}  // namespace
+
+u64 key_of(const vms::AddressSpace& space, Field field, const void* location) {
+    const vms::LLFree& llfree = space.memory.llfree();
+    switch (field) {
+        case Field::superblock_owner:
+            return index_in(space.superblocks.owners(), location);
+        case Field::tree_root:
+        case Field::tree_count:
+        case Field::lock_state:
+        case Field::lock_reader_cores:
+            return tree_or_lock_key(space, location);
+        case Field::node_kind:
+        case Field::node_start:
+        case Field::node_size:
+        case Field::node_prot:
+        case Field::node_flags:
+        case Field::node_parent:
+        case Field::node_left:
+        case Field::node_right:
+        case Field::node_colour:
+            return round_down(Word(location).bits, sizeof(vms::Node));
+        case Field::slab_nodes:
+            return platform::physical(location).rounded_down(page_size).value;
+        case Field::pte_value:
+            return platform::physical(location).value;
+        case Field::shootdown_start:
+        case Field::shootdown_size:
+        case Field::shootdown_pending:
+            return index_in(space.shootdowns.requests(), location);
+        case Field::frame_tree_word:
+            return index_in(llfree.trees().words(), location);
+        case Field::frame_child_word:
+            return child_key(llfree.lower(), location);
+        case Field::frame_row_bits:
+            return index_in(llfree.lower().bits().rows(), location);
+        case Field::reservation_word:
+            return reservation_key(llfree.trees(), location);
+        case Field::free_history_word:
+            return index_in(llfree.trees().locals(), location);
+        case Field::core_state:
+        case Field::core_waits_for:
+        case Field::core_wait_key:
+            return index_in(scheduler.cores(), location);
+        default:
+            platform::panic("a tracked field has no rule for its key", Word(field).bits);
+    }
+}
+
+}  // namespace agent

@@ -1,0 +1,59 @@
+#include "agent/ring.h"
+
+#include "platform/bare/bare.h"
+
+namespace agent {
+namespace {
+
+Record& slot(u64 position) {
+    constexpr u64 ring = Mailbox::kernel_base + Mailbox::address + sizeof(Mailbox);
+    return reinterpret_cast<Record*>(ring)[position % Mailbox::ring_records];
+}
+
+bool is_full() { return mailbox().head - mailbox().tail == Mailbox::ring_records; }
+
+void wait_for_room() {
+    signal(Signal::ring_full);
+    while (is_full()) {
+        bare::halt_until_woken();
+        // The doorbell wakes only the agent's CPU, which passes it on to a core.
+        if (bare::current_cpu() == bare::agent_cpu()) bare::discard_received_bytes();
+    }
+}
+
+}  // namespace
+
+void emit(const Record& record) {
+    if (is_full()) wait_for_room();
+    const u64 head = mailbox().head;
+    slot(head) = record;
+    mailbox().head = head + 1;
+}
+
+void emit_change(Field field, u64 key, u64 before, u64 after) {
+    const auto id = static_cast<u16>(field);
+    // The server reads only after a signal, so an unread record is still ours.
+    if (mailbox().head != mailbox().tail) {
+        Record& latest = slot(mailbox().head - 1);
+        if (latest.type == RecordType::change && latest.id == id &&
+            latest.words[0] + latest.count == key && latest.words[1] == before &&
+            latest.words[2] == after) {
+            latest.count++;
+            return;
+        }
+    }
+    emit({.type = RecordType::change, .id = id, .count = 1, .words = {key, before, after}});
+}
+
+void signal(Signal signal) { bare::send_byte(static_cast<u8>(signal)); }
+
+}  // namespace agent
+
+void bare::report_panic(const char* message, u64 value, std::source_location where) {
+    volatile Mailbox& mailbox = agent::mailbox();
+    mailbox.panic_message = Word(message).bits;
+    mailbox.panic_value = value;
+    mailbox.panic_file = Word(where.file_name()).bits;
+    mailbox.panic_line = where.line();
+    agent::signal(Signal::panic);
+}

@@ -1,0 +1,35 @@
+// The agent's side of the shared RAM: the mailbox, and the ring that carries records to the server.
+// Only the CPU whose turn it is writes, so the ring needs no lock.
+#pragma once
+
+#include <array>
+
+#include "platform/probe.h"
+#include "wire/agent_ids.h"
+
+namespace agent {
+
+// mailbox.toml says what each type of record carries.
+struct Record {
+    RecordType type : 8;
+    u8 core = 0;
+    u16 id = 0;
+    u32 count = 0;
+    std::array<u64, 4> words{};
+};
+
+static_assert(sizeof(Record) == 40);
+
+inline volatile Mailbox& mailbox() {
+    return *reinterpret_cast<volatile Mailbox*>(Mailbox::kernel_base + Mailbox::address);
+}
+
+// Blocks while the ring is full.
+void emit(const Record& record);
+
+// Lengthens the latest record instead, if this is the same change at the next key.
+void emit_change(Field field, u64 key, u64 before, u64 after);
+
+void signal(Signal signal);
+
+}  // namespace agent

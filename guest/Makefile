@@ -1,0 +1,37 @@
+# make        builds the kernel into the Python package
+# make test   runs the subsystem's host tests under ASan with UBSan, and under TSan
+# make lint   runs clang-format and clang-tidy
+ROOT := $(abspath ..)
+BIN := $(ROOT)/.venv/bin
+BUILD := ../build
+export PATH := $(BIN):$(PATH)
+CMAKE := "$(BIN)/cmake"
+ZIG = $(shell "$(BIN)/python" -c "import ziglang; print(ziglang.__path__[0])")/zig
+SOURCES = $(shell cd .. && find guest agent tests/host -name '*.cc' -o -name '*.h')
+
+.PHONY: kernel wire test test-address test-thread lint format
+
+kernel: wire $(BUILD)/kernel/build.ninja
+	$(CMAKE) --build $(BUILD)/kernel -- --quiet
+	$(CMAKE) --install $(BUILD)/kernel --prefix "$(ROOT)/server/pagewalk/assets"
+
+wire:
+	"$(BIN)/python" ../tools/generate_wire.py
+
+$(BUILD)/kernel/build.ninja:
+	$(CMAKE) -G Ninja -S . -B $(@D) --toolchain cmake/zig.cmake -DZIG="$(ZIG)" \
+		-DCMAKE_INSTALL_MESSAGE=NEVER --log-level=WARNING
+
+$(BUILD)/address/build.ninja: SANITIZERS = address,undefined
+$(BUILD)/thread/build.ninja: SANITIZERS = thread
+$(BUILD)/address/build.ninja $(BUILD)/thread/build.ninja:
+	$(CMAKE) -G Ninja -S . -B $(@D) -DSANITIZERS=$(SANITIZERS) --log-level=WARNING
+
+test: test-address test-thread
+
+test-address test-thread: test-%: wire $(BUILD)/%/build.ninja
+	$(CMAKE) --build $(BUILD)/$*
+	$(BUILD)/$*/host_tests --gtest_brief=1
+
+format:
+	cd .. && "$(BIN)/clang-format" -i $(SOURCES)

@@ -1,0 +1,27 @@
+file(GLOB BARE CONFIGURE_DEPENDS platform/bare/*.cc platform/bare/*.S)
+file(GLOB AGENT CONFIGURE_DEPENDS ${ROOT}/agent/*.cc)
+
+# Exceptions arrive on the running stack and save no vector registers: so no red zone, and no SSE.
+set(FREESTANDING
+  -ffreestanding -fno-exceptions -fno-rtti -fno-threadsafe-statics -fno-asynchronous-unwind-tables
+  -fno-sanitize=undefined -fno-stack-protector -fno-pic -fno-omit-frame-pointer
+  -mcmodel=kernel -mno-red-zone -mno-sse -mno-sse2 -mno-mmx -mpopcnt
+  -U_LIBCPP_HARDENING_MODE -D_LIBCPP_HARDENING_MODE=_LIBCPP_HARDENING_MODE_NONE)
+add_compile_options(-ffile-prefix-map=${ROOT}/= "$<$<COMPILE_LANGUAGE:CXX>:${FREESTANDING}>")
+
+# The subsystem is unoptimised, so that gdb sees every local. It comes first in the link, so that
+# its copies of inline functions are the ones kept.
+add_library(subsystem OBJECT ${VMS})
+target_compile_options(subsystem PRIVATE -O0)
+add_library(runtime OBJECT ${BARE} ${AGENT} ${INSPECT})
+target_compile_options(runtime PRIVATE -O2)
+
+set(LINKER_SCRIPT ${PROJECT_SOURCE_DIR}/platform/bare/kernel.ld)
+add_executable(kernel.elf $<TARGET_OBJECTS:subsystem> $<TARGET_OBJECTS:runtime>)
+set_target_properties(kernel.elf PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${LINKER_SCRIPT})
+target_link_options(kernel.elf PRIVATE --script=${LINKER_SCRIPT} --build-id=none)
+
+# The page shows the source that this kernel was built from.
+install(TARGETS kernel.elf DESTINATION .)
+install(DIRECTORY ${ROOT}/guest ${ROOT}/agent DESTINATION source
+  FILES_MATCHING REGEX "\\.(h|cc|S|ld|toml)$" PATTERN cmake EXCLUDE)

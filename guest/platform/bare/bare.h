@@ -1,0 +1,32 @@
+// What the bare platform offers the agent, and needs from it, beyond platform.h.
+#pragma once
+
+#include "platform/platform.h"
+
+namespace bare {
+
+// CPUs 0 to core_count() - 1 are the cores, and the one after them is the agent's.
+using CpuId = unsigned;
+
+CpuId current_cpu();
+inline CpuId agent_cpu() { return platform::core_count(); }
+
+// Code runs with interrupts off and takes them only here, so a wake() that comes between a test
+// and the halt is not lost. A halted CPU costs the host nothing.
+void halt_until_woken();
+void wake(CpuId cpu);
+
+// The serial port. A byte from the host wakes the agent's CPU.
+void send_byte(u8 byte);
+bool discard_received_bytes();
+
+// Runs the handler for platform::interrupt() on this core.
+void deliver_interrupt();
+
+// The agent provides these, and also platform::wait_until() and platform::interrupt(), since it
+// decides which core moves.
+[[noreturn]] void run_agent();
+[[noreturn]] void run_core();
+void report_panic(const char* message, u64 value, std::source_location where);
+
+}  // namespace bare

@@ -1,0 +1,64 @@
+// Where exceptions and interrupts enter, and the three instructions that are allowed to fault.
+
+    .text
+    .cfi_sections .debug_frame
+
+// One 16-byte stub for each exception. All leave the same frame: see ExceptionFrame.
+    .balign 16
+    .globl exception_stubs
+exception_stubs:
+    .set vector, 0
+    .rept 32
+    .balign 16
+    .if ((0x60227d00 >> vector) & 1) == 0   // the CPU pushes no error code for this one
+    push $0
+    .endif
+    push $vector
+    jmp exception_entry
+    .set vector, vector + 1
+    .endr
+
+// The handler runs on the interrupted stack, so it may wait like any other code.
+exception_entry:
+    .cfi_startproc
+    .cfi_signal_frame
+    .cfi_def_cfa %rsp, 16
+    .cfi_offset %rip, 0
+    .cfi_offset %rsp, 24
+    .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
+    push %\register
+    .cfi_adjust_cfa_offset 8
+    .endr
+    mov %rsp, %rdi
+    call handle_exception
+    .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax
+    pop %\register
+    .cfi_adjust_cfa_offset -8
+    .endr
+    add $16, %rsp
+    iretq
+    .cfi_endproc
+
+// An interrupt only ends a halt. The code after the halt looks for the reason and acknowledges.
+    .globl interrupt_entry
+interrupt_entry:
+    iretq
+
+// Each returns an AccessResult. A refused fault puts its error in %rdx and resumes at the end.
+    .globl accesses_start, access_load, access_store, access_touch, accesses_end
+accesses_start:
+    .cfi_startproc
+access_load:
+    xor %edx, %edx
+    mov (%rdi), %rax
+    ret
+access_store:
+    xor %edx, %edx
+    mov %rsi, (%rdi)
+    ret
+access_touch:
+    xor %edx, %edx
+    lock orb $0, (%rdi)
+accesses_end:
+    ret
+    .cfi_endproc

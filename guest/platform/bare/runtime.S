@@ -1,0 +1,44 @@
+// The few library functions that the compiler calls on its own.
+
+    .text
+    .globl memset, memcpy, memmove, __cxa_pure_virtual
+
+// Under emulation, a plain loop of wide stores is several times faster than `rep stos`.
+memset:
+    movzbl %sil, %eax
+    movabs $0x0101010101010101, %rcx
+    imul %rcx, %rax
+    mov %rdi, %rsi
+1:  cmp $64, %rdx
+    jb 2f
+    .irp offset, 0, 8, 16, 24, 32, 40, 48, 56
+    mov %rax, \offset(%rdi)
+    .endr
+    add $64, %rdi
+    sub $64, %rdx
+    jmp 1b
+2:  mov %rdx, %rcx
+    rep stosb
+    mov %rsi, %rax
+    ret
+
+memmove:
+    cmp %rdi, %rsi
+    jae memcpy
+    mov %rdi, %rax
+    mov %rdx, %rcx
+    lea -1(%rdi, %rdx), %rdi
+    lea -1(%rsi, %rdx), %rsi
+    std
+    rep movsb
+    cld
+    ret
+
+memcpy:
+    mov %rdi, %rax
+    mov %rdx, %rcx
+    rep movsb
+    ret
+
+__cxa_pure_virtual:
+    ud2

@@ -1,0 +1,124 @@
+// All that the subsystem asks of the machine below it. Each platform implements this header.
+#pragma once
+
+#include <source_location>
+#include <span>
+
+#include "platform/address.h"
+#include "platform/function_ref.h"
+#include "platform/result.h"
+
+using CoreId = unsigned;
+using ThreadId = unsigned;
+using CoreSet = u64;  // one bit for each core
+
+inline constexpr unsigned max_cores = 64;
+
+constexpr CoreSet only(CoreId core) { return CoreSet{1} << core; }
+
+enum class Access : u8 { read, write };
+
+namespace platform {
+
+// Cores count from 0, and the agent's CPU is not one of them. Locks belong to threads, because a
+// platform may move a thread to another core.
+unsigned core_count();
+CoreId current_core();
+ThreadId current_thread();
+
+// Keeps the thread on its core. Interrupts still arrive.
+class NoPreemption {
+public:
+    NoPreemption();
+    ~NoPreemption();
+    NoPreemption(const NoPreemption&) = delete;
+    NoPreemption& operator=(const NoPreemption&) = delete;
+};
+
+// Holds interrupts back, so no shootdown can end meanwhile. Do not wait or pass a probe inside.
+class NoInterrupts {
+public:
+    NoInterrupts();
+    ~NoInterrupts();
+    NoInterrupts(const NoInterrupts&) = delete;
+    NoInterrupts& operator=(const NoInterrupts&) = delete;
+
+private:
+    bool were_enabled_;
+};
+
+struct MemoryRegion {
+    enum class Use : u8 { free, kernel };
+    PhysRange range;
+    Use use;
+};
+
+struct Layout {
+    std::span<const MemoryRegion> ram;  // page-aligned and ascending; the gaps are holes
+    Range superblock_area;
+    std::span<const Range> outside_zones;  // what else may be mapped; ascending, not touching
+    Range mappable;                        // from Linux's mmap_min_addr to its TASK_SIZE
+    VirtAddr linear_base;                  // where all physical memory appears
+    PhysAddr page_table_root;
+};
+
+const Layout& layout();
+
+template <typename T>
+T* linear(PhysAddr address) {
+    return reinterpret_cast<T*>(layout().linear_base.value + address.value);
+}
+
+inline PhysAddr physical(const void* in_linear_map) {
+    return PhysAddr(reinterpret_cast<u64>(in_linear_map) - layout().linear_base.value);
+}
+
+// How the platform enters the subsystem.
+class Handlers {
+public:
+    // Runs on the faulting thread and may wait. On success the access is tried again.
+    virtual Result<> page_fault(VirtAddr address, Access access) = 0;
+    // Runs on the core that interrupt() named, whatever that core was doing.
+    virtual void interrupted() = 0;
+
+protected:
+    ~Handlers() = default;
+};
+
+void install(Handlers& handlers);
+void interrupt(CoreId core);
+
+// These flush the calling core's TLB.
+void flush_page(VirtAddr page);
+void flush_tlb();
+
+// Accesses through the MMU. A fault that the handler refuses becomes the access's error.
+Result<u64> load(VirtAddr address);
+Result<> store(VirtAddr address, u64 value);
+Result<> touch(VirtAddr address);  // a write that leaves the byte as it is
+
+enum class WaitKind : u8 { nothing, lock, superblock, shootdown, frame_tree, node_pool };
+
+struct WaitReason {
+    WaitKind kind;
+    u64 key;
+};
+
+// The one way to wait; the core answers interrupts meanwhile. Any CPU may evaluate the condition,
+// so it must only read. Whoever may have made a condition true calls wake_waiters().
+void wait_until(WaitReason reason, FunctionRef<bool()> condition,
+                std::source_location where = std::source_location::current());
+void wake_waiters();
+
+u64 clock_ticks();
+
+[[noreturn]] void panic(const char* message, u64 value,
+                        std::source_location where = std::source_location::current());
+
+}  // namespace platform
+
+// States an invariant. `value` is the one that a reader of the panic will want to see.
+inline void verify(bool holds, const char* message, u64 value,
+                   std::source_location where = std::source_location::current()) {
+    if (!holds) platform::panic(message, value, where);
+}

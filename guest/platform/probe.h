@@ -1,0 +1,130 @@
+// How the subsystem is observed: a probe announces a step, and a tracked field reports a change.
+// Their names and captions are in agent/wire. The subsystem does not know who is listening.
+#pragma once
+
+#include <bit>
+#include <optional>
+#include <source_location>
+#include <type_traits>
+
+#include "platform/address.h"
+#include "wire/probe_ids.h"
+
+// Any small value as the 64 bits that a record carries.
+struct Word {
+    u64 bits = 0;
+
+    Word() = default;
+
+    template <typename T>
+    Word(T value) {
+        static_assert(sizeof(T) <= sizeof(bits));
+        __builtin_memcpy(&bits, static_cast<const void*>(&value), sizeof(T));
+    }
+};
+
+// Stands before the step that it names. The core may be held here, and others may move meanwhile.
+void probe(Probe name, Word first = {}, Word second = {}, Word third = {},
+           std::source_location where = std::source_location::current());
+
+void report_change(Field field, const void* location, u64 before, u64 after);
+
+// A field that a lock guards, or that only one core writes.
+template <typename T, Field field>
+class Tracked {
+public:
+    Tracked() = default;
+    Tracked(const Tracked&) = delete;
+
+    T get() const { return value_; }
+    operator T() const { return value_; }
+
+    Tracked& operator=(T value) {
+        report_change(field, this, Word(value_).bits, Word(value).bits);
+        value_ = value;
+        return *this;
+    }
+    Tracked& operator=(const Tracked& other) {
+        *this = other.get();
+        return *this;
+    }
+
+private:
+    T value_{};
+};
+
+// A word that cores share without a lock. Every access is sequentially consistent.
+template <typename T, Field field>
+class TrackedAtomic {
+    template <std::size_t size, typename Yes, typename No>
+    using IfSize = std::conditional_t<sizeof(T) == size, Yes, No>;
+    using Bits = IfSize<1, u8, IfSize<2, u16, IfSize<4, u32, u64>>>;
+
+public:
+    TrackedAtomic() = default;
+    explicit TrackedAtomic(T value) : bits_(std::bit_cast<Bits>(value)) {}
+    TrackedAtomic(const TrackedAtomic&) = delete;
+    TrackedAtomic& operator=(const TrackedAtomic&) = delete;
+
+    T load() const { return std::bit_cast<T>(__atomic_load_n(&bits_, __ATOMIC_SEQ_CST)); }
+
+    void store(T value) { exchange(value); }
+
+    T exchange(T value) {
+        const Bits after = std::bit_cast<Bits>(value);
+        const Bits before = __atomic_exchange_n(&bits_, after, __ATOMIC_SEQ_CST);
+        report_change(field, this, before, after);
+        return std::bit_cast<T>(before);
+    }
+
+    bool compare_and_swap(T expected, T desired) {
+        const Bits before = std::bit_cast<Bits>(expected);
+        const Bits after = std::bit_cast<Bits>(desired);
+        if (!__sync_bool_compare_and_swap(&bits_, before, after)) return false;
+        report_change(field, this, before, after);
+        return true;
+    }
+
+    // One compare-and-swap over this 16-bit word and the next. The pair must be 4-byte aligned.
+    bool compare_and_swap_pair(T expected, T desired)
+        requires(sizeof(T) == 2)
+    {
+        using Pair [[gnu::may_alias]] = u32;
+        constexpr u32 in_both_halves = 0x1'0001;
+        const Bits before = std::bit_cast<Bits>(expected);
+        const Bits after = std::bit_cast<Bits>(desired);
+        if (!__sync_bool_compare_and_swap(reinterpret_cast<Pair*>(this), before * in_both_halves,
+                                          after * in_both_halves)) {
+            return false;
+        }
+        report_change(field, this, before, after);
+        report_change(field, this + 1, before, after);
+        return true;
+    }
+
+    // A compare-and-swap loop. `edit` changes a copy of the word, or returns false to give up.
+    // Returns the word as it was before the edit that took effect.
+    template <typename Edit>
+    std::optional<T> try_update(Edit edit) {
+        for (;;) {
+            const T before = load();
+            T after = before;
+            if (!edit(after)) return std::nullopt;
+            if (compare_and_swap(before, after)) return before;
+        }
+    }
+
+    // The same, for an edit that always applies.
+    template <typename Edit>
+    T update(Edit edit) {
+        for (;;) {
+            const T before = load();
+            T after = before;
+            edit(after);
+            if (compare_and_swap(before, after)) return before;
+        }
+    }
+
+private:
+    Bits bits_ = 0;
+};

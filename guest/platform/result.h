@@ -1,0 +1,19 @@
+// A bad request gets an Error. A mistake in the kernel itself panics instead.
+#pragma once
+
+#include <expected>
+
+#include "wire/linux_abi.h"
+
+template <typename T = void>
+using Result = std::expected<T, Error>;
+
+inline std::unexpected<Error> fail(Error error) { return std::unexpected(error); }
+
+// Gives the value of a Result, or returns its error from the enclosing function.
+#define TRY(expression)                         \
+    ({                                          \
+        auto tried = (expression);              \
+        if (!tried) return fail(tried.error()); \
+        *tried;                                 \
+    })

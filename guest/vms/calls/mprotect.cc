@@ -1,0 +1,51 @@
+#include "vms/calls/locked_buckets.h"
+#include "vms/calls/posix.h"
+
+namespace vms {
+namespace {
+
+using namespace linux_abi;
+
+// Changes VMAs from `range.start` on, and moves `done` past each, until a hole or an error.
+Result<> protect_vmas_locked(const LockedBuckets& buckets, Range range, Protection prot,
+                             VirtAddr& done) {
+    TRY(buckets.for_each_vma(range, [&](Bucket& bucket, Node& vma) -> Result<> {
+        if (vma.start.get() > done) return fail(Error::enomem);
+        const VirtAddr end = std::min(vma.end(), range.end);
+        if (vma.prot.get() != prot) {
+            const u64 splits = Vmas::splits_to_fit(vma, range);
+            if (splits > 0) TRY(bucket.nodes.stock(splits));
+            Node& inside = bucket.vmas.fit(vma, range);
+            probe(Probe::vma_protect, inside.start.get(), prot, &inside);
+            inside.prot = prot;
+        }
+        done = end;
+        return {};
+    }));
+    if (done < range.end) return fail(Error::enomem);
+    return {};
+}
+
+}  // namespace
+
+Result<> mprotect(AddressSpace& space, VirtAddr address, u64 length, u64 prot) {
+    constexpr u64 grows = prot_growsdown | prot_growsup;
+    if ((prot & grows) == grows || !address.is_page_aligned()) return fail(Error::einval);
+    if (length == 0) return {};
+    const Range range = Range::of(address, round_up(length, page_size));
+    if (range.empty()) return fail(Error::enomem);
+    if (has(prot, ~(prot_read | prot_write | prot_exec | prot_sem | grows))) {
+        return fail(Error::einval);
+    }
+
+    const LockedBuckets buckets(space, range);
+    const Protection protection = Protection::from_argument(prot);
+    Range changed{range.start, range.start};
+    const Result<> result = protect_vmas_locked(buckets, range, protection, changed.end);
+    if (!changed.empty() && PageTable::protect(changed, protection) == Tlbs::stale) {
+        space.shootdowns.flush_everywhere(changed);
+    }
+    return result;
+}
+
+}  // namespace vms

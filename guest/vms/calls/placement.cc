@@ -1,0 +1,75 @@
+#include "vms/calls/placement.h"
+
+#include "vms/calls/unmap.h"
+
+namespace vms {
+namespace {
+
+// What the new superblocks have outside `range` becomes free.
+bool adopt_superblocks_locked(AddressSpace& space, Bucket& bucket, Range range) {
+    const Segment owned = space.first_segment(range);
+    if (owned.bucket == &bucket && owned.range.end == range.end) return true;
+
+    Superblocks& superblocks = space.superblocks;
+    const bool first_is_new = superblocks.byte_at(range.start) != bucket.id;
+    const bool last_is_new = superblocks.byte_at(range.end - 1) != bucket.id;
+    probe(Probe::superblock_adopt, range.start, bucket.id);
+    const WriteGuard guard(bucket.free_ranges.lock());
+    if (!superblocks.claim_under(range, bucket.id)) return false;
+
+    const Range below{range.start.rounded_down(superblocks.size()), range.start};
+    const Range above{range.end, range.end.rounded_up(superblocks.size())};
+    if (first_is_new && !below.empty()) bucket.free_ranges.give(below);
+    if (last_is_new && !above.empty()) bucket.free_ranges.give(above);
+    return true;
+}
+
+}  // namespace
+
+Result<Range> fixed_range(VirtAddr address, u64 size) {
+    const Range mappable = platform::layout().mappable;
+    if (size > mappable.end.value || address > mappable.end - size) return fail(Error::enomem);
+    if (!address.is_page_aligned()) return fail(Error::einval);
+    if (address < mappable.start) return fail(Error::eperm);
+    return Range::of(address, size);
+}
+
+Result<Bucket*> bucket_for_fixed(AddressSpace& space, Range range) {
+    if (space.superblocks.area().covers(range)) {
+        const std::optional<CoreId> owner = TRY(space.superblocks.sole_owner(range));
+        return owner ? &space.buckets[*owner] : &space.own_bucket();
+    }
+    probe(Probe::owner_find, range.start);
+    const Segment segment = space.first_segment(range);
+    if (segment.bucket == nullptr || segment.range.end < range.end) return fail(Error::enomem);
+    return segment.bucket;
+}
+
+Result<Range> take_anywhere_locked(AddressSpace& space, Bucket& bucket, u64 size) {
+    probe(Probe::range_find, size, bucket.id);
+    const WriteGuard guard(bucket.free_ranges.lock());
+    if (const auto range = bucket.free_ranges.take_first_fit(size)) return *range;
+
+    const Range claimed = TRY(space.superblocks.claim_any(size, bucket.id));
+    const Range rest{claimed.start, claimed.end - size};
+    if (!rest.empty()) bucket.free_ranges.give(rest);
+    return Range{rest.end, claimed.end};
+}
+
+bool take_fixed_locked(AddressSpace& space, const LockedBuckets& locked, Bucket& bucket,
+                       Range range) {
+    if (!adopt_superblocks_locked(space, bucket, range)) return false;
+    verify(unmap_locked(space, locked, range).has_value(), "too few nodes were stocked for",
+           range.start.value);
+    const WriteGuard guard(bucket.free_ranges.lock());
+    bucket.free_ranges.carve(range);
+    return true;
+}
+
+void abandon_locked(AddressSpace& space, Bucket& bucket, Range range) {
+    space.discard_pages(range);
+    const WriteGuard guard(bucket.free_ranges.lock());
+    bucket.free_ranges.give(range);
+}
+
+}  // namespace vms

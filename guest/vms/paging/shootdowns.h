@@ -1,0 +1,32 @@
+// Changing an entry does not reach the TLBs that have cached it. Each core must flush its own.
+#pragma once
+
+#include <array>
+
+#include "platform/platform.h"
+#include "platform/probe.h"
+
+namespace vms {
+
+class Shootdowns {
+public:
+    // Each core has a request of its own, so two shootdowns need no lock between them.
+    struct alignas(64) Request {
+        Tracked<VirtAddr, Field::shootdown_start> start;
+        Tracked<u64, Field::shootdown_size> size;
+        TrackedAtomic<CoreSet, Field::shootdown_pending> pending;
+    };
+
+    // Returns once no core has a translation for `range` that it cached before this call.
+    void flush_everywhere(Range range);
+
+    // The interrupt handler: serves every request that waits for this core.
+    void answer();
+
+    std::span<const Request> requests() const { return {requests_.data(), platform::core_count()}; }
+
+private:
+    std::array<Request, max_cores> requests_;
+};
+
+}  // namespace vms

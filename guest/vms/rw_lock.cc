@@ -1,0 +1,54 @@
+#include "vms/rw_lock.h"
+
+namespace vms {
+namespace {
+
+LockWord written_by_caller() { return {.writer_plus_one = platform::current_thread() + 1}; }
+
+}  // namespace
+
+void RwLock::lock_for_writing() {
+    verify(!is_written_by_caller(), "taking a lock that the caller holds", key_);
+    probe(Probe::lock_write, key_);
+    while (!state_.compare_and_swap({}, written_by_caller())) {
+        platform::wait_until({platform::WaitKind::lock, key_}, [this] {
+            const LockWord word = state();
+            return word.readers == 0 && word.writer_plus_one == 0;
+        });
+    }
+}
+
+void RwLock::unlock_after_writing() {
+    verify(is_written_by_caller(), "releasing a lock that the caller does not hold", key_);
+    probe(Probe::lock_release, key_);
+    state_.store({});
+    platform::wake_waiters();
+}
+
+void RwLock::lock_for_reading() {
+    verify(!is_written_by_caller(), "taking a lock that the caller holds", key_);
+    const auto join_readers = [](LockWord& word) {
+        word.readers++;
+        return word.writer_plus_one == 0;
+    };
+    probe(Probe::lock_read, key_);
+    while (!state_.try_update(join_readers)) {
+        platform::wait_until({platform::WaitKind::lock, key_},
+                             [this] { return state().writer_plus_one == 0; });
+    }
+    reader_cores_.update([](CoreSet& cores) { cores |= only(platform::current_core()); });
+}
+
+void RwLock::unlock_after_reading() {
+    verify(state().readers > 0, "releasing a lock that has no readers", key_);
+    probe(Probe::lock_release, key_);
+    reader_cores_.update([](CoreSet& cores) { cores &= ~only(platform::current_core()); });
+    state_.update([](LockWord& word) { word.readers--; });
+    platform::wake_waiters();
+}
+
+bool RwLock::is_written_by_caller() const {
+    return state().writer_plus_one == written_by_caller().writer_plus_one;
+}
+
+}  // namespace vms

@@ -1,0 +1,31 @@
+// All the addresses of one core, or all those outside the superblock area.
+//
+// Locking: take vmas.lock() before free_ranges.lock(), and the VMA locks of several buckets in
+// ascending order. A call that changes the bucket holds the VMA lock for writing from start to
+// end, so nobody sees a range that is taken but has no VMA yet.
+#pragma once
+
+#include "vms/space/free_ranges.h"
+#include "vms/space/vmas.h"
+
+namespace vms {
+
+using BucketId = unsigned;
+
+inline constexpr BucketId outside_bucket = max_cores;
+inline constexpr unsigned bucket_count = max_cores + 1;
+
+struct alignas(cache_line) Bucket {
+    Bucket(BucketId bucket, PhysicalMemory& memory)
+        : id(bucket),
+          nodes(memory, bucket),
+          vmas(u64{2} * bucket, nodes),
+          free_ranges(u64{2} * bucket + 1, nodes) {}
+
+    const BucketId id;
+    NodePool nodes;
+    Vmas vmas;
+    FreeRanges free_ranges;
+};
+
+}  // namespace vms

@@ -1,0 +1,62 @@
+// A range of addresses in one of a bucket's trees: a VMA (virtual memory area) or a free range.
+// Both have one shape, so that the node of an unmapped VMA can serve as a free range later.
+#pragma once
+
+#include "platform/probe.h"
+#include "vms/protection.h"
+
+namespace vms {
+
+enum class NodeKind : u8 { spare, vma, free };
+enum class Colour : u8 { black, red };
+enum class Side : u8 { left, right };
+
+constexpr Side opposite(Side side) { return side == Side::left ? Side::right : Side::left; }
+
+struct VmaFlags {
+    u8 shared : 1 = 0;  // its contents survive MADV_DONTNEED
+    u8 locked : 1 = 0;  // it is always populated
+    u8 unused : 6 = 0;
+
+    bool operator==(const VmaFlags&) const = default;
+};
+
+// All that describes a mapping apart from its addresses.
+struct Attributes {
+    Protection prot;
+    VmaFlags flags;
+
+    bool operator==(const Attributes&) const = default;
+};
+
+// Guarded by the lock of the tree that it is in.
+struct alignas(64) Node {
+    Tracked<VirtAddr, Field::node_start> start;
+    Tracked<u64, Field::node_size> size;
+    Tracked<Node*, Field::node_parent> parent;
+    Tracked<Node*, Field::node_left> left;
+    Tracked<Node*, Field::node_right> right;
+    Tracked<Colour, Field::node_colour> colour;
+    Tracked<NodeKind, Field::node_kind> kind;
+    Tracked<Protection, Field::node_prot> prot;
+    Tracked<VmaFlags, Field::node_flags> flags;
+    Node* next_spare = nullptr;
+
+    VirtAddr end() const { return start.get() + size; }
+    Range range() const { return {start, end()}; }
+    Attributes attributes() const { return {prot, flags}; }
+    Node* child(Side side) const { return side == Side::left ? left.get() : right.get(); }
+
+    void set_range(Range range) {
+        start = range.start;
+        size = range.size();
+    }
+    void set_attributes(Attributes attributes) {
+        prot = attributes.prot;
+        flags = attributes.flags;
+    }
+};
+
+static_assert(sizeof(Node) == 64, "a node is one cache line");
+
+}  // namespace vms

@@ -1,0 +1,102 @@
+#include "vms/space/superblocks.h"
+
+namespace vms {
+
+Superblocks::Superblocks() : area_(platform::layout().superblock_area) {
+    verify(area_.size() / size_ <= max_count, "the superblock area is too large", area_.size());
+    __builtin_memset(static_cast<void*>(owners_.data()), free, sizeof(owners_));
+}
+
+Result<Range> Superblocks::claim_any(u64 bytes, CoreId owner) {
+    if (bytes > area_.size()) return fail(Error::enomem);
+    const u64 count = round_up(bytes, size_) / size_;
+    probe(Probe::superblock_claim, count, owner);
+    while (const auto run = find_free(count)) {
+        if (try_claim(*run, owner)) return Range{start_of(run->first), start_of(run->end)};
+    }
+    return fail(Error::enomem);
+}
+
+bool Superblocks::claim_under(Range range, CoreId owner) { return try_claim(under(range), owner); }
+
+std::optional<Superblocks::Run> Superblocks::find_free(u64 count) const {
+    const SuperblockIndex end = owners().size();
+    for (;;) {
+        probe(Probe::superblock_scan, count);
+        std::optional<SuperblockIndex> undecided;
+        SuperblockIndex first = 0;
+        for (SuperblockIndex index = 0; index < end; index++) {
+            const u8 byte = owners_[index].load();
+            if (byte == reserved) undecided = index;
+            if (byte != free) first = index + 1;
+            if (index + 1 - first == count) return Run{first, index + 1};
+        }
+        // A reservation may yet be given back, so only a scan without one proves the area full.
+        if (!undecided) return std::nullopt;
+        settled_byte(*undecided);
+    }
+}
+
+// Superblocks that `owner` already has are passed over. A core that holds a 254 never waits, and
+// all cores go upwards, so of two that compete the one further ahead always finishes.
+bool Superblocks::try_claim(Run run, CoreId owner) {
+    if (run.end - run.first == 1) {
+        probe(Probe::superblock_take, run.first, owner);
+        return owners_[run.first].compare_and_swap(free, owner);
+    }
+    for (SuperblockIndex index = run.first; index < run.end; index++) {
+        if (owners_[index].load() == owner) continue;
+        probe(Probe::superblock_reserve, index);
+        if (!owners_[index].compare_and_swap(free, reserved)) {
+            settle({run.first, index}, free);
+            return false;
+        }
+    }
+    settle(run, owner);
+    return true;
+}
+
+// Writes `byte` over the caller's reservations in `run`.
+void Superblocks::settle(Run run, u8 byte) {
+    for (SuperblockIndex index = run.first; index < run.end; index++) {
+        if (owners_[index].load() != reserved) continue;
+        if (byte == free) {
+            probe(Probe::superblock_rollback, index);
+        } else {
+            probe(Probe::superblock_commit, index, byte);
+        }
+        owners_[index].store(byte);
+    }
+    platform::wake_waiters();
+}
+
+u8 Superblocks::settled_byte(SuperblockIndex index) const {
+    for (;;) {
+        const u8 byte = owners_[index].load();
+        if (byte != reserved) return byte;
+        platform::wait_until({platform::WaitKind::superblock, index},
+                             [&] { return owners_[index].load() != reserved; });
+    }
+}
+
+Result<std::optional<CoreId>> Superblocks::sole_owner(Range range) const {
+    probe(Probe::owners_check, range.start, range.size());
+    std::optional<CoreId> owner;
+    const Run run = under(range);
+    for (SuperblockIndex index = run.first; index < run.end; index++) {
+        const u8 byte = settled_byte(index);
+        if (byte == free) continue;
+        if (owner && *owner != byte) return fail(Error::enomem);
+        owner = byte;
+    }
+    return owner;
+}
+
+Range Superblocks::run_of(u8 byte, Range range) const {
+    const Run run = under(range);
+    SuperblockIndex end = run.first + 1;
+    while (end < run.end && owners_[end].load() == byte) end++;
+    return {range.start, std::min(start_of(end), range.end)};
+}
+
+}  // namespace vms

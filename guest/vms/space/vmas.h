@@ -1,0 +1,39 @@
+// The mappings of a bucket. VMAs split when a call covers part of one, and are never merged.
+#pragma once
+
+#include "vms/space/node_pool.h"
+#include "vms/space/rb_tree.h"
+
+namespace vms {
+
+// Searching needs lock() held; every other method needs it held for writing.
+class Vmas {
+public:
+    Vmas(u64 key, NodePool& nodes) : tree_(key), nodes_(nodes) {}
+
+    RwLock& lock() { return tree_.lock(); }
+    const RbTree& tree() const { return tree_; }
+
+    Node* find(VirtAddr address) const { return first_in(Range::of(address, 1)); }
+    Node* first_in(Range range) const;
+    static Node* next_in(Range range, const Node& vma);
+
+    // Needs one stocked node.
+    void insert(Range range, Attributes attributes);
+    void erase(Node& vma);
+
+    // How many splits, each needing a stocked node, it takes to fit `vma` into `range`.
+    static u64 splits_to_fit(const Node& vma, Range range);
+
+    // Splits off what lies outside `range`, and returns the VMA that is left inside.
+    Node& fit(Node& vma, Range range);
+
+private:
+    Node& split(Node& vma, VirtAddr at);
+    Node& link_new(Range range, Attributes attributes);
+
+    RbTree tree_;
+    NodePool& nodes_;
+};
+
+}  // namespace vms

@@ -1,0 +1,106 @@
+"""What kind of machine to boot: the `machine` keys of a scenario, a request or `--set`."""
+
+import re
+from typing import Annotated, Literal
+
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainSerializer,
+    WithJsonSchema,
+    field_validator,
+)
+
+Accel = Literal["tcg", "kvm"]
+
+MAX_CORES = 64
+MIB = 2**20
+MIN_MEMORY = 32 * MIB
+MAX_MEMORY = 64 * 2**30
+
+_UNITS = {"T": 2**40, "G": 2**30, "M": MIB, "K": 2**10, "": 1}
+_SIZE = re.compile(r"(0x[0-9a-f]{1,16}|\d{1,20}(?:\.\d{1,9})?)\s*(?:([KMGT])i?)?B?", re.IGNORECASE)
+
+
+def parse_size(text: str) -> int:
+    """Bytes, from a text such as `256M`, `1.5 GiB` or `0x1000`. Every unit is a power of two."""
+    match = _SIZE.fullmatch(text.strip().replace("_", ""))
+    if match is None:
+        raise ValueError(f"{text[:40]!r} is not a size. Write one like 256M or 4G.")
+    number, unit = match[1].lower(), _UNITS[(match[2] or "").upper()]
+    if number.startswith("0x"):
+        return int(number, 16) * unit
+    whole, _, fraction = number.partition(".")
+    return int(whole + fraction) * unit // int(10 ** len(fraction))
+
+
+def format_size(size: int) -> str:
+    """The shortest exact spelling that `parse_size` reads back."""
+    suffix = next(s for s, unit in _UNITS.items() if size % unit == 0 and (size or not s))
+    return f"{size // _UNITS[suffix]}{suffix}"
+
+
+def _bytes_from(value: object) -> object:
+    return parse_size(value) if isinstance(value, str) else value
+
+
+def _no_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ValueError("a whole number is needed here.")
+    return value
+
+
+Size = Annotated[
+    int,
+    BeforeValidator(_bytes_from),
+    PlainSerializer(format_size, return_type=str),
+    WithJsonSchema({"type": ["string", "integer"], "examples": ["256M"]}),
+]
+Number = Annotated[int, BeforeValidator(_no_boolean)]
+
+
+class MachineConfig(BaseModel):
+    """The shape of a machine."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    cores: Number = Field(
+        4, description="1 to 64.", json_schema_extra={"minimum": 1, "maximum": MAX_CORES}
+    )
+    memory: Size = Field(256 * MIB, description="32M to 64G, in whole MiB.")
+    design: Literal["superblocks"] = Field("superblocks", description="The subsystem's design.")
+    bugs: tuple[str, ...] = Field((), description="Planted bugs. This version has none.")
+    seed: Number = Field(0, description="Orders the steps of calls that overlap.")
+
+    @field_validator("cores")
+    @classmethod
+    def _check_cores(cls, cores: int) -> int:
+        if not 1 <= cores <= MAX_CORES:
+            raise ValueError(f"a machine has 1 to {MAX_CORES} cores, not {cores}.")
+        return cores
+
+    @field_validator("memory")
+    @classmethod
+    def _check_memory(cls, memory: int) -> int:
+        if not MIN_MEMORY <= memory <= MAX_MEMORY:
+            given = f"{memory} bytes" if memory % 1024 or memory < MIB else format_size(memory)
+            raise ValueError(f"a machine has 32M to 64G of memory, not {given}.")
+        if memory % MIB:
+            raise ValueError(f"memory comes in whole MiB. Try {memory // MIB}M.")
+        return memory
+
+    @field_validator("bugs")
+    @classmethod
+    def _check_bugs(cls, bugs: tuple[str, ...]) -> tuple[str, ...]:
+        if bugs:
+            raise ValueError(f"this version has no planted bug {bugs[0][:40]!r}. Use bugs: [].")
+        return bugs
+
+    @field_validator("seed")
+    @classmethod
+    def _check_seed(cls, seed: int) -> int:
+        if not 0 <= seed < 2**53:
+            raise ValueError("a seed is a whole number from 0 to 2^53 - 1.")
+        return seed

@@ -1,0 +1,150 @@
+"""The server's side of the mailbox and the ring. Nothing that the guest wrote is trusted."""
+
+import struct
+from collections.abc import Iterator
+from itertools import accumulate
+
+from pagewalk.errors import MachineError
+from pagewalk.guest.qemu import Qemu
+from pagewalk.wire.generated import MAILBOX
+from pagewalk.wire.schema import WORD_MASK
+
+# Type, core, id, count and four words.
+Record = tuple[int, int, int, int, int, int, int, int]
+
+COMMANDS: list[str] = MAILBOX["enums"]["Command"]
+RECORD_TYPES: dict[str, int] = {n: i for i, n in enumerate(MAILBOX["enums"]["RecordType"])}
+
+# A kernel that passes no probe for twice this long has hung. A busy host only slows it down.
+HANG_SECONDS = 10.0
+
+_RECORD = struct.Struct("<BBHI4Q")
+_WORD = struct.Struct("<Q")
+_SIGNALS: list[str] = MAILBOX["enums"]["Signal"]
+_RING_RECORDS: int = MAILBOX["constants"]["ring_records"]
+_KERNEL_BASE: int = MAILBOX["constants"]["kernel_base"] & WORD_MASK
+*_offsets, _RING = accumulate(
+    (8 * count for count in MAILBOX["words"].values()), initial=MAILBOX["constants"]["address"]
+)
+_OFFSETS: dict[str, int] = dict(zip(MAILBOX["words"], _offsets, strict=True))
+_LONGEST_TEXT = 256
+
+
+def garbled(what: str) -> MachineError:
+    return MachineError(
+        f"The kernel sent {what}; its memory has probably been overwritten. Start a new machine.",
+        kind="protocol",
+    )
+
+
+class Link:
+    def __init__(self, qemu: Qemu) -> None:
+        self._qemu = qemu
+        self._ram = qemu.ram
+        self._commands = 0
+        self._tail = 0
+        qemu.line.settimeout(HANG_SECONDS)
+
+    def await_boot(self) -> None:
+        for _ in self._replies():
+            raise garbled("records before its first command")
+
+    def exchange(self, command: str, **words: int | tuple[int, ...]) -> Iterator[Iterator[Record]]:
+        """Sends a command, and yields its records a ringful at a time."""
+        try:
+            for name, value in words.items():
+                values = value if isinstance(value, tuple) else (value,)
+                struct.pack_into(f"<{len(values)}Q", self._ram, _OFFSETS[name], *values)
+            self._write("command", COMMANDS.index(command))
+            self._commands += 1
+            self._write("command_number", self._commands)
+            self._ring_doorbell()
+            yield from self._replies()
+        except ValueError as error:
+            if not self._ram.closed:
+                raise
+            raise self._lost() from error
+
+    def text_at(self, pointer: int) -> str:
+        """A C string in the kernel's image."""
+        start = pointer - _KERNEL_BASE
+        if not 0 <= start < _RING:
+            raise garbled("a pointer outside its image")
+        return self._ram[start : start + _LONGEST_TEXT].partition(b"\0")[0].decode(errors="replace")
+
+    def _replies(self) -> Iterator[Iterator[Record]]:
+        while True:
+            signal = self._await_signal()
+            records = self._drain()
+            # The guest refills the ring while the caller works on this copy.
+            if signal == "ring_full":
+                self._ring_doorbell()
+            if records:
+                yield _RECORD.iter_unpack(records)
+            if signal == "panic":
+                raise self._panic()
+            if signal == "done":
+                return
+
+    def _await_signal(self) -> str:
+        heartbeat = None
+        while True:
+            try:
+                received = self._qemu.line.recv(1)
+            except TimeoutError:
+                heartbeat, previous = self._read("heartbeat"), heartbeat
+                if heartbeat == previous:
+                    raise MachineError(
+                        "The kernel hangs: it has stopped passing probes. Start a new machine.",
+                        kind="hang",
+                    ) from None
+                continue
+            except OSError as error:
+                raise self._lost() from error
+            if not received:
+                raise self._lost()
+            if received[0] >= len(_SIGNALS):
+                raise garbled("an unknown signal")
+            return _SIGNALS[received[0]]
+
+    def _drain(self) -> bytes:
+        count = self._read("head") - self._tail
+        if not 0 <= count <= _RING_RECORDS:
+            raise garbled("an impossible number of records")
+        first = self._tail % _RING_RECORDS
+        before_wrap = min(count, _RING_RECORDS - first)
+        records = self._slots(first, before_wrap) + self._slots(0, count - before_wrap)
+        self._tail += count
+        self._write("tail", self._tail)
+        return records
+
+    def _slots(self, first: int, count: int) -> bytes:
+        start = _RING + first * _RECORD.size
+        return self._ram[start : start + count * _RECORD.size]
+
+    def _panic(self) -> MachineError:
+        message, value = self.text_at(self._read("panic_message")), self._read("panic_value")
+        file, line = self.text_at(self._read("panic_file")), self._read("panic_line")
+        return MachineError(
+            f"The kernel panicked at {file}:{line}: {message} {value:#x}. Start a new machine.",
+            kind="panic",
+            file=file,
+            line=line,
+        )
+
+    def _ring_doorbell(self) -> None:
+        try:
+            self._qemu.line.send(b"\0")
+        except OSError as error:
+            raise self._lost() from error
+
+    def _lost(self) -> MachineError:
+        return MachineError(self._qemu.cause_of_exit(), kind="exit")
+
+    def _read(self, word: str) -> int:
+        value: int = _WORD.unpack_from(self._ram, _OFFSETS[word])[0]
+        return value
+
+    def _write(self, word: str, value: int) -> None:
+        # Not pack_into, which clears the bytes first: the guest may be reading this word.
+        self._ram[_OFFSETS[word] : _OFFSETS[word] + _WORD.size] = _WORD.pack(value)
