@@ -44,7 +44,9 @@ def measure_recording() -> None:
         without, with_steps = (seconds(partial(replay_java, each)) for each in (plain, recorded))
         trace = recorded.recording.trace
         print(f"java.strace, not recorded: {without:.2f} s")
-        print(f"recorded, {trace.end:,} steps: {with_steps:.2f} s, {with_steps / without:.1f} times")
+        print(
+            f"recorded, {trace.end:,} steps: {with_steps:.2f} s, {with_steps / without:.1f} times"
+        )
         print(f"a seek in it: {1000 * median_seek(trace):.1f} ms")
         recorded.stop()
         print(f"back from its journal: {seconds(recorded.snapshot):.2f} s")

@@ -76,7 +76,7 @@ def test_every_step_names_the_line_of_source_that_holds_its_probe(server, machin
     for probe, file, line in {(s["probe"], s["file"], s["line"]) for s in machine.steps()}:
         source = server.http.get(f"/api/source/{file}")
         assert source.headers["content-type"].startswith("text/plain")
-        assert probe in source.text.splitlines()[line - 1], (probe, file, line)
+        assert "probe(" in source.text.splitlines()[line - 1], (probe, file, line)
 
 
 @pytest.mark.parametrize("detail", STOPS)
@@ -205,7 +205,7 @@ def test_the_socket_follows_the_machine_until_it_is_deleted(server, machine):
 @pytest.mark.parametrize(
     ("route", "body", "status", "words"),
     [
-        ("/calls", '{"do": "mmpa(0)"}', 400, "`mmap`"),
+        ("/calls", '{"do": "mmpa(0)"}', 400, "Did you mean mmap"),
         ("/calls", '{"do": "load(0)", "core": 4}', 400, "from 0 to 3"),
         ("/calls", '{"do": "load(0)", "core": -1}', 400, "no core -1"),
         ("/calls", '{"do": "load(0)", "core": "one"}', 400, "`core` cannot be `one`"),

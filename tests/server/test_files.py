@@ -111,10 +111,15 @@ def test_a_long_job_can_be_read_cancelled_resumed_and_deleted(server):
     ("name", "data", "words", "line"),
     [
         ("empty.yaml", b"", "is empty", None),
-        ("ls", b"\x7fELF\x02\x01\x01" + bytes(range(256)) * 40, "binary", None),
+        ("ls", b"\x7fELF\x02\x01\x01" + bytes(range(256)) * 40, "not an strace log", None),
         ("notes.txt", b"Dear diary,\n" * 10, "strace", None),
         ("typo.yaml", b"title: t\nstep:\n  - do: owner(0)\n", "`steps`", 2),
-        ("call.yaml", b"title: t\nsteps:\n  - do: owner(0)\n  - do: lod(0)\n", "`load`", 4),
+        (
+            "call.yaml",
+            b"title: t\nsteps:\n  - do: owner(0)\n  - do: lod(0)\n",
+            "Did you mean load",
+            4,
+        ),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
