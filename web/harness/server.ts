@@ -1,0 +1,56 @@
+// Starts the real server, for the browser tests, the benchmark and the screenshots.
+
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { createInterface } from "node:readline";
+import { fileURLToPath } from "node:url";
+
+export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
+const TOKEN = "token-of-the-browser-tests";
+
+export class Server {
+  private constructor(
+    private readonly process: ChildProcess,
+    readonly port: number,
+  ) {}
+
+  /** Port 0 takes a free one. */
+  static async start(port = 0): Promise<Server> {
+    const options = ["serve", "--port", String(port), "--token", TOKEN, "--no-browser"];
+    const child = spawn(`${ROOT}.venv/bin/pagewalk`, options, {
+      stdio: ["ignore", "pipe", "inherit"],
+    });
+    for await (const line of createInterface(child.stdout)) {
+      const announced = line.match(/127\.0\.0\.1:(\d+)/);
+      if (!announced) continue;
+      child.stdout.resume();
+      const server = new Server(child, Number(announced[1]));
+      await server.api("GET", "health");
+      return server;
+    }
+    throw new Error("pagewalk serve ended before it gave its address. Run `make build` first.");
+  }
+
+  /** The link that the server prints. */
+  get link(): string {
+    return `http://127.0.0.1:${this.port}/?token=${TOKEN}`;
+  }
+
+  // biome-ignore lint/suspicious/noExplicitAny: replies are checked by the tests that read them
+  async api(method: string, path: string, body?: unknown): Promise<any> {
+    const response = await fetch(`http://127.0.0.1:${this.port}/api/${path}`, {
+      method,
+      headers: { Authorization: `Bearer ${TOKEN}`, "Content-Type": "application/json" },
+      body: typeof body === "string" ? body : JSON.stringify(body),
+    });
+    const text = await response.text();
+    if (!response.ok) throw new Error(`${method} ${path} gave ${response.status}: ${text}`);
+    return text ? JSON.parse(text) : null;
+  }
+
+  async stop(signal: NodeJS.Signals = "SIGTERM"): Promise<void> {
+    if (this.process.exitCode !== null || this.process.signalCode !== null) return;
+    this.process.kill(signal);
+    await once(this.process, "exit");
+  }
+}

@@ -1,0 +1,112 @@
+// The routes of docs/http.md. Every address is relative, so the page works under a prefix.
+
+import type { RawStep } from "../wire/steps";
+import type { Entities } from "../wire/table";
+import type { Call, CallReply, Example, Line, LogOptions, Status } from "./types";
+
+export const UNREACHABLE = 0;
+
+export class ApiError extends Error {
+  constructor(
+    message: string,
+    readonly status: number,
+    readonly column: number | null = null,
+  ) {
+    super(message);
+  }
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): error is ApiError {
+  return error instanceof ApiError && statuses.includes(error.status);
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+function unreachable(): ApiError {
+  return new ApiError("The server does not answer. Is pagewalk still running?", UNREACHABLE);
+}
+
+function refusal(status: number, text: string): ApiError {
+  try {
+    const { message, column } = JSON.parse(text);
+    if (typeof message === "string") return new ApiError(message, status, column);
+  } catch {
+    // A proxy in between may answer with a page of its own.
+  }
+  return new ApiError(`The server answered ${status}. Its terminal may say why.`, status);
+}
+
+async function fetchText(method: string, path: string, body?: unknown): Promise<string> {
+  let response: Response;
+  let text: string;
+  try {
+    const json = { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+    response = await fetch(`api/${path}`, { method, ...(body === undefined ? {} : json) });
+    text = await response.text();
+  } catch {
+    throw unreachable();
+  }
+  if (!response.ok) throw refusal(response.status, text);
+  return text;
+}
+
+async function request<T>(method: string, path: string, body?: unknown): Promise<T> {
+  return JSON.parse(await fetchText(method, path, body));
+}
+
+/** Uses XMLHttpRequest, since fetch cannot report how much has been sent. */
+function upload(file: File, options: LogOptions, onProgress: (sent: number) => void) {
+  const query = new URLSearchParams({ name: file.name });
+  if (options.cores !== null) query.set("cores", String(options.cores));
+  if (options.touch) query.set("touch", "true");
+  return new Promise<Status>((resolve, reject) => {
+    const xhr = new XMLHttpRequest();
+    xhr.open("POST", `api/open?${query}`);
+    xhr.setRequestHeader("Content-Type", "application/octet-stream");
+    xhr.upload.onprogress = (event) => onProgress(event.loaded);
+    xhr.onerror = () =>
+      reject(new Error(`${file.name} could not be sent. Is it a file, and is pagewalk running?`));
+    xhr.onload = () => {
+      if (xhr.status < 300) resolve(JSON.parse(xhr.responseText));
+      else reject(refusal(xhr.status, xhr.responseText));
+    };
+    xhr.send(file);
+  });
+}
+
+export const server = {
+  examples: () => request<Example[]>("GET", "examples"),
+  openExample: (name: string) => request<Status>("POST", `examples/${encodeURIComponent(name)}`),
+  machines: () => request<Status[]>("GET", "machines"),
+  create: (cores: number, memory: string) => request<Status>("POST", "machines", { cores, memory }),
+  source: (path: string) => fetchText("GET", `source/${path}`),
+  upload,
+};
+
+export function machineApi(id: string) {
+  const base = `machines/${encodeURIComponent(id)}`;
+  const windowOf =
+    <T>(route: string, key: string) =>
+    async (start: number, count: number) => {
+      const path = `${base}/${route}?start=${start}&count=${count}`;
+      const reply = await request<{ start: number } & Record<string, unknown>>("GET", path);
+      return { start: reply.start, items: reply[key] as T[] };
+    };
+  return {
+    status: () => request<Status>("GET", base),
+    remove: () => fetchText("DELETE", base),
+    call: (text: string, core: number, hold: boolean) =>
+      request<CallReply>("POST", `${base}/calls`, { do: text, core, hold }),
+    advance: (detail: string) => request<Status>("POST", `${base}/advance`, { detail }),
+    cancel: () => request<Status>("POST", `${base}/cancel`),
+    stateAt: (step: number) => request<{ entities: Entities }>("GET", `${base}/state?step=${step}`),
+    steps: windowOf<RawStep>("steps", "steps"),
+    calls: windowOf<Call>("calls", "calls"),
+    lines: windowOf<Line>("program", "lines"),
+    eventsUrl: () => new URL(`api/${base}/events`, document.baseURI).href.replace(/^http/, "ws"),
+  };
+}
+
+export type MachineApi = ReturnType<typeof machineApi>;

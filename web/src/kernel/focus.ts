@@ -1,0 +1,138 @@
+// What a moment is about. Only the types of arguments and the changes count, never a probe's
+// name, so the picture follows a new probe without a change here.
+
+import type { Call } from "../api/types";
+import type { Moment } from "../trace/moment";
+import { CALLS, ENTITIES, setBits, splitField } from "../wire/schema";
+import { argument, type Step } from "../wire/steps";
+import type { Change } from "../wire/table";
+import { frameAddress, ROW_FRAMES } from "./frames";
+import type { Kernel, Range } from "./kernel";
+import { pageOf } from "./paging";
+import { bucketOf } from "./superblocks";
+import { bucketOfTree } from "./trees";
+
+/** Where the call has got to. */
+export interface Focus {
+  address: bigint | null;
+  range: Range | null;
+  bucket: number | null;
+  frame: bigint | null;
+}
+
+/** The keys that the moment names or changes, by their type in docs/wire.md. */
+export class Marks {
+  /** The nodes that a search has compared, in order. */
+  readonly searched = new Set<bigint>();
+  private readonly keys = new Map<string, Set<bigint>>();
+
+  of(type: string): ReadonlySet<bigint> {
+    return this.keys.get(type) ?? new Set();
+  }
+
+  has(type: string, key: bigint | number): boolean {
+    return this.keys.get(type)?.has(BigInt(key)) ?? false;
+  }
+
+  add(type: string, key: bigint): void {
+    this.keys.set(type, (this.keys.get(type) ?? new Set<bigint>()).add(key));
+  }
+}
+
+/** A step that names a node and changes nothing has only looked at it. */
+function isComparison(step: Step): boolean {
+  return step.spec.level !== "phase" && !step.changes.length && Boolean(argument(step, "node"));
+}
+
+export function flippedFrames({ key, before, after }: Change): bigint[] {
+  return setBits(before ^ after).map((bit) => frameAddress(Number(key) * ROW_FRAMES + bit));
+}
+
+export function marksOf({ span, past, changes }: Moment): Marks {
+  const marks = new Marks();
+  for (const step of span.filter((each) => !isComparison(each) || each === span[0])) {
+    for (const { type, value } of step.args) marks.add(type, value);
+  }
+  for (const change of changes) {
+    // A new parent only mirrors the link that was changed in the other node.
+    if (change.field === "node.parent") continue;
+    const type = ENTITIES[splitField(change.field)[0]].key;
+    for (let i = 0; i < change.run; i++) marks.add(type, change.key + BigInt(i));
+    if (change.field === "frame_row.bits") {
+      for (const frame of flippedFrames(change)) marks.add("frame", frame);
+    }
+  }
+  // The search stays lit while the moment continues it, or acts on what it found.
+  let from = past.length - span.length;
+  while (past[from - 1] && isComparison(past[from - 1] as Step)) from--;
+  for (const step of past.slice(Math.max(from, 0)).filter(isComparison)) {
+    marks.searched.add(argument(step, "node") ?? 0n);
+  }
+  return marks;
+}
+
+/** The addresses that a call was asked about. */
+export function rangeOfCall(call: Call): Range | null {
+  const params = CALLS[call.function]?.params ?? [];
+  const first = (type: string) => BigInt(call.args[params.findIndex((p) => p.type === type)] ?? 0);
+  const start = first("address");
+  return start ? { start, end: start + (first("size") || 1n) } : null;
+}
+
+function frameNamedBy({ geometry }: Kernel, step: Step): bigint | undefined {
+  const flipped = step.changes.find((change) => change.field === "frame_row.bits");
+  if (flipped) return flippedFrames(flipped)[0];
+  const frame = argument(step, "frame");
+  if (frame !== undefined) return pageOf(frame);
+  const units = {
+    frame_row: ROW_FRAMES,
+    frame_child: geometry.childFrames,
+    frame_tree: geometry.treeFrames,
+  };
+  for (const [type, frames] of Object.entries(units)) {
+    const key = argument(step, type);
+    if (key !== undefined) return frameAddress(Number(key) * frames);
+  }
+  return undefined;
+}
+
+function isNear(a: bigint, b: bigint | null, step: Step, kernel: Kernel): boolean {
+  if (b === null || step.spec.level !== "atomic" || step.changes.some(isRowChange)) return false;
+  const { treeFrames, childFrames } = kernel.geometry;
+  const unit = frameAddress(argument(step, "frame_child") === undefined ? treeFrames : childFrames);
+  return a / unit === b / unit;
+}
+
+function isRowChange(change: Change): boolean {
+  return change.field === "frame_row.bits";
+}
+
+/** `earlier` stands in until the call names an address of its own. */
+export function focusOf(kernel: Kernel, moment: Moment, earlier: bigint | null): Focus {
+  const range = moment.call && rangeOfCall(moment.call);
+  const address = range?.start ?? null;
+  const focus: Focus = { address, range, bucket: null, frame: null };
+  for (const step of moment.past) {
+    const [named, size] = [argument(step, "address"), argument(step, "size")];
+    const tree = argument(step, "tree") ?? argument(step, "lock");
+    // Beside a tree, an address is only the key that is searched for.
+    if (named !== undefined && tree === undefined) {
+      focus.address = named;
+      focus.bucket = null;
+      if (size) focus.range = { start: named, end: named + size };
+    }
+    const bucket = tree === undefined ? argument(step, "bucket") : bucketOfTree(Number(tree));
+    if (bucket !== undefined && bucket <= kernel.geometry.outsideBucket) {
+      focus.bucket = Number(bucket);
+    }
+    // A counter above the frame in hand is no reason to look away from that frame.
+    const frame = frameNamedBy(kernel, step);
+    if (frame !== undefined && !isNear(frame, focus.frame, step, kernel)) focus.frame = frame;
+  }
+  if (focus.address === null) {
+    focus.bucket ??= moment.call?.core ?? null;
+    focus.address = earlier;
+  }
+  if (focus.address !== null) focus.bucket ??= bucketOf(kernel, focus.address);
+  return focus;
+}

@@ -1,0 +1,130 @@
+// Reads the four-level page table: down from an address, and back up from a frame.
+
+import { part } from "../wire/schema";
+import type { Kernel } from "./kernel";
+
+export const PAGE = 4096n;
+export const ENTRY_BYTES = 8n;
+export const TABLE_ENTRIES = 512;
+export const ROOT_LEVEL = 4;
+export const LEVEL_NAMES = ["", "PT", "PD", "PDPT", "PML4"] as const;
+
+export interface Entry {
+  /** The entry's own physical address. */
+  key: bigint;
+  level: number;
+  index: number;
+  value: bigint;
+  /** The table or frame that it names, also while it is hidden or retired. */
+  frame: bigint | null;
+  present: boolean;
+  isLeaf: boolean;
+}
+
+export interface Walk {
+  entries: Entry[];
+  /** The last-level entry, if the walk got that far and the entry names a frame. */
+  leaf: Entry | null;
+  physical: bigint | null;
+}
+
+export function pageOf(address: bigint): bigint {
+  return address & -PAGE;
+}
+
+export function levelShift(level: number): bigint {
+  return BigInt(3 + 9 * level);
+}
+
+export function indexAt(address: bigint, level: number): number {
+  return Number((address >> levelShift(level)) & 511n);
+}
+
+/** Copies bit 47 upwards, as the processor demands. */
+export function canonical(address: bigint): bigint {
+  return BigInt.asUintN(64, BigInt.asIntN(48, address));
+}
+
+export function hasFlag(value: bigint, flag: string): boolean {
+  return part("pte.value", flag, value) === 1;
+}
+
+export function frameOf(value: bigint): bigint | null {
+  return value === 0n ? null : BigInt(part("pte.value", "frame_number", value)) * PAGE;
+}
+
+export function readEntry(kernel: Kernel, table: bigint, level: number, index: number): Entry {
+  const key = table + BigInt(index) * ENTRY_BYTES;
+  const value = kernel.table.get("pte.value", key);
+  const isLeaf = level === 1 || (value !== 0n && hasFlag(value, "huge"));
+  const present = value !== 0n && hasFlag(value, "present");
+  return { key, level, index, value, frame: frameOf(value), present, isLeaf };
+}
+
+/** Follows retired entries too, where the MMU would stop, to show what is about to be freed. */
+export function walk(kernel: Kernel, address: bigint): Walk {
+  const entries: Entry[] = [];
+  let table = canonical(address) === address ? kernel.geometry.root : null;
+  for (let level = ROOT_LEVEL; table !== null; level--) {
+    const entry = readEntry(kernel, table, level, indexAt(address, level));
+    entries.push(entry);
+    if (entry.isLeaf && entry.frame !== null) {
+      const offset = address & ((1n << levelShift(level)) - 1n);
+      return { entries, leaf: entry, physical: entry.frame + offset };
+    }
+    table = entry.frame;
+  }
+  return { entries, leaf: null, physical: null };
+}
+
+export function usedEntries(kernel: Kernel, table: bigint, level: number): Entry[] {
+  const values = kernel.table.column("pte.value");
+  const entries: Entry[] = [];
+  for (let index = 0, key = table; index < TABLE_ENTRIES; index++, key += ENTRY_BYTES) {
+    if (values.has(key)) entries.push(readEntry(kernel, table, level, index));
+  }
+  return entries;
+}
+
+/** For each frame, the entries that name it. Huge entries only repeat RAM for the kernel. */
+export class EntryIndex {
+  private readonly byFrame = new Map<bigint, bigint[]>();
+
+  naming(frame: bigint): bigint | undefined {
+    return this.byFrame.get(frame)?.at(-1);
+  }
+
+  update(entry: bigint, before: bigint, after: bigint): void {
+    const [left, joined] = [frameOf(before), frameOf(after)];
+    if (left !== null) {
+      const others = this.byFrame.get(left)?.filter((each) => each !== entry) ?? [];
+      if (others.length > 0) this.byFrame.set(left, others);
+      else this.byFrame.delete(left);
+    }
+    if (joined !== null && !hasFlag(after, "huge")) {
+      this.byFrame.set(joined, [...(this.byFrame.get(joined) ?? []), entry]);
+    }
+  }
+}
+
+export interface Location {
+  level: number;
+  /** The first virtual address that the entry translates. */
+  address: bigint;
+}
+
+/** Climbs from an entry to the root. `former` knows the links of tables that were just freed. */
+export function locate(kernel: Kernel, entry: bigint, former?: EntryIndex): Location | null {
+  const indices: bigint[] = [];
+  let key: bigint | undefined = entry;
+  while (key !== undefined && indices.length < ROOT_LEVEL) {
+    const table = pageOf(key);
+    indices.unshift((key - table) / ENTRY_BYTES);
+    if (table === kernel.geometry.root) {
+      const address = indices.reduce((sum, index, i) => sum | (index << levelShift(4 - i)), 0n);
+      return { level: ROOT_LEVEL + 1 - indices.length, address: canonical(address) };
+    }
+    key = kernel.entries.naming(table) ?? former?.naming(table);
+  }
+  return null;
+}

@@ -1,0 +1,27 @@
+import { expect, test } from "vitest";
+import { formatLink, parseLink } from "./link";
+
+// People have stored links like this one. It must open in every later release.
+const VERSION_1 = "#v=1&machine=k3v9&step=212&view=kernel&detail=step&address=0x20003fffa000";
+
+test("a link of version 1 is read and written whole", () => {
+  const link = parseLink(VERSION_1);
+  expect(link).toEqual({
+    version: 1,
+    machine: "k3v9",
+    position: 212,
+    view: "kernel",
+    detail: "step",
+    selection: { kind: "address", value: 0x20003fffa000n },
+  });
+  expect(formatLink(link)).toBe(VERSION_1);
+});
+
+test("a damaged link keeps the parts that make sense", () => {
+  expect(parseLink("#machine=k3v9&step=-4&view=nope&frame=zz&%")).toMatchObject({
+    machine: "k3v9",
+    position: null,
+    view: null,
+    selection: null,
+  });
+});

@@ -1,0 +1,168 @@
+// Moving through time. In the past that needs only recorded steps; at the live end it moves the
+// kernel itself.
+
+import { hasStatus, messageOf, UNREACHABLE } from "../api/client";
+import type { Status } from "../api/types";
+import { concerns } from "../kernel/place";
+import type { Recording } from "../trace/recording";
+import { type Detail, stopsBefore } from "../wire/steps";
+import { getPage, redraw, setPage } from "./store";
+
+const PLAY_INTERVAL_MS = { basics: 2400, kernel: 1000 };
+/** While a job runs, the picture catches up this often. */
+const FOLLOW_INTERVAL_MS = 300;
+
+let queue: Promise<void> = Promise.resolve();
+let wanted: number | null = null;
+let catchingUp: Recording | null = null;
+let playTimer: number | undefined;
+
+export function report(error: unknown): void {
+  // The lost connection has a banner of its own, which leaves when the connection is back.
+  const explained = hasStatus(error, UNREACHABLE) && getPage().connection !== "open";
+  if (!explained) setPage({ notice: { tone: "error", text: messageOf(error) } });
+  setPage({ playing: false });
+}
+
+/** Runs moves one after another, and drops those meant for a machine that was replaced. */
+export function enqueue(move: (recording: Recording) => Promise<void>): Promise<void> {
+  const { recording } = getPage();
+  const isCurrent = () => recording === getPage().recording;
+  setPage(({ pending }) => ({ pending: pending + 1 }));
+  queue = queue
+    .then(() => (recording && isCurrent() ? move(recording) : undefined))
+    .catch((error) => (isCurrent() ? report(error) : undefined))
+    .finally(() => setPage(({ pending }) => ({ pending: pending - 1 })));
+  return queue;
+}
+
+export async function moveTo(recording: Recording, position: number): Promise<void> {
+  const live = position >= recording.status.steps;
+  (await recording.prepare(position))();
+  recording.followsLive = live;
+  if (recording === getPage().recording) redraw();
+}
+
+export function adoptStatus(recording: Recording, status: Status): void {
+  if (status.revision >= recording.status.revision) recording.status = status;
+}
+
+/** Takes in news from the server. Whoever watches the live end stays at the live end. */
+export function receiveStatus(recording: Recording, status: Status): void {
+  if (status.revision <= recording.status.revision) return;
+  adoptStatus(recording, status);
+  if (status.job) setPage({ status });
+  if (catchingUp === recording) return;
+  catchingUp = recording;
+  const catchUp = () =>
+    enqueue(async (current) => {
+      if (current !== recording) return;
+      catchingUp = null;
+      await moveTo(recording, recording.followsLive ? recording.status.steps : recording.position);
+    });
+  setTimeout(catchUp, status.job ? FOLLOW_INTERVAL_MS : 0);
+}
+
+export function canAdvance({ activity, program }: Status): boolean {
+  return activity === "held" || (activity === "idle" && !!program && program.next < program.lines);
+}
+
+export function stepForward(detail: Detail = getPage().detail): Promise<void> {
+  return enqueue(async (recording) => {
+    const { position } = recording;
+    const stop = await recording.find(position + 1, 1, (step) => stopsBefore(step, detail));
+    if (stop !== null) return moveTo(recording, stop);
+    if (position === recording.status.steps) {
+      if (!canAdvance(recording.status)) return pause();
+      adoptStatus(recording, await recording.api.advance(detail));
+    }
+    await moveTo(recording, recording.status.steps);
+  });
+}
+
+export function stepBack(detail: Detail = getPage().detail): Promise<void> {
+  pause();
+  return enqueue(async (recording) => {
+    const from = recording.position - 1;
+    const stop = await recording.find(from, -1, (step) => stopsBefore(step, detail));
+    await moveTo(recording, stop ?? 0);
+  });
+}
+
+/** Of several seeks that pile up while scrubbing, only the last is made. */
+export function seek(position: number): Promise<void> {
+  pause();
+  wanted = position;
+  return enqueue(async (recording) => {
+    const target = wanted;
+    wanted = null;
+    if (target !== null) await moveTo(recording, target);
+  });
+}
+
+export function goLive(): Promise<void> {
+  return seek(Number.POSITIVE_INFINITY);
+}
+
+/** Goes to just after a step, with the finer steps that belong to it. */
+export function seekAfter(index: number, detail: Detail): Promise<void> {
+  pause();
+  return enqueue(async (recording) => {
+    const stop = await recording.find(index + 1, 1, (step) => stopsBefore(step, detail));
+    await moveTo(recording, stop ?? recording.status.steps);
+  });
+}
+
+export function runToEnd(): Promise<void> {
+  pause();
+  return enqueue(async (recording) => {
+    adoptStatus(recording, await recording.api.advance("end"));
+    await moveTo(recording, recording.status.steps);
+  });
+}
+
+export function cancelJob(): void {
+  getPage().recording?.api.cancel().catch(report);
+}
+
+export function seekLastChange(): Promise<void> {
+  pause();
+  return enqueue(async (recording) => {
+    const { scene, selection, pending } = getPage();
+    if (!scene) return;
+    const matches = concerns(scene.kernel, scene.place, selection);
+    // Any other move gives up a long search.
+    const cancelled = () => getPage().pending > pending;
+    // Starting before the latest step lets the next press find the change before that one.
+    const from = recording.position - 2;
+    const found = await recording.find(from, -1, (step) => step.changes.some(matches), cancelled);
+    if (found !== null) {
+      setPage({ selection: selection ?? { kind: "address", value: scene.place.address } });
+      await moveTo(recording, found + 1);
+    } else if (!cancelled()) {
+      setPage({ notice: { tone: "info", text: "No earlier step changed what is selected." } });
+    }
+  });
+}
+
+export function pause(): void {
+  clearTimeout(playTimer);
+  if (getPage().playing) setPage({ playing: false });
+}
+
+async function playOn(): Promise<void> {
+  await stepForward();
+  const { playing, view, speed } = getPage();
+  clearTimeout(playTimer);
+  if (playing) playTimer = window.setTimeout(playOn, PLAY_INTERVAL_MS[view] / speed);
+}
+
+export function togglePlay(): void {
+  const { playing, recording } = getPage();
+  pause();
+  if (playing || !recording) return;
+  const { position, status } = recording;
+  if (position === status.steps && !canAdvance(status)) void seek(0);
+  setPage({ playing: true });
+  void playOn();
+}

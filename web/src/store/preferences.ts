@@ -1,0 +1,41 @@
+// What this browser remembers: the theme, the size of the type and the console's history.
+
+import { create } from "zustand";
+import { persist } from "zustand/middleware";
+
+export type Theme = "light" | "dark";
+
+interface Preferences {
+  /** Null follows the system. */
+  theme: Theme | null;
+  largeType: boolean;
+  history: string[];
+}
+
+export const usePreferences = create<Preferences>()(
+  persist((): Preferences => ({ theme: null, largeType: false, history: [] }), {
+    name: "pagewalk",
+    version: 1,
+  }),
+);
+
+/** The look in effect. Drawings are laid out in sixteenths of a rem, which is `scale` pixels. */
+export const useLook = create<{ theme: Theme; scale: number }>(() => ({
+  theme: "light",
+  scale: 1,
+}));
+
+export function applyPreferences(): void {
+  const root = document.documentElement;
+  const systemIsDark = matchMedia("(prefers-color-scheme: dark)");
+  function apply(): void {
+    const { theme: chosen, largeType } = usePreferences.getState();
+    const theme = chosen ?? (systemIsDark.matches ? "dark" : "light");
+    root.dataset.theme = theme;
+    root.dataset.type = largeType ? "large" : "normal";
+    useLook.setState({ theme, scale: Number.parseFloat(getComputedStyle(root).fontSize) / 16 });
+  }
+  systemIsDark.addEventListener("change", apply);
+  usePreferences.subscribe(apply);
+  apply();
+}

@@ -1,0 +1,97 @@
+import { create } from "zustand";
+import type { Connection } from "../api/events";
+import type { Example, Status } from "../api/types";
+import type { Selection } from "../kernel/place";
+import type { Recording } from "../trace/recording";
+import type { Detail } from "../wire/steps";
+import { buildScene, type Scene } from "./scene";
+
+export const VIEWS = ["basics", "kernel"] as const;
+export type View = (typeof VIEWS)[number];
+
+export const LAYERS = ["superblocks", "bucket", "walk", "frames"] as const;
+export type LayerName = (typeof LAYERS)[number];
+
+export interface Notice {
+  tone: "info" | "error";
+  text: string;
+  action?: { label: string; run(): void };
+}
+
+export type Dialog =
+  { name: "new" | "open" | "help" | "form" } | { name: "machines"; retry?: () => void };
+
+export interface PageState {
+  recording: Recording | null;
+  status: Status | null;
+  scene: Scene | null;
+  view: View;
+  detail: Detail;
+  /** Null follows the current step. */
+  selection: Selection | null;
+  layers: readonly LayerName[];
+  playing: boolean;
+  speed: number;
+  /** How many moves have been asked for and not yet drawn. */
+  pending: number;
+  connection: Connection;
+  opening: { label: string; done: number; total: number } | null;
+  notice: Notice | null;
+  dialog: Dialog | null;
+  examples: Example[];
+}
+
+export const usePage = create<PageState>(() => ({
+  recording: null,
+  status: null,
+  scene: null,
+  view: "basics",
+  detail: "basics",
+  selection: null,
+  layers: LAYERS,
+  playing: false,
+  speed: 1,
+  pending: 0,
+  connection: "open",
+  opening: null,
+  notice: null,
+  dialog: null,
+  examples: [],
+}));
+
+export const getPage = usePage.getState;
+export const setPage = usePage.setState;
+
+/** Applies `update` and draws the recording's position anew. */
+export function redraw(update: Partial<PageState> = {}): void {
+  const { recording, detail, selection } = { ...getPage(), ...update };
+  const scene = recording?.kernel
+    ? buildScene(recording, recording.kernel, detail, selection)
+    : null;
+  setPage({ ...update, scene, status: recording?.status ?? null });
+}
+
+export function select(selection: Selection | null): void {
+  redraw({ selection });
+}
+
+export function selectAddress(value: bigint): void {
+  select({ kind: "address", value });
+}
+
+export function defaultDetail(view: View): Detail {
+  return view === "basics" ? "basics" : "phase";
+}
+
+export function showView(view: View): void {
+  if (view !== getPage().view) redraw({ view, detail: defaultDetail(view) });
+}
+
+export function toggleLayer(layer: LayerName): void {
+  const { layers } = getPage();
+  setPage({ layers: LAYERS.filter((each) => layers.includes(each) !== (each === layer)) });
+}
+
+export function openDialog(dialog: Dialog | null): void {
+  setPage({ dialog });
+}

@@ -1,0 +1,90 @@
+// One sentence for each term on the page.
+
+export const GLOSSARY = {
+  page: "A block of 4 KiB of virtual addresses, the addresses that a program uses.",
+  frame: "A block of 4 KiB of real memory, which can hold the contents of one page.",
+  "page table": "The table in which the processor looks up which frame holds a page.",
+  entry: "One slot of the page table: it is empty, or names a frame and what may be done with it.",
+  mapping: "A range of pages that the kernel has allowed the program to use.",
+  "page fault":
+    "The processor stops the program and asks the kernel, since no entry allows the access.",
+  kernel: "The part of the operating system that manages memory for the program.",
+  core: "One processor of the machine; all cores share the same memory and page table.",
+  superblock:
+    "A large slice of the address space that one core owns, so that cores rarely compete.",
+  reserved:
+    "A superblock holds 254 while a core is claiming a run of them and may still give it back.",
+  bucket: "All that one core has to manage: the VMAs and free ranges of its superblocks.",
+  "outside bucket": "The bucket for all addresses that lie outside the superblock area.",
+  VMA: "A virtual memory area: the kernel’s record of one mapping, with its start, size and permissions.",
+  "free range": "Addresses that a bucket owns and has not handed out.",
+  "red-black tree": "A search tree that stays shallow by colouring its nodes and rotating them.",
+  lock: "It lets in one writer or any number of readers, and makes other cores wait.",
+  slab: "A frame that the kernel has cut into tree nodes.",
+  MMU: "The memory management unit: the part of the processor that translates addresses.",
+  TLB: "A core’s own cache of recent translations, which a change to the page table does not update.",
+  shootdown:
+    "One core interrupts the others so that they drop old translations, and waits for each answer.",
+  derived:
+    "A TLB cannot be read, so this is worked out from each core’s recorded accesses and flushes.",
+  PML4: "The root of the page table; each of its 512 entries covers 512 GiB.",
+  PDPT: "The page-directory-pointer table; each of its 512 entries covers 1 GiB.",
+  PD: "The page directory; each of its 512 entries covers 2 MiB.",
+  PT: "The last level of the page table; each of its 512 entries names the frame of one page.",
+  offset: "The low bits of an address, which pick a byte within the frame and are not translated.",
+  P: "Present: the processor may use this entry.",
+  W: "Writable: stores are allowed through this entry.",
+  NX: "No execute: the processor refuses to run code from here.",
+  PS: "Page size: this entry maps one huge page, so the walk ends here.",
+  A: "Accessed: the processor has used this entry.",
+  D: "Dirty: the processor has written through this entry.",
+  retired: "The entry is switched off, but keeps its frame’s number until the shootdown is over.",
+  hidden: "The entry is switched off because its mapping allows nothing, but it keeps its frame.",
+  LLFree:
+    "The allocator of frames: it uses counters and bits changed by atomic instructions, and no lock.",
+  "LLFree tree": "A large piece of RAM with one counter of free frames, which a core can reserve.",
+  child: "A part of an LLFree tree with its own counter and one bit for each frame.",
+  reservation:
+    "A core’s claim on an LLFree tree, which lets it allocate without disturbing other cores.",
+  "compare-and-swap":
+    "An atomic instruction that writes a word only if it still holds the expected value.",
+  SIGSEGV: "The signal with which Linux stops a program that uses an address it may not use.",
+  phase: "One of the main stages of a call, such as finding a range or clearing the entries.",
+  probe: "A marked line in the kernel, at which it records a step and can be held.",
+} as const;
+
+export type TermName = keyof typeof GLOSSARY;
+
+/** The terms that are explained wherever a caption uses them. */
+const IN_CAPTIONS: TermName[] = [
+  "page fault",
+  "page table",
+  "free range",
+  "compare-and-swap",
+  "superblock",
+  "reservation",
+  "shootdown",
+  "bucket",
+  "mapping",
+  "frame",
+  "entry",
+  "slab",
+  "VMA",
+  "MMU",
+  "TLB",
+  "LLFree",
+  "SIGSEGV",
+];
+const PATTERN = new RegExp(`\\b((?:${IN_CAPTIONS.join("|")})s?|0x[0-9a-f_]+)\\b`, "i");
+
+/** Cuts a text into pieces, and marks addresses and the first use of each term. */
+export function markTerms(text: string): { text: string; term?: TermName; isCode?: boolean }[] {
+  const seen = new Set<TermName>();
+  return text.split(PATTERN).map((piece, index) => {
+    if (index % 2 === 0) return { text: piece };
+    const term = IN_CAPTIONS.find((each) => piece.toLowerCase().startsWith(each.toLowerCase()));
+    if (!term || seen.has(term)) return { text: piece, isCode: !term };
+    seen.add(term);
+    return { text: piece, term };
+  });
+}

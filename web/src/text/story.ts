@@ -1,0 +1,58 @@
+// The headline and the explanation of a moment.
+
+import type { Scene } from "../store/scene";
+import { hasEnded } from "../trace/moment";
+import { CALLS, ERRORS } from "../wire/schema";
+import { captionOf, formatResult, titleOf } from "./values";
+
+export interface Story {
+  title: string;
+  caption: string;
+}
+
+function opening({ recording }: Scene, plain: boolean): Story {
+  const { first_step, steps, program } = recording.status;
+  if (first_step > 0) {
+    return {
+      title: "The oldest step that is kept",
+      caption: "Earlier steps were dropped to make room.",
+    };
+  }
+  const next =
+    steps > 0 || program ? "Step forward to start the program." : "Make a call in the console.";
+  return plain
+    ? {
+        title: "Nothing is mapped yet",
+        caption: `A real kernel has just booted. The program has no page to use and no frame. ${next}`,
+      }
+    : {
+        title: "Freshly booted",
+        caption: `No core owns a superblock yet, and only the kernel’s own frames are in use. ${next}`,
+      };
+}
+
+export function storyOf(scene: Scene, plain: boolean): Story {
+  const { kernel, position } = scene;
+  const { lead, call } = scene.moment;
+  if (!lead) return opening(scene, plain);
+  const about = CALLS[call?.function ?? ""]?.about ?? "";
+  if (
+    call &&
+    hasEnded(call, position) &&
+    scene.moment.span.some((step) => step.index + 1 === call.end)
+  ) {
+    const result = formatResult(kernel, call);
+    if (call.error)
+      return {
+        title: `${call.function} fails: ${result}`,
+        caption: ERRORS[call.error]?.about ?? "",
+      };
+    const caption = lead.probe === "call_begin" ? about : captionOf(kernel, lead, plain);
+    return { title: `${call.function} returns ${result}`, caption };
+  }
+  if (call && lead.probe === "call_begin") {
+    const unchanged = scene.moment.span.length === 1 ? ` ${captionOf(kernel, lead, plain)}` : "";
+    return { title: `${call.function} begins`, caption: `${call.function}: ${about}${unchanged}` };
+  }
+  return { title: titleOf(lead, plain), caption: captionOf(kernel, lead, plain) };
+}

@@ -1,0 +1,101 @@
+import { Tooltip } from "radix-ui";
+import { Component, memo, type ReactNode } from "react";
+import { usePage } from "../store/store";
+import { BasicsView } from "./basics/BasicsView";
+import { KernelView } from "./kernel/KernelView";
+import { Console } from "./program/Console";
+import { ProgramPane } from "./program/ProgramPane";
+import { Banners } from "./shell/Banners";
+import { Dialogs } from "./shell/Dialogs";
+import { DropZone } from "./shell/DropZone";
+import { Header } from "./shell/Header";
+import { useKeys } from "./shell/keys";
+import { Announcer } from "./step/Announcer";
+import { StepPane } from "./step/StepPane";
+import { Timeline } from "./timeline/Timeline";
+import { Transport } from "./timeline/Transport";
+
+/** Keeps the controls alive if a state cannot be drawn, and tries again at the next position. */
+class Guard extends Component<{ resetOn: unknown; children: ReactNode }> {
+  override state: { error: Error | null } = { error: null };
+
+  static getDerivedStateFromError(error: Error) {
+    return { error };
+  }
+
+  override componentDidUpdate(before: { resetOn: unknown }) {
+    if (this.state.error && before.resetOn !== this.props.resetOn) this.setState({ error: null });
+  }
+
+  override render() {
+    if (!this.state.error) return this.props.children;
+    return (
+      <p className="empty" role="alert">
+        This state could not be drawn ({this.state.error.message}). Step away from it, or reload the
+        page: the machine is unharmed.
+      </p>
+    );
+  }
+}
+
+const Machine = memo(function Machine() {
+  const scene = usePage((page) => page.scene);
+  const status = usePage((page) => page.status);
+  const view = usePage((page) => page.view);
+  if (!scene || !status) {
+    return (
+      <main className="stage waiting">
+        <Banners />
+      </main>
+    );
+  }
+  return (
+    <>
+      <aside className="left" aria-label="Program and console">
+        <ProgramPane scene={scene} status={status} />
+        <Console />
+      </aside>
+      <main className="stage">
+        <Banners />
+        <Guard resetOn={scene}>
+          {view === "basics" ? (
+            <BasicsView scene={scene} status={status} />
+          ) : (
+            <KernelView scene={scene} />
+          )}
+        </Guard>
+        <Announcer scene={scene} plain={view === "basics"} />
+      </main>
+      <aside className="right" aria-label="This step">
+        <Guard resetOn={scene}>
+          <StepPane scene={scene} status={status} plain={view === "basics"} />
+        </Guard>
+      </aside>
+      <footer className="bottom">
+        <Transport position={scene.position} status={status} />
+        <Timeline scene={scene} status={status} />
+      </footer>
+    </>
+  );
+});
+
+/** A thin line that appears only if a move takes long. */
+function Pending() {
+  const busy = usePage((page) => page.pending > 0 || page.opening !== null);
+  return <div className="pending" data-busy={busy} />;
+}
+
+export function App() {
+  useKeys();
+  return (
+    <Tooltip.Provider delayDuration={300} disableHoverableContent={false}>
+      <div className="app">
+        <Header />
+        <Machine />
+        <Pending />
+      </div>
+      <Dialogs />
+      <DropZone />
+    </Tooltip.Provider>
+  );
+}

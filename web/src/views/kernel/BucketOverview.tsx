@@ -1,0 +1,58 @@
+import { max, sum } from "d3-array";
+import { allBuckets, claimedRuns } from "../../kernel/superblocks";
+import { bytesIn, freeTree, readLock, vmaTree } from "../../kernel/trees";
+import type { Scene } from "../../store/scene";
+import { select } from "../../store/store";
+import { formatCount, formatSize, plural } from "../../text/format";
+import { classes, coreClass } from "../../widgets/controls";
+
+export function BucketOverview({ scene, onPick }: { scene: Scene; onPick(): void }) {
+  const { kernel, place } = scene;
+  const buckets = allBuckets(kernel).map((bucket) => {
+    const locks = [vmaTree(bucket), freeTree(bucket)].map((key) => readLock(kernel, key));
+    return {
+      bucket,
+      outside: bucket === kernel.geometry.outsideBucket,
+      vmas: kernel.table.number("tree.count", vmaTree(bucket)),
+      frees: kernel.table.number("tree.count", freeTree(bucket)),
+      bytes: bytesIn(kernel, vmaTree(bucket)),
+      superblocks: sum(claimedRuns(kernel), (run) => (run.owner === bucket ? run.count : 0)),
+      locked: locks.some((lock) => lock.writer !== null || lock.readers.length > 0),
+    };
+  });
+  const most = max(buckets, ({ vmas }) => vmas) || 1;
+  const dense = buckets.length > 10;
+  return (
+    <div className={classes("overview", dense && "dense")}>
+      {buckets.map(({ bucket, outside, vmas, frees, bytes, superblocks, locked }) => {
+        const details = [
+          `${formatSize(bytes)} mapped`,
+          plural(frees, "free range"),
+          ...(outside ? [] : [plural(superblocks, "superblock")]),
+        ];
+        return (
+          <button
+            key={bucket}
+            type="button"
+            className={classes(outside ? "core-none" : coreClass(bucket), vmas === 0 && "unused")}
+            aria-current={bucket === place.bucket}
+            title={details.join(", ")}
+            data-bucket={bucket}
+            onClick={() => {
+              select({ kind: "bucket", value: BigInt(bucket) });
+              onPick();
+            }}
+          >
+            <strong className="core-name">
+              {outside ? "outside" : `core ${bucket}`}
+              {locked && <em> locked</em>}
+            </strong>
+            <span>{dense && vmas > 999 ? formatCount(vmas) : plural(vmas, "VMA")}</span>
+            <span className="bar" style={{ "--share": vmas / most } as React.CSSProperties} />
+            {!dense && details.map((detail) => <small key={detail}>{detail}</small>)}
+          </button>
+        );
+      })}
+    </div>
+  );
+}

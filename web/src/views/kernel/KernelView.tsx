@@ -1,0 +1,17 @@
+import type { Scene } from "../../store/scene";
+import { BucketLayer } from "./BucketLayer";
+import { FramesLayer } from "./FramesLayer";
+import { SuperblocksLayer } from "./SuperblocksLayer";
+import { WalkLayer } from "./WalkLayer";
+
+/** Follows one address from the top of the kernel to the bottom. */
+export function KernelView({ scene }: { scene: Scene }) {
+  return (
+    <div className="layers">
+      <SuperblocksLayer scene={scene} />
+      <BucketLayer scene={scene} />
+      <WalkLayer scene={scene} />
+      <FramesLayer scene={scene} />
+    </div>
+  );
+}

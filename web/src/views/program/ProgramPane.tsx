@@ -1,0 +1,147 @@
+// The calls made so far, and the scenario's lines that are still to come.
+
+import { memo, useEffect, useRef } from "react";
+import type { Call, Line, Status } from "../../api/types";
+import { runToEnd, seek } from "../../store/navigation";
+import type { Scene } from "../../store/scene";
+import { formatCount, plural } from "../../text/format";
+import { formatResult } from "../../text/values";
+import { hasEnded } from "../../trace/moment";
+import { CoreBadge, classes } from "../../widgets/controls";
+import { LogSummary } from "./LogSummary";
+
+/** The list moves on by this many calls at a time, and holds three times as many. */
+const STRIDE = 8;
+
+interface RowProps {
+  core: number;
+  text: string;
+  state: "done" | "current" | "ahead";
+  result?: string;
+  failed?: boolean;
+  remark?: string | null;
+  /** The position that a click goes to. */
+  position?: number | null;
+}
+
+const Row = memo(function Row({ core, text, state, result, failed, remark, position }: RowProps) {
+  const ref = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    if (state !== "current") return;
+    const frame = requestAnimationFrame(() => ref.current?.scrollIntoView({ block: "nearest" }));
+    return () => cancelAnimationFrame(frame);
+  }, [state]);
+  const content = (
+    <>
+      <CoreBadge core={core} hollow={state === "ahead"} />
+      <span className="call-text">
+        {/* A zero-width space lets long flags wrap after a bar. */}
+        <code>{text.replaceAll("|", "|\u200b")}</code>
+        {result && <span className={classes("call-result", failed && "failed")}>{result}</span>}
+        {remark && <span className="call-remark">{remark}</span>}
+      </span>
+    </>
+  );
+  return (
+    <li
+      ref={ref}
+      className={`call ${state}`}
+      aria-current={state === "current" ? "step" : undefined}
+    >
+      {typeof position === "number" ? (
+        <button type="button" onClick={() => seek(position)}>
+          {content}
+        </button>
+      ) : (
+        <div>{content}</div>
+      )}
+    </li>
+  );
+});
+
+function callRow(scene: Scene, call: Call, line: Line | undefined): RowProps {
+  const ended = hasEnded(call, scene.position);
+  const begun = call.begin !== null && call.begin < scene.position;
+  const current = call.id === scene.moment.call?.id;
+  const unmet = ended && line?.passed === false;
+  const result = call.error ?? `= ${formatResult(scene.kernel, call)}`;
+  return {
+    core: call.core,
+    text: call.text,
+    state: current ? "current" : begun ? "done" : "ahead",
+    result: ended
+      ? `${result}${unmet ? `, expected ${line.expect ?? "no error"}` : ""}`
+      : begun
+        ? "running…"
+        : undefined,
+    failed: ended && (unmet || call.error !== null),
+    remark: current ? (line?.say ?? call.note) : null,
+    position: call.begin === null ? null : call.begin + 1,
+  };
+}
+
+function Beyond({ text, position }: { text: string; position: number | null | undefined }) {
+  if (typeof position !== "number") return <li className="beyond">{text}</li>;
+  return (
+    <li className="beyond">
+      <button type="button" className="link" onClick={() => seek(position + 1)}>
+        {text}
+      </button>
+    </li>
+  );
+}
+
+export function ProgramPane({ scene, status }: { scene: Scene; status: Status }) {
+  const { program } = status;
+  const { calls, lines } = scene.recording;
+  const from = Math.max(0, (Math.floor((scene.moment.call?.id ?? 0) / STRIDE) - 1) * STRIDE);
+  const to = Math.min(status.calls, from + 3 * STRIDE);
+  const known = lines.all();
+  const next = program?.next ?? 0;
+  const queued = to === status.calls ? lines.slice(next, next + 2 * STRIDE) : [];
+  const unstarted = (program?.lines ?? 0) - next;
+  const later = status.calls - to + unstarted - queued.length;
+  return (
+    <section className="program" aria-label="Program">
+      <div className="program-head">
+        <p className="eyebrow">
+          {program ? { scenario: "Scenario", log: "strace log" }[program.kind] : "Your calls"}
+        </p>
+        <h2>{program?.title ?? (program ? "Untitled" : "An empty machine")}</h2>
+        {program?.description && <p className="muted">{program.description}</p>}
+        {program?.summary && <LogSummary summary={program.summary} />}
+        {!!program?.failed && (
+          <p className="failed">{plural(program.failed, "expectation")} did not hold.</p>
+        )}
+        {!program && status.calls === 0 && (
+          <p className="muted">Type a call below, fill in a form, or pick one of the examples.</p>
+        )}
+      </div>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard */}
+      <ol className="calls" tabIndex={0} aria-label="Calls">
+        {from > 0 && (
+          <Beyond text={plural(from, "earlier call")} position={calls.at(from - 1)?.begin} />
+        )}
+        {calls.slice(from, to).map((call) => (
+          <Row
+            key={call.id}
+            {...callRow(
+              scene,
+              call,
+              known.find((line) => line.call === call.id),
+            )}
+          />
+        ))}
+        {[...queued.entries()].map(([offset, line]) => (
+          <Row key={`line ${next + offset}`} core={line.core} text={line.do} state="ahead" />
+        ))}
+        {later > 0 && <Beyond text={`${formatCount(later)} more`} position={calls.at(to)?.begin} />}
+      </ol>
+      {unstarted > 0 && status.activity !== "working" && status.activity !== "failed" && (
+        <button type="button" className="link run-all" onClick={runToEnd}>
+          Run to the end
+        </button>
+      )}
+    </section>
+  );
+}

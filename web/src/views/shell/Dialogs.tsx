@@ -1,0 +1,25 @@
+import { memo } from "react";
+import { usePage } from "../../store/store";
+import { CallForm } from "../program/CallForm";
+import { HelpDialog } from "./HelpDialog";
+import { MachinesDialog } from "./MachinesDialog";
+import { NewMachineDialog } from "./NewMachineDialog";
+import { OpenDialog } from "./OpenDialog";
+
+export const Dialogs = memo(function Dialogs() {
+  const dialog = usePage((page) => page.dialog);
+  switch (dialog?.name) {
+    case "new":
+      return <NewMachineDialog />;
+    case "open":
+      return <OpenDialog />;
+    case "help":
+      return <HelpDialog />;
+    case "form":
+      return <CallForm />;
+    case "machines":
+      return <MachinesDialog retry={dialog.retry} />;
+    default:
+      return null;
+  }
+});

@@ -1,0 +1,30 @@
+import { goLive } from "../../store/navigation";
+import { type PageState, usePage } from "../../store/store";
+import { plural } from "../../text/format";
+
+function describe({ status, scene, connection }: PageState): string {
+  if (!status || !scene) return "";
+  if (connection !== "open") return "lost|Not connected";
+  if (status.job && scene.recording.followsLive) return "live|Live · running";
+  const behind = status.steps - scene.position;
+  if (behind > 0 && !scene.recording.followsLive)
+    return `past|Past · ${plural(behind, "step")} ago`;
+  if (status.activity === "failed") return "lost|Stopped";
+  return `live|Live · ${status.activity === "held" ? "held in a call" : "idle"}`;
+}
+
+/** Always says whether the picture is the live machine or its past. */
+export function Liveness() {
+  const [kind, text] = usePage(describe).split("|");
+  if (!kind) return null;
+  return (
+    <div className={`liveness ${kind}`}>
+      <span data-testid="liveness">{text}</span>
+      {kind === "past" && (
+        <button type="button" className="link" onClick={goLive}>
+          Go live
+        </button>
+      )}
+    </div>
+  );
+}

@@ -1,0 +1,110 @@
+import { useEffect } from "react";
+import * as navigation from "../../store/navigation";
+import { getPage, openDialog, redraw, select, showView } from "../../store/store";
+import type { Detail } from "../../wire/steps";
+
+export interface Binding {
+  /** As the help shows it. */
+  keys: string;
+  does: string;
+  /** By `KeyboardEvent.key`, with "Shift+" before a named key. */
+  actions: Record<string, () => unknown>;
+}
+
+const focusOn = (selector: string) => () => document.querySelector<HTMLElement>(selector)?.focus();
+const setDetail = (detail: Detail) => () => redraw({ detail });
+
+function stepping(back: string, forward: string, detail?: Detail) {
+  return {
+    [back]: () => navigation.stepBack(detail),
+    [forward]: () => navigation.stepForward(detail),
+  };
+}
+
+export const BINDINGS: Binding[] = [
+  {
+    keys: "← →",
+    does: "Back or forward, at the chosen detail",
+    actions: stepping("ArrowLeft", "ArrowRight"),
+  },
+  {
+    keys: "Shift ← →",
+    does: "By a whole call",
+    actions: stepping("Shift+ArrowLeft", "Shift+ArrowRight", "call"),
+  },
+  { keys: "[ ]", does: "By a phase", actions: stepping("[", "]", "phase") },
+  { keys: ", .", does: "By a step", actions: stepping(",", ".", "step") },
+  { keys: "< >", does: "By an atomic operation", actions: stepping("<", ">", "atomic") },
+  {
+    keys: "1 2 3 4",
+    does: "Choose the detail: call, phase, step, atomic",
+    actions: {
+      1: setDetail("call"),
+      2: () => redraw({ detail: getPage().view === "basics" ? "basics" : "phase" }),
+      3: setDetail("step"),
+      4: setDetail("atomic"),
+    },
+  },
+  { keys: "Space", does: "Play or pause", actions: { " ": navigation.togglePlay } },
+  {
+    keys: "Home End",
+    does: "To the boot, or to the live machine",
+    actions: { Home: () => navigation.seek(0), End: navigation.goLive },
+  },
+  { keys: "G", does: "Go to a step by its number", actions: { g: focusOn("#position") } },
+  { keys: "A", does: "Go to an address", actions: { a: focusOn("#address") } },
+  {
+    keys: "L",
+    does: "Back to the last change of what is selected",
+    actions: { l: navigation.seekLastChange },
+  },
+  {
+    keys: "Esc",
+    does: "Drop the selection and follow the step",
+    actions: { Escape: () => select(null) },
+  },
+  {
+    keys: "V",
+    does: "Switch between Basics and Kernel",
+    actions: { v: () => showView(getPage().view === "basics" ? "kernel" : "basics") },
+  },
+  {
+    keys: "/",
+    does: "Type in the console; Esc leaves it",
+    actions: { "/": focusOn(".cm-content") },
+  },
+  {
+    keys: "O",
+    does: "Open a scenario or an strace log",
+    actions: { o: () => openDialog({ name: "open" }) },
+  },
+  { keys: "?", does: "Keys and glossary", actions: { "?": () => openDialog({ name: "help" }) } },
+];
+
+const ACTIONS = new Map(BINDINGS.flatMap(({ actions }) => Object.entries(actions)));
+const OWN_KEYS = "input:not([type=range]), select, [contenteditable], [role=dialog], [role=menu]";
+
+function onKeyDown(event: KeyboardEvent): void {
+  const target = event.target instanceof Element ? event.target : document.body;
+  // Some keyboards need AltGr or Option for a bracket, so Alt counts only with named keys.
+  const isCharacter = event.key.length === 1;
+  const modified =
+    event.metaKey || (event.ctrlKey && !event.altKey) || (event.altKey && !isCharacter);
+  if (event.defaultPrevented || modified || target.closest(OWN_KEYS) || getPage().dialog) return;
+  if (event.key === " " && target.closest("button, summary")) return;
+  const name = isCharacter
+    ? event.key.toLowerCase()
+    : `${event.shiftKey ? "Shift+" : ""}${event.key}`;
+  const action = ACTIONS.get(name);
+  if (!action) return;
+  event.preventDefault();
+  // A held key must not pile up moves that go on after it is let go.
+  if (!event.repeat || getPage().pending === 0) action();
+}
+
+export function useKeys(): void {
+  useEffect(() => {
+    window.addEventListener("keydown", onKeyDown);
+    return () => window.removeEventListener("keydown", onKeyDown);
+  }, []);
+}

@@ -1,0 +1,85 @@
+import { memo, useEffect, useState } from "react";
+import { messageOf, server } from "../../api/client";
+import { type SourceRow, type Token, wrapSource } from "../../layout/wrap";
+import { useSize } from "../../widgets/Sized";
+import { VirtualList } from "../../widgets/VirtualList";
+
+const LETTER = 6.6;
+const MARGINS = 50;
+
+interface SourceFile {
+  lines: Token[][];
+  wrapped?: { columns: number; rows: SourceRow[] };
+}
+
+const files = new Map<string, SourceFile>();
+
+async function load(path: string): Promise<void> {
+  const [text, { highlight }] = await Promise.all([server.source(path), import("./highlight")]);
+  files.set(path, { lines: highlight(text) });
+}
+
+function rowsOf(file: SourceFile, columns: number): SourceRow[] {
+  if (file.wrapped?.columns !== columns)
+    file.wrapped = { columns, rows: wrapSource(file.lines, columns) };
+  return file.wrapped.rows;
+}
+
+const Row = memo(function Row({ row, current }: { row: SourceRow; current: boolean }) {
+  return (
+    <div className={current ? "line current" : "line"}>
+      <span className="line-number">{!row.continues && row.line}</span>
+      {row.tokens.map(({ text, className }, index) =>
+        className ? (
+          // biome-ignore lint/suspicious/noArrayIndexKey: a line's pieces never move
+          <span key={index} className={className}>
+            {text}
+          </span>
+        ) : (
+          text
+        ),
+      )}
+    </div>
+  );
+});
+
+/** The kernel's real source, at the line of a probe. */
+export const Source = memo(function Source({ path, line }: { path: string | null; line: number }) {
+  const { ref, size } = useSize<HTMLElement>();
+  const [outcome, setOutcome] = useState<{ path: string; problem?: string }>();
+  useEffect(() => {
+    if (!path || files.has(path)) return;
+    load(path).then(
+      () => setOutcome({ path }),
+      (error) => setOutcome({ path, problem: messageOf(error) }),
+    );
+  }, [path]);
+  const file = files.get(path ?? "");
+  const rows = file && size.width > 0 && rowsOf(file, Math.floor((size.width - MARGINS) / LETTER));
+  const problem = outcome?.path === path ? outcome.problem : undefined;
+  return (
+    <section ref={ref} className="source">
+      <h3>{path ? `${path}:${line}` : "Source"}</h3>
+      {rows ? (
+        <VirtualList
+          className="code"
+          label="The kernel’s source"
+          count={rows.length}
+          rowHeight={17}
+          // What a probe announces comes after it, so the lines below get more of the room.
+          centre={rows.findIndex((row) => row.line === line) + 2}
+          subject={path}
+          row={(index) => (
+            <Row key={index} row={rows[index] as SourceRow} current={rows[index]?.line === line} />
+          )}
+        />
+      ) : (
+        <p className="empty">
+          {path
+            ? (problem ?? "Loading…")
+            : "Each step shows the line of the kernel that it has reached."}
+        </p>
+      )}
+    </section>
+  );
+});

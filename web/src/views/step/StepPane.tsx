@@ -1,0 +1,75 @@
+import type { Status } from "../../api/types";
+import type { Scene } from "../../store/scene";
+import { showView } from "../../store/store";
+import { formatCount } from "../../text/format";
+import { GLOSSARY, type TermName } from "../../text/glossary";
+import { storyOf } from "../../text/story";
+import { CoreBadge } from "../../widgets/controls";
+import { Prose } from "../../widgets/Tip";
+import { Changes } from "./Changes";
+import { Phases } from "./Phases";
+import { Source } from "./Source";
+
+const FIRST_WORDS: TermName[] = ["page", "frame", "page table", "page fault"];
+
+const firstWords = (
+  <section className="words">
+    <h3 className="eyebrow">Four words</h3>
+    <dl>
+      {FIRST_WORDS.map((word) => (
+        <div key={word}>
+          <dt>{word}</dt>
+          <dd>{GLOSSARY[word]}</dd>
+        </div>
+      ))}
+    </dl>
+    <button type="button" className="button" onClick={() => showView("kernel")}>
+      See this moment inside the kernel <kbd>V</kbd>
+    </button>
+  </section>
+);
+
+function Caption({ scene }: { scene: Scene }) {
+  const { title, caption } = storyOf(scene, false);
+  const { lead } = scene.moment;
+  return (
+    <section className="caption">
+      <p className="eyebrow">
+        {lead && <CoreBadge core={lead.core} />} Step {formatCount(scene.position)}
+      </p>
+      <h2 data-testid="title">{title}</h2>
+      <p>
+        <Prose text={caption} />
+      </p>
+    </section>
+  );
+}
+
+export function StepPane({
+  scene,
+  status,
+  plain,
+}: {
+  scene: Scene;
+  status: Status;
+  plain: boolean;
+}) {
+  const { lead } = scene.moment;
+  const { failure } = status;
+  const panicked = failure?.file && scene.position === status.steps ? failure : null;
+  return (
+    <>
+      {!plain && <Caption scene={scene} />}
+      <Changes scene={scene} plain={plain} />
+      <Phases scene={scene} plain={plain} />
+      {plain ? (
+        firstWords
+      ) : (
+        <Source
+          path={panicked?.file ?? lead?.file ?? null}
+          line={panicked?.line ?? lead?.line ?? 0}
+        />
+      )}
+    </>
+  );
+}

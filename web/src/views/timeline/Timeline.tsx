@@ -1,0 +1,177 @@
+// One lane for each core, over the steps around the position.
+
+import { scaleLinear } from "d3-scale";
+import { ZoomIn, ZoomOut } from "lucide-react";
+import { memo, useState } from "react";
+import type { Call, Status } from "../../api/types";
+import { type Lane, layoutLanes } from "../../layout/lanes";
+import { seek } from "../../store/navigation";
+import type { Scene } from "../../store/scene";
+import { usePage } from "../../store/store";
+import { clip, formatCount } from "../../text/format";
+import { CALLS_AROUND } from "../../trace/recording";
+import { type Box, Brush, Canvas, centreOf, grow, type Point } from "../../widgets/Canvas";
+import { IconButton } from "../../widgets/controls";
+import type { Size } from "../../widgets/Sized";
+import { nameOf } from "../../wire/schema";
+
+const SPANS = [40, 100, 250, 600, 1500];
+const LEFT = 56;
+const RIGHT = 64;
+const AXIS = 14;
+const LETTER = 6.4;
+
+function arrange(scene: Scene, status: Status, span: number, size: Size) {
+  const last = Math.max(status.steps, status.first_step + 24);
+  const from = Math.max(status.first_step, Math.min(scene.position - span / 2, last - span));
+  const to = Math.min(last, from + span);
+  const id = scene.moment.call?.id ?? 0;
+  const calls = scene.recording.calls
+    .slice(id - CALLS_AROUND, id + CALLS_AROUND)
+    .filter((call) => call.begin !== null && call.begin < to && (call.end ?? last) > from);
+  const busy = new Set(calls.map((call) => call.core));
+  return {
+    from,
+    to,
+    calls,
+    x: scaleLinear([from, to], [LEFT, size.width - RIGHT]).clamp(true),
+    lanes: layoutLanes(status.config.cores, busy, size.height - AXIS),
+  };
+}
+
+function barIn(lane: Lane, left: number, right: number): Box {
+  const margin = lane.height > 8 ? 1.5 : 0;
+  return {
+    x: left,
+    y: lane.y + margin,
+    width: Math.max(right - left - 1, 1.5),
+    height: lane.height - 2 * margin,
+  };
+}
+
+function paintLane(brush: Brush, scene: Scene, core: number, lane: Lane, width: number): void {
+  const middle = lane.y + lane.height / 2;
+  if (lane.height >= 3)
+    brush.fill({ x: LEFT, y: middle - 0.5, width: width - LEFT - RIGHT, height: 1 }, "line");
+  if (lane.height < 9) return;
+  const size = Math.min(11, lane.height - 1);
+  const state = nameOf("core.state", scene.kernel.table.get("core.state", core));
+  brush.text(`core ${core}`, { x: 2, y: middle }, Brush.core(core), size, "left");
+  brush.text(
+    state,
+    { x: width - RIGHT + 10, y: middle },
+    state === "idle" ? "muted" : Brush.core(core),
+    size,
+    "left",
+  );
+}
+
+function paintCall(brush: Brush, call: Call, bar: Box, current: boolean): void {
+  const colour = Brush.core(call.core);
+  brush.fill(bar, "pane", 3);
+  brush.fill(bar, colour, 3, current || bar.height < 6 ? 1 : 0.2);
+  const room = Math.floor((bar.width - 8) / LETTER);
+  const name = call.error
+    ? `${call.function} ✕ ${call.error}`
+    : call.text.length <= room
+      ? call.text
+      : call.function;
+  if (bar.height < 10 || room < 3) return;
+  const at = { x: bar.x + 5, y: centreOf(bar).y };
+  brush.text(
+    clip(name, room),
+    at,
+    current ? "on-core" : "ink",
+    Math.min(11, bar.height - 1),
+    "left",
+  );
+}
+
+const Zoom = memo(function Zoom({
+  level,
+  onChange,
+}: {
+  level: number;
+  onChange(level: number): void;
+}) {
+  return (
+    <div className="timeline-zoom">
+      <IconButton
+        icon={ZoomIn}
+        className="quiet small"
+        label="Show fewer steps"
+        disabled={level === 0}
+        onClick={() => onChange(level - 1)}
+      />
+      <IconButton
+        icon={ZoomOut}
+        className="quiet small"
+        label="Show more steps"
+        disabled={level === SPANS.length - 1}
+        onClick={() => onChange(level + 1)}
+      />
+    </div>
+  );
+});
+
+export function Timeline({ scene, status }: { scene: Scene; status: Status }) {
+  const [level, setLevel] = useState(3);
+  const plain = usePage((page) => page.view === "basics");
+  const arrangeIn = (size: Size) => arrange(scene, status, SPANS[level] ?? 0, size);
+
+  function paint(brush: Brush, size: Size): void {
+    const { from, to, calls, x, lanes } = arrangeIn(size);
+    for (const [core, lane] of lanes.entries()) paintLane(brush, scene, core, lane, size.width);
+    for (const call of calls) {
+      const lane = lanes[call.core];
+      const current = call.id === scene.moment.call?.id;
+      if (lane)
+        paintCall(
+          brush,
+          call,
+          barIn(lane, x(call.begin ?? 0), x(call.end ?? status.steps)),
+          current,
+        );
+      for (const [core, at] of plain ? [] : call.interrupts) {
+        const answering = lanes[core];
+        if (!answering || at < from || at >= to) continue;
+        const bar = barIn(answering, x(at), Math.max(x(at + 1), x(at) + 4));
+        brush.fill(bar, Brush.core(core), 1.5);
+        if (bar.height >= 10 && bar.width > 18) brush.text("IPI", centreOf(bar), "on-core", 9);
+      }
+    }
+    for (const tick of x.ticks(8).filter(Number.isInteger)) {
+      brush.text(formatCount(tick), { x: x(tick), y: size.height - AXIS / 2 + 1 }, "muted", 9);
+    }
+    const head = { x: x(scene.position) - 1, y: 0, width: 2, height: size.height - AXIS };
+    brush.fill(grow(head, 1), "pane");
+    brush.fill(head, "ink");
+  }
+
+  function describe(point: Point, size: Size): string {
+    const { calls, x, lanes } = arrangeIn(size);
+    const at = x.invert(point.x);
+    const core = lanes.findLastIndex((lane) => lane.y <= point.y);
+    const call = calls.find(
+      (each) => each.core === core && (each.begin ?? 0) <= at && at < (each.end ?? status.steps),
+    );
+    const answers = calls.some(({ interrupts }) =>
+      interrupts.some(([who, when]) => who === core && Math.abs(when + 0.5 - at) < 1),
+    );
+    return `core ${core}, step ${Math.round(at)}: ${answers ? "answers a shootdown" : (call?.text ?? "idle")}`;
+  }
+
+  const rows = Math.min(Math.max(status.config.cores, 2), 4.75);
+  return (
+    <div className="timeline" style={{ "--rows": rows } as React.CSSProperties}>
+      <Canvas
+        className="lanes"
+        label={`Timeline with one lane for each core, at step ${scene.position} of ${status.steps}`}
+        paint={paint}
+        onPick={(point, size) => seek(Math.round(arrangeIn(size).x.invert(point.x)))}
+        describe={describe}
+      />
+      <Zoom level={level} onChange={setLevel} />
+    </div>
+  );
+}

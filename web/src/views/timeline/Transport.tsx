@@ -1,0 +1,156 @@
+import { ChevronLeft, ChevronRight, ChevronsLeft, ChevronsRight, Pause, Play } from "lucide-react";
+import { memo, useState } from "react";
+import type { Status } from "../../api/types";
+import { canAdvance, seek, stepBack, stepForward, togglePlay } from "../../store/navigation";
+import { redraw, setPage, usePage } from "../../store/store";
+import { formatCount } from "../../text/format";
+import { type Choice, IconButton, Segmented } from "../../widgets/controls";
+import type { Detail } from "../../wire/steps";
+
+const DETAIL_CHOICES: Choice<Detail>[] = [
+  { value: "call", text: "Call", about: "Stop after each whole call", keys: "1" },
+  { value: "phase", text: "Phase", about: "Stop at the main stages of a call", keys: "2" },
+  { value: "step", text: "Step", about: "Also stop at each lock, tree node and entry", keys: "3" },
+  {
+    value: "atomic",
+    text: "Atomic",
+    about: "Also stop at each atomic operation of LLFree",
+    keys: "4",
+  },
+];
+const PLAIN_CHOICE: Choice<Detail> = {
+  value: "basics",
+  text: "Basics",
+  about: "Stop at what a first lecture covers",
+};
+const SPEEDS = [0.5, 1, 2, 4, 16];
+
+const callBack = () => stepBack("call");
+const callForward = () => stepForward("call");
+const chooseDetail = (detail: Detail) => redraw({ detail });
+
+const Buttons = memo(function Buttons({ atStart, atEnd }: { atStart: boolean; atEnd: boolean }) {
+  const playing = usePage((page) => page.playing);
+  const speed = usePage((page) => page.speed);
+  return (
+    <>
+      <div className="button-row">
+        <IconButton
+          icon={ChevronsLeft}
+          label="Back one call"
+          keys="Shift ←"
+          disabled={atStart}
+          onClick={callBack}
+        />
+        <IconButton
+          icon={ChevronLeft}
+          text="Back"
+          label="Back one step"
+          keys="←"
+          disabled={atStart}
+          onClick={stepBack}
+        />
+        <IconButton
+          icon={ChevronRight}
+          className="primary reversed"
+          text="Forward"
+          label="Forward one step"
+          keys="→"
+          disabled={atEnd}
+          onClick={stepForward}
+        />
+        <IconButton
+          icon={ChevronsRight}
+          label="Forward one call"
+          keys="Shift →"
+          disabled={atEnd}
+          onClick={callForward}
+        />
+      </div>
+      <div className="button-row">
+        <IconButton
+          icon={playing ? Pause : Play}
+          label={playing ? "Pause" : "Play"}
+          keys="Space"
+          disabled={atStart && atEnd}
+          onClick={togglePlay}
+        />
+        <select
+          aria-label="Speed"
+          value={speed}
+          onChange={({ target }) => setPage({ speed: Number(target.value) })}
+        >
+          {SPEEDS.map((each) => (
+            <option key={each} value={each}>
+              {each}×
+            </option>
+          ))}
+        </select>
+      </div>
+    </>
+  );
+});
+
+const DetailPicker = memo(function DetailPicker() {
+  const detail = usePage((page) => page.detail);
+  const plain = usePage((page) => page.view === "basics");
+  // Basics has no use for the choice, until a key or a link has made one.
+  if (plain && detail === "basics") return null;
+  const choices = plain || detail === "basics" ? [PLAIN_CHOICE, ...DETAIL_CHOICES] : DETAIL_CHOICES;
+  return <Segmented label="Detail" choices={choices} value={detail} onChange={chooseDetail} />;
+});
+
+function PositionField({ position, steps }: { position: number; steps: number }) {
+  const [typed, setTyped] = useState<string | null>(null);
+  return (
+    <form
+      className="position"
+      onSubmit={(event) => {
+        event.preventDefault();
+        if (typed) void seek(Number(typed));
+        event.currentTarget.querySelector("input")?.blur();
+      }}
+    >
+      <label htmlFor="position">Step</label>
+      <input
+        id="position"
+        inputMode="numeric"
+        autoComplete="off"
+        style={{ width: `${String(steps).length + 3}ch` }}
+        value={typed ?? position}
+        onFocus={({ target }) => target.select()}
+        onChange={({ target }) => setTyped(target.value.replace(/\D/g, ""))}
+        onBlur={() => setTyped(null)}
+        onKeyDown={(event) => event.key === "Escape" && event.currentTarget.blur()}
+      />
+      of {formatCount(steps)}
+    </form>
+  );
+}
+
+export function Transport({ position, status }: { position: number; status: Status }) {
+  const [dragged, setDragged] = useState<number | null>(null);
+  async function scrub(to: number): Promise<void> {
+    setDragged(to);
+    await seek(to);
+    setDragged((latest) => (latest === to ? null : latest));
+  }
+  return (
+    <div className="transport">
+      <Buttons
+        atStart={position <= status.first_step}
+        atEnd={position >= status.steps && !canAdvance(status)}
+      />
+      <DetailPicker />
+      <input
+        type="range"
+        aria-label="Position in time"
+        min={status.first_step}
+        max={status.steps}
+        value={dragged ?? position}
+        onChange={({ target }) => scrub(Number(target.value))}
+      />
+      <PositionField position={position} steps={status.steps} />
+    </div>
+  );
+}

@@ -1,0 +1,138 @@
+import { type MouseEvent, useLayoutEffect, useRef } from "react";
+import { create } from "zustand";
+import { useLook } from "../store/preferences";
+import { CORE_COLOURS, classes } from "./controls";
+import { type Size, useSize } from "./Sized";
+
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Box extends Point, Size {}
+
+const useFontsLoaded = create<number>(() => 0);
+document.fonts.addEventListener("loadingdone", () => useFontsLoaded.setState((n) => n + 1, true));
+
+const colours = new Map<string, string>();
+
+/** Paints in the style sheet's colours, which it takes by name. */
+export class Brush {
+  constructor(
+    readonly context: CanvasRenderingContext2D,
+    private readonly theme: string,
+  ) {}
+
+  static core(core: number): string {
+    return `core-${core % CORE_COLOURS}`;
+  }
+
+  fill({ x, y, width, height }: Box, colour: string, radius = 0, alpha = 1): void {
+    const { context } = this;
+    context.fillStyle = this.colour(colour);
+    context.globalAlpha = alpha;
+    if (radius > 0 && width > 2 * radius) {
+      context.beginPath();
+      context.roundRect(x, y, width, height, radius);
+      context.fill();
+    } else {
+      context.fillRect(x, y, width, height);
+    }
+    context.globalAlpha = 1;
+  }
+
+  outline({ x, y, width, height }: Box, colour: string, radius = 0, lineWidth = 1): void {
+    const { context } = this;
+    context.strokeStyle = this.colour(colour);
+    context.lineWidth = lineWidth;
+    context.beginPath();
+    context.roundRect(x, y, width, height, radius);
+    context.stroke();
+  }
+
+  text(
+    text: string,
+    at: Point,
+    colour: string,
+    size = 11,
+    align: CanvasTextAlign = "center",
+  ): void {
+    const { context } = this;
+    const font = `600 ${size}px "Inter Variable", sans-serif`;
+    if (font !== this.font) context.font = this.font = font;
+    context.fillStyle = this.colour(colour);
+    context.textAlign = align;
+    context.textBaseline = "middle";
+    context.fillText(text, at.x, at.y + 0.5);
+  }
+
+  private font = "";
+
+  private colour(name: string): string {
+    const key = `${this.theme} ${name}`;
+    const known =
+      colours.get(key) ?? getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+    colours.set(key, known);
+    return known;
+  }
+}
+
+export function grow({ x, y, width, height }: Box, by: number): Box {
+  return { x: x - by, y: y - by, width: width + 2 * by, height: height + 2 * by };
+}
+
+export function centreOf({ x, y, width, height }: Box): Point {
+  return { x: x + width / 2, y: y + height / 2 };
+}
+
+interface CanvasProps {
+  className: string;
+  /** What the picture says, for those who cannot see it. */
+  label: string;
+  paint(brush: Brush, size: Size): void;
+  /** With this, it is painted again only when one of these values changes. */
+  dependsOn?: readonly unknown[];
+  onPick?(point: Point, size: Size): void;
+  describe?(point: Point, size: Size): string;
+}
+
+export function Canvas({ className, label, paint, dependsOn, onPick, describe }: CanvasProps) {
+  const { ref, size, scale } = useSize<HTMLDivElement>();
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const theme = useLook((look) => look.theme);
+  const fonts = useFontsLoaded();
+  const density = scale * devicePixelRatio;
+  const [width, height] = [Math.round(size.width * density), Math.round(size.height * density)];
+
+  useLayoutEffect(
+    () => {
+      const context = canvas.current?.getContext("2d");
+      if (!context || width === 0 || height === 0) return;
+      context.reset();
+      context.scale(density, density);
+      paint(new Brush(context, theme), size);
+    },
+    // biome-ignore lint/correctness/useExhaustiveDependencies: the caller knows what it paints
+    dependsOn && [...dependsOn, width, height, density, theme, fonts],
+  );
+
+  const pointOf = ({ nativeEvent }: MouseEvent) => ({
+    x: nativeEvent.offsetX / scale,
+    y: nativeEvent.offsetY / scale,
+  });
+  return (
+    <div ref={ref} className={classes("drawing", className)}>
+      <canvas
+        ref={canvas}
+        width={width}
+        height={height}
+        role="img"
+        aria-label={label}
+        onClick={(event) => onPick?.(pointOf(event), size)}
+        onPointerMove={(event) => {
+          event.currentTarget.title = describe?.(pointOf(event), size) ?? "";
+        }}
+      />
+    </div>
+  );
+}

@@ -1,0 +1,22 @@
+import { X } from "lucide-react";
+import { Dialog } from "radix-ui";
+import type { ReactNode } from "react";
+import { openDialog } from "../store/store";
+
+export function Modal(props: { title: string; description: string; children: ReactNode }) {
+  return (
+    <Dialog.Root open onOpenChange={() => openDialog(null)}>
+      <Dialog.Portal>
+        <Dialog.Overlay className="overlay" />
+        <Dialog.Content className="modal">
+          <Dialog.Title>{props.title}</Dialog.Title>
+          <Dialog.Description className="muted">{props.description}</Dialog.Description>
+          {props.children}
+          <Dialog.Close className="button square quiet modal-close" aria-label="Close">
+            <X aria-hidden />
+          </Dialog.Close>
+        </Dialog.Content>
+      </Dialog.Portal>
+    </Dialog.Root>
+  );
+}

@@ -1,0 +1,92 @@
+// Steps, and the levels of detail at which a person moves through them.
+
+import { type Field, PROBES, type ProbeSpec } from "./schema";
+import type { Change } from "./table";
+
+export const DETAILS = ["basics", "call", "phase", "step", "atomic"] as const;
+export type Detail = (typeof DETAILS)[number];
+
+export interface RawStep {
+  probe: string;
+  core: number;
+  call: number | null;
+  args: string[];
+  file: string;
+  line: number;
+  changes: [Field, string, string, string, number][];
+}
+
+export interface Argument {
+  name: string;
+  type: string;
+  value: bigint;
+}
+
+export interface Step {
+  /** The position before this step. */
+  index: number;
+  probe: string;
+  spec: ProbeSpec;
+  core: number;
+  call: number | null;
+  args: Argument[];
+  file: string;
+  line: number;
+  changes: Change[];
+}
+
+export function parseStep(raw: RawStep, index: number): Step {
+  const spec = PROBES[raw.probe] ?? { level: "step", args: [], title: raw.probe, caption: "" };
+  return {
+    ...raw,
+    index,
+    spec,
+    args: spec.args.map((arg, i) => ({ ...arg, value: BigInt(raw.args[i] ?? 0) })),
+    changes: raw.changes.map(([field, key, before, after, run]) => ({
+      field,
+      key: BigInt(key),
+      before: BigInt(before),
+      after: BigInt(after),
+      run,
+    })),
+  };
+}
+
+/** The step's first argument of a type. */
+export function argument(step: Step, type: string): bigint | undefined {
+  return step.args.find((arg) => arg.type === type)?.value;
+}
+
+export function stopsBefore(step: Step, detail: Detail): boolean {
+  switch (detail) {
+    case "atomic":
+      return true;
+    case "step":
+      return step.spec.level !== "atomic";
+    case "phase":
+      return step.spec.level === "phase";
+    case "basics":
+      return Boolean(step.spec.plain);
+    case "call":
+      return step.probe === "call_begin";
+  }
+}
+
+/** What several steps changed in all: a value that came back to where it began is left out. */
+export function netChanges(steps: readonly Step[]): Change[] {
+  const inOrder: Change[] = [];
+  const byField = new Map<Field, Map<bigint, Change>>();
+  for (const change of steps.flatMap((step) => step.changes)) {
+    const byKey = byField.get(change.field) ?? new Map<bigint, Change>();
+    byField.set(change.field, byKey);
+    const earlier = byKey.get(change.key);
+    if (earlier?.run === change.run) {
+      earlier.after = change.after;
+    } else {
+      const copy = { ...change };
+      byKey.set(change.key, copy);
+      inOrder.push(copy);
+    }
+  }
+  return inOrder.filter((change) => change.before !== change.after);
+}
