@@ -63,7 +63,12 @@ def test_a_line_that_uses_the_name_of_a_failed_call_fails_alone(server):
     assert third["passed"]
 
 
-@pytest.mark.parametrize("example", list_examples(), ids=lambda example: example.name)
+def example_case(example):
+    is_long = example.name == "many-mappings"
+    return pytest.param(example, id=example.name, marks=[pytest.mark.long] if is_long else [])
+
+
+@pytest.mark.parametrize("example", list(map(example_case, list_examples())))
 def test_an_example_runs_as_it_does_on_the_command_line(server, example):
     assert example.name in [each["name"] for each in ok(server.http.get("/api/examples"))]
     machine = server.example(example.name)
@@ -131,6 +136,11 @@ def test_a_bad_file_gets_its_cause_and_leaves_no_machine(server, name, data, wor
     assert words in message
     assert reply.json()["line"] == line
     assert [each["id"] for each in ok(server.http.get("/api/machines"))] == before
+
+
+def test_a_form_is_not_mistaken_for_its_file(server):
+    reply = server.http.post("/api/open", files={"file": ("two.yaml", SCENARIO)})
+    assert "--data-binary" in refused(reply, 400)
 
 
 def test_a_scenario_of_unannounced_size_is_refused_at_its_limit(server):

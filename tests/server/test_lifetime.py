@@ -1,6 +1,7 @@
 """How servers and their machines start, stop, come back and fail."""
 
 import os
+import resource
 import shutil
 import signal
 import socket
@@ -130,6 +131,21 @@ def test_a_qemu_killed_in_a_job_ends_the_job(server):
     status = machine.wait()
     assert (status["activity"], status["failure"]["kind"]) == ("failed", "exit")
     assert machine.state(step=status["steps"])["entities"]["geometry"]["0x0"]["cores"] == "0x4"
+
+
+@pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="limits another process's files")
+def test_a_full_disk_ends_the_machine_and_keeps_what_was_stored(start_server):
+    server = start_server()
+    machine = server.open("long.strace", mmap_log(1_000_000))
+    eventually(lambda: machine.status()["steps"] > 2000)
+    resource.prlimit(server.process.pid, resource.RLIMIT_FSIZE, (4096, 4096))
+    status = machine.wait()
+    assert status["failure"]["kind"] == "storage"
+    assert "TMPDIR" in status["failure"]["message"]
+    assert len(machine.steps()) == status["steps"]
+    assert machine.state(step=status["steps"])["step"] == status["steps"]
+    assert "temporary folder" in refused(server.upload("more.strace", mmap_log(1000)), 503)
+    ok(machine.delete())
 
 
 def test_deleting_a_machine_ends_its_qemu(machine):

@@ -31,7 +31,7 @@ TokenOption = Annotated[
         "command lines, so prefer the variable there.",
     ),
 ]
-BrowserOption = Annotated[bool, typer.Option(help="Open the page in a browser.")]
+NoBrowserOption = Annotated[bool, typer.Option("--no-browser", help="Only print the address.")]
 HostOption = Annotated[
     str,
     typer.Option(
@@ -43,9 +43,9 @@ HostOption = Annotated[
 AllowHostOption = Annotated[
     list[str] | None,
     typer.Option(
-        metavar="NAME[:PORT]",
-        help="Also answer to this name, such as a proxy's. Other names are refused, so that a web "
-        "site cannot reach the server by pointing its own name at this computer.",
+        metavar="NAME",
+        help="Also answer to this name, such as a proxy's, with any :PORT. Others are refused, so "
+        "that a web site cannot reach the server by pointing its own name at this computer.",
     ),
 ]
 MaxMachinesOption = Annotated[
@@ -66,7 +66,7 @@ IdleOption = Annotated[
 def serve(
     port: PortOption = 8421,
     token: TokenOption = None,
-    browser: BrowserOption = True,
+    no_browser: NoBrowserOption = False,
     host: HostOption = "127.0.0.1",
     allow_host: AllowHostOption = None,
     max_machines: MaxMachinesOption = 8,
@@ -97,7 +97,7 @@ def serve(
             if beyond_loopback:
                 print(f"It listens on {address}, where only the token keeps others out.")
             print("Press Ctrl-C to stop it.", flush=True)
-            if browser:
+            if not no_browser:
                 _open_in_browser(f"{page}?ticket={access.issue_ticket()}")
 
         server.run(listener, settings, access, announce)

@@ -1,5 +1,6 @@
 """Every failure of a request as a status and one line."""
 
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -99,5 +100,7 @@ def _invalid(problem: dict[str, Any]) -> str:
             others = (each for each in BODY_KEYS if each != key)
             return f"Unknown key {quote(key)}. {did_you_mean(key, others, 'Remove it.')}"
         case _:
-            requirement = problem["msg"].removeprefix("Input ")
-            return f"{quote(key)} cannot be {quote(str(problem['input']))}: it {requirement}."
+            requirement = re.sub(
+                r"^\w+ should (.*?)(, unable to .*)?$", r"It should \1", problem["msg"]
+            )
+            return f"{quote(key)} cannot be {quote(str(problem['input']))}. {requirement}."

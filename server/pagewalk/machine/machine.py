@@ -8,6 +8,7 @@ from typing import Any, Self
 from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.guest.guest import Guest
+from pagewalk.guest.link import garbled
 from pagewalk.guest.results import Held, Outcome
 from pagewalk.language import Statement, parse_line
 from pagewalk.machine.journal import Advance, Command, Journal, Run, Start, divergence
@@ -203,6 +204,8 @@ class Machine:
     def _send(self, command: Command) -> None:
         with self._live_guest() as guest:
             progress = command.send(guest)
+            if progress and sorted([*progress.finished, *progress.held]) != sorted(self.running):
+                raise garbled("news of other calls than it was given")
             if self._journal is not None:
                 self._journal.append(command, progress)
                 self.recording.checkpoint(guest.state)

@@ -1,6 +1,7 @@
 """The calls of a machine, and where each lies among the steps."""
 
 import threading
+from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -27,7 +28,16 @@ class Call:
     begin: int | None = None
     end: int | None = None
     outcome: Outcome | None = None
-    interrupts: list[tuple[int, int]] = field(default_factory=list)
+    # Core and position in turn. On 64 cores most steps are these, too many to keep as objects.
+    _answers: "array[int]" = field(default_factory=lambda: array("Q"))
+
+    def add_interrupt(self, core: int, position: int) -> None:
+        self._answers.fromlist([core, position])
+
+    def interrupts(self) -> list[tuple[int, int]]:
+        """The core and the position of each answer to this call's shootdowns."""
+        words = iter(self._answers[:])
+        return list(zip(words, words, strict=True))
 
 
 def attribute_steps(
@@ -41,12 +51,14 @@ def attribute_steps(
         if call is None:
             continue
         if probe == TLB_ANSWER:
-            call.interrupts.append((core, at))
+            call.add_interrupt(core, at)
         elif probe == CALL_BEGIN:
             call.begin = at
         elif probe == CALL_END:
             value, error, _ = args
-            call.outcome = Outcome(None, ERROR_BY_CODE[error]) if error else Outcome(value, None)
+            call.outcome = (
+                Outcome(None, ERROR_BY_CODE.get(error)) if error else Outcome(value, None)
+            )
             call.end = at + 1
     return ids
 

@@ -2,8 +2,7 @@
 
 import zlib
 from array import array
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from pagewalk.wire.state import State, Step
@@ -27,18 +26,16 @@ class RecordedStep(NamedTuple):
     changes: list[PlainChange]
 
 
-class FileNames:
-    """Numbers the source files that steps name."""
+class FileNames(dict[str, int]):
+    """Numbers the source files that steps name, as they are first looked up."""
 
     def __init__(self) -> None:
         self.names: list[str] = []
-        self._numbers: dict[str, int] = {}
 
-    def number(self, name: str) -> int:
-        if name not in self._numbers:
-            self._numbers[name] = len(self.names)
-            self.names.append(name)
-        return self._numbers[name]
+    def __missing__(self, name: str) -> int:
+        self[name] = len(self.names)
+        self.names.append(name)
+        return self[name]
 
 
 class Chunk:
@@ -51,14 +48,17 @@ class Chunk:
     def __len__(self) -> int:
         return len(self._steps) // STEP_WORDS
 
-    def append(self, step: Step, call: int | None, files: FileNames) -> None:
-        probe, core, args, file, line, changes = step
-        if changes:
-            self._changes.fromlist(list(chain.from_iterable(changes)))
-        call_word = 0 if call is None else call + 1
-        self._steps.fromlist(
-            [probe, core, call_word, *args, files.number(file), line, len(self._changes)]
-        )
+    def extend(self, steps: Sequence[Step], calls: Sequence[int | None], files: FileNames) -> None:
+        words: list[int] = []
+        changed: list[int] = []
+        before = len(self._changes)
+        for (probe, core, args, file, line, changes), call in zip(steps, calls, strict=True):
+            for change in changes:
+                changed += change
+            call_word = 0 if call is None else call + 1
+            words += (probe, core, call_word, *args, files[file], line, before + len(changed))
+        self._steps.fromlist(words)
+        self._changes.fromlist(changed)
 
     def replay_cost(self) -> int:
         """The steps to pass and the values to set, to get from one end to the other."""

@@ -69,7 +69,7 @@ def call_shape(call: Call) -> dict[str, Any]:
         "value": hex_or_none(value),
         "error": error,
         "note": call.note,
-        "interrupts": call.interrupts[:],
+        "interrupts": call.interrupts(),
     }
 
 

@@ -72,9 +72,12 @@ class Trace:
     def append(self, steps: Sequence[Step], calls: Sequence[int | None]) -> None:
         """Adds steps, each with the id of its call."""
         with self._lock:
-            for step, call in zip(steps, calls, strict=True):
-                self._tail.append(step, call, self._files)
-                self.end += 1
+            start = 0
+            while start < len(steps):
+                stop = min(len(steps), start + CHUNK_STEPS - len(self._tail))
+                self._tail.extend(steps[start:stop], calls[start:stop], self._files)
+                self.end += stop - start
+                start = stop
                 if len(self._tail) >= CHUNK_STEPS or self._tail.change_count() >= CHUNK_CHANGES:
                     self._flush_tail()
 

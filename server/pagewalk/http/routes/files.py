@@ -48,6 +48,8 @@ async def open_file(
     touch: Touch = False,
 ) -> models.Status:
     """Starts a machine with a scenario ready to step, or with an strace log replaying."""
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise InputError("The body is a form. Send the file itself, as `curl --data-binary` does.")
     with ExitStack() as stack:
         file = stack.enter_context(tempfile.TemporaryFile(prefix="pagewalk-"))
         is_scenario = await _receive(request, name, file)

@@ -53,6 +53,7 @@ def delete_machine(pool: ThePool, session: TheSession) -> models.Deleted:
 
 @router.post(
     f"{MACHINE}/calls",
+    response_model=None,
     responses={
         200: {"model": models.CallResult},
         202: {"model": models.CallPending, "description": "The call is held or blocked"},
