@@ -2,7 +2,7 @@
 version: 1
 title: Two cores at once
 description: Calls overlap. The seed decides which core takes each step, so every run gives the same order.
-machine: {cores: 2, seed: 1}
+machine: {cores: 2, seed: 0}
 view: {name: kernel, detail: step}
 steps:
   - say: Both cores want the first free superblock, and only one can have it.

@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from pagewalk.errors import InputError
-
-STANDARD_INPUT = "-"
+from pagewalk.language.files import STANDARD_INPUT
 
 
 def open_input(name: str) -> BinaryIO:

@@ -45,6 +45,7 @@ def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
         TimeRemainingColumn,
     )
 
+    label = _harmless(label, sys.stderr.encoding)
     with Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
@@ -54,5 +55,5 @@ def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
         transient=True,
         redirect_stdout=False,
     ) as bar:
-        task = bar.add_task(_harmless(label, sys.stderr.encoding), total=total)
+        task = bar.add_task(label, total=total)
         yield lambda done: bar.update(task, completed=done)

@@ -2,6 +2,7 @@
 
 import json
 import os
+from contextlib import ExitStack
 from typing import Annotated, Any
 
 import typer
@@ -13,6 +14,7 @@ from pagewalk.language.files import place
 from pagewalk.machine.machine import Machine
 from pagewalk.scenario.settings import machine_config
 from pagewalk.strace import Replay
+from pagewalk.strace.log import Log
 from pagewalk.strace.translator import Skip
 
 CoresOption = Annotated[
@@ -41,11 +43,11 @@ def replay(
     settings = options.machine_settings(set_values)
     config = machine_config(settings if cores is None else settings | {"cores": cores})
     options.check_trace_path(trace, log)
-    with (
-        open_input(log) as stream,
-        Machine(config, accel=accel, record=trace is not None) as machine,
-    ):
-        calls = Replay(stream, log, machine, cores=config.cores, touch=touch)
+    with ExitStack() as stack:
+        stream = stack.enter_context(open_input(log))
+        checked = Log(stream, log)
+        machine = stack.enter_context(Machine(config, accel=accel, record=trace is not None))
+        calls = Replay(checked, log, machine, cores=config.cores, touch=touch)
         try:
             with progress(log, os.fstat(stream.fileno()).st_size or None) as show:
                 for _ in calls:
@@ -64,9 +66,7 @@ def replay(
 
 
 def _print(log: str, summary: dict[str, Any], *, held: bool) -> None:
-    heading = (
-        f"{log}: {count(summary['calls'], 'memory call')} by {count(summary['threads'], 'thread')}"
-    )
+    heading = f"{place(log)}: {count(summary['calls'], 'memory call')} by {count(summary['threads'], 'thread')}"
     say(heading, label="ok" if held else "FAIL", colour="green" if held else "red")
     _row("replayed", summary["replayed"], f"{summary['split']:,} split" if summary["split"] else "")
     _row("skipped", summary["skipped"])

@@ -105,7 +105,8 @@ def _run_file(
 def _print(report: _Report) -> None:
     if report.scenario is None:
         return
-    heading = f"{report.file}: {report.scenario.title} ({count(len(report.verdicts), 'step')})"
+    steps = count(len(report.verdicts), "step")
+    heading = f"{place(report.file)}: {report.scenario.title} ({steps})"
     if report.status == 0:
         say(heading, label="ok", colour="green")
         return

@@ -5,6 +5,8 @@ import codecs
 from pagewalk.errors import InputError
 from pagewalk.language.spelling import printable
 
+STANDARD_INPUT = "-"
+
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
     codecs.BOM_UTF32_BE: "utf-32",
@@ -43,7 +45,7 @@ def known_binary_kind(head: bytes) -> str | None:
 
 
 def place(filename: str, line: int | None = None, column: int | None = None) -> str:
-    where = printable(filename)
+    where = "standard input" if filename == STANDARD_INPUT else printable(filename)
     if line is not None:
         where += f", line {line}" + (f", column {column}" if column is not None else "")
     return where

@@ -5,7 +5,7 @@ Everything is blanked or replaced in place, so columns still point into the user
 
 import re
 
-_PLAIN_CHARACTERS = str.maketrans(
+PLAIN_CHARACTERS = str.maketrans(
     {
         **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"),
         **dict.fromkeys("\u2018\u2019\u2032", "'"),
@@ -50,7 +50,7 @@ def _blank(match: re.Match[str]) -> str:
 def clean(text: str) -> str:
     """The same line in plain characters, without comments or strace's annotations."""
     if not text.isascii():
-        text = text.translate(_PLAIN_CHARACTERS)
+        text = text.translate(PLAIN_CHARACTERS)
     if _MAY_HAVE_NOISE.search(text):
         text = _DEFINE.sub(lambda define: f"{' ' * len(define[1])}{define[2]}=", text)
         text = _NOISE.sub(_blank, text)

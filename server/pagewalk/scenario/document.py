@@ -19,6 +19,8 @@ TOO_LARGE = "The scenario is larger than the limit of 16 MiB"
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f\ufffe\uffff]")
 _OTHER_SPACES = re.compile("[\x0c\x85\xa0\u2002-\u200a\u2028\u2029\u202f\u3000]")
+# A line of tabs alone, or the fence that came along from a Markdown page.
+_BLANK_OR_FENCE = re.compile(r"^(?:[ \t]++|```\w*+ *+)$", re.MULTILINE)
 _COMMA = re.compile(r" *,")
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
 _UNQUOTED_CALL = re.compile(
@@ -53,7 +55,7 @@ def _decode(data: bytes) -> str:
         raise InputError(f"The file is {kind or 'binary'}, not a scenario. Give a YAML text file.")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     text = _INVISIBLE.sub("", _OTHER_SPACES.sub(" ", text))
-    text = re.sub(r"(?m)^[ \t]+$", "", text)
+    text = _BLANK_OR_FENCE.sub("", text)
     if control := _CONTROL.search(text):
         raise InputError(
             f"The control character {quote(ascii(control[0])[1:-1])} is not text. Remove it.",

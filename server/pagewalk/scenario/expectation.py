@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pagewalk.errors import InputError
 from pagewalk.guest.results import Outcome
 from pagewalk.language import check_expression, evaluate
+from pagewalk.language.pasted import PLAIN_CHARACTERS
 from pagewalk.language.spelling import nearest, printable, quote
 from pagewalk.scenario.model import Line
 from pagewalk.wire.schema import ERROR_BY_CODE, FUNCTIONS, WORD_MASK
@@ -22,8 +23,9 @@ def _keyword(expect: str, names: Mapping[str, int | None]) -> str | None:
     """`ok` or the error that `expect` names, or None if it is an expression."""
     if expect == _OK or expect in _ERRORS:
         return expect
-    if expect.lower() == _OK and expect not in names:
-        return _OK
+    typed = expect.translate(PLAIN_CHARACTERS).upper()
+    if (typed == "OK" or typed in ERROR_BY_CODE.values()) and expect not in names:
+        return _OK if typed == "OK" else typed
     pasted = _RESULT_FROM_STRACE.fullmatch(expect)
     return pasted[1] if pasted and pasted[1] in _ERRORS else None
 
@@ -44,8 +46,8 @@ def check_expectation(expect: str, names: Mapping[str, int | None]) -> None:
         raise InputError(f"Unknown expectation {quote(expect)}. {advice}", column=1) from None
 
 
-def expects_failure(line: Line) -> bool:
-    return line.expect is not None and _keyword(line.expect, {}) not in (None, _OK)
+def expects_failure(line: Line, names: Mapping[str, int | None]) -> bool:
+    return line.expect is not None and _keyword(line.expect, names) not in (None, _OK)
 
 
 def shadowed(group: Iterable[Line], names: Mapping[str, int]) -> dict[str, int]:

@@ -7,6 +7,16 @@ from pagewalk.errors import InputError
 from pagewalk.language.spelling import nearest, quote
 
 _SMART_QUOTES = "\u201c\u201d\u201e\u2018\u2019"
+_OTHER_WORDS = {
+    **dict.fromkeys(["cpus", "smp", "threads"], "cores"),
+    **dict.fromkeys(["cpu", "thread"], "core"),
+    **dict.fromkeys(["call", "run", "cmd", "command"], "do"),
+    **dict.fromkeys(["result", "returns"], "expect"),
+    **dict.fromkeys(["note", "comment", "text"], "say"),
+    "ram": "memory",
+    "name": "title",
+    "calls": "steps",
+}
 
 
 @dataclass(slots=True)
@@ -60,7 +70,8 @@ class Node:
 def unknown_key(name: str, known: Collection[str]) -> str:
     if name.partition(":")[0] in known:
         return f"Unknown key {quote(name)}. Put a space after the colon."
-    if guess := nearest(name, known, cutoff=0.5):
+    guess = _OTHER_WORDS.get(name.lower())
+    if guess in known or (guess := nearest(name, known, cutoff=0.5)):
         return f"Unknown key {quote(name)}. Did you mean `{guess}`?"
     guess, keys = nearest(name, known, cutoff=0), ", ".join(known)
     return f"Unknown key {quote(name)}. The nearest is `{guess}`; the keys here are {keys}."

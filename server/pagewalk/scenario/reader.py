@@ -1,7 +1,9 @@
 """Reads a scenario, and finds every mistake that can be found without a machine."""
 
+import gc
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import PurePath
 
 from pagewalk.errors import InputError
@@ -43,9 +45,22 @@ def load_scenario(
     try:
         if _STRACE_LINE.search(_head(data)) and not _SCENARIO_KEY.search(_head(data)):
             raise InputError("This is an strace log, not a scenario. Use `pagewalk replay`.")
-        return _scenario(read_document(data), PurePath(filename).stem, settings or {})
+        with _no_collections():
+            return _scenario(read_document(data), PurePath(filename).stem, settings or {})
     except InputError as error:
         raise in_file(filename, error) from None
+
+
+@contextmanager
+def _no_collections() -> Iterator[None]:
+    """Nodes form no cycles, yet searching them for some takes a third of a long file's time."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _scenario(root: Node, default_title: str, settings: Mapping[str, object]) -> Scenario:

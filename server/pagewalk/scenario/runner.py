@@ -12,7 +12,7 @@ from pagewalk.scenario.model import Line, Scenario
 
 # A check walks the whole kernel. After each of the first groups, and then ever more rarely, the
 # checks take time in proportion to the scenario's length.
-_ALWAYS_CHECKED = 16
+_ALWAYS_CHECKED = 256
 
 
 class Verdict(NamedTuple):

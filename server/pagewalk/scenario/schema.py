@@ -1,9 +1,8 @@
 """The scenario format as a JSON Schema. The reader takes its keys and choices from here.
 
-`python -m pagewalk.scenario.schema > scenarios/scenario.schema.json` publishes it.
+`python -m pagewalk.scenario > scenarios/scenario.schema.json` publishes it.
 """
 
-import json
 from typing import Any, get_args
 
 from pagewalk.wire.schema import Detail
@@ -71,7 +70,3 @@ def json_schema() -> Schema:
         "required": ["steps"],
         "$defs": {"step": {"anyOf": [STEP_KEYS["do"], step]}},
     }
-
-
-if __name__ == "__main__":
-    print(json.dumps(json_schema(), indent=2))

@@ -6,16 +6,16 @@ from pydantic import ValidationError
 
 from pagewalk.errors import InputError
 from pagewalk.guest.config import MachineConfig
-from pagewalk.language.spelling import printable, quote
+from pagewalk.language.spelling import quote
 from pagewalk.scenario.nodes import unknown_key
 from pagewalk.scenario.schema import MACHINE_KEYS
 
 _WHAT_FITS = {
     "cores": "Give a whole number from 1 to 64.",
-    "memory": "Give a size from 32M to 64G, such as 256M.",
+    "memory": "Give whole MiB from 32M to 64G, such as 256M.",
     "design": "This version has only `superblocks`.",
     "bugs": "This version has no planted bugs.",
-    "seed": "Give a whole number from 0 to 2^64 - 1.",
+    "seed": "Give a whole number from 0 to 2^53 - 1.",
 }
 
 
@@ -27,10 +27,7 @@ def machine_config(values: Mapping[str, object]) -> MachineConfig:
     try:
         return MachineConfig.model_validate(values)
     except ValidationError as error:
-        problem = error.errors()[0]
-        if not problem["loc"]:
-            raise InputError(printable(problem["msg"].removeprefix("Value error, "))) from None
-        key = str(problem["loc"][0])
+        key = str(error.errors()[0]["loc"][0])
         value = values[key]
         shown = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
         raise InputError(f"`{key}` cannot be {quote(shown)}. {_WHAT_FITS[key]}") from None

@@ -46,9 +46,9 @@ def _read_list(node: Node, what: str) -> list[_Step]:
 
 
 def _read_step(node: Node) -> _Step:
+    if not node.value:
+        raise node.error("This step is empty. Give it `do`, or remove it.")
     if isinstance(node.value, str):
-        if not node.value:
-            raise node.error("This step is empty. Give it `do`, or remove it.")
         return _Step({"do": node}, [], 1, len(node.value))
     if isinstance(node.value, list):  # such as the alias of a list of steps
         children = _read_list(node, "A step")
@@ -105,8 +105,7 @@ def _one_round(step: _Step, counters: Counters) -> Iterator[list[_Call]]:
         return iter([[_Call(step.fields, counters, None)]])
     groups = (group for child in step.children for group in _expand(child, counters))
     if "together" in step.fields:
-        calls = [call for group in groups for call in group]
-        return iter([calls] if calls else [])
+        return iter([[call for group in groups for call in group]])
     return groups
 
 
@@ -161,7 +160,8 @@ class _Checker:
         if len(lines) > 1:
             _check_overlap(lines)
         for line in lines:
-            if line.binds and not expects_failure(line):  # a call that fails binds nothing
+            # A call that fails binds nothing.
+            if line.binds and not expects_failure(line, self._names):
                 self._names[line.binds] = None
         for call, line in zip(calls, lines, strict=True):
             if line.expect is not None:

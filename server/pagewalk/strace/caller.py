@@ -44,7 +44,7 @@ class Caller:
         self._target = target
         self._core = 0
         self._reserve: int | None = None
-        self._spare = 0  # never more than the bytes that are really free beyond the reserve
+        self._spare = 0  # the free bytes beyond the reserve, less what was spent since asking
         self._may_have_more = True
 
     def begin(self, core: int) -> None:

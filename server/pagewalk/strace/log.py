@@ -12,6 +12,7 @@ from itertools import chain
 from typing import BinaryIO, NamedTuple
 
 from pagewalk.errors import InputError
+from pagewalk.language.files import in_file
 from pagewalk.strace import syntax
 from pagewalk.strace.arguments import MEMORY_CALLS, creates_thread, read_arguments
 from pagewalk.strace.source import Source
@@ -24,6 +25,11 @@ GONE, ATTACHED = "gone", "attached"
 _LOOKAHEAD = 50_000  # events; a call that stays unfinished for longer is reported without result
 _FIRST_LINE_WITHIN = 16 << 20
 _HOW_TO_RECORD = "Record one with `strace -f -o LOG PROGRAM`."
+_EMPTY = f"The file is empty. {_HOW_TO_RECORD}"
+_BINARY = f"The file is binary, not an strace log. {_HOW_TO_RECORD}"
+_OTHER_TEXT = f"The file has no strace lines, so it is not a log. {_HOW_TO_RECORD}"
+_ONLY_SUMMARY = "The file has only strace's summary. Record again without -c."
+_SCENARIO = "The file is a scenario, not an strace log. Use `pagewalk run`."
 
 
 @dataclass(slots=True, eq=False)
@@ -47,7 +53,8 @@ class Event(NamedTuple):
 class Log:
     """Iterates over events, with a None now and then while it reads lines that give none."""
 
-    def __init__(self, stream: BinaryIO) -> None:
+    def __init__(self, stream: BinaryIO, filename: str) -> None:
+        """Reads as far as the first line of strace's, and raises InputError if there is none."""
         self.source = Source(stream)
         self.cut_off = False
         self.finished = False
@@ -57,10 +64,20 @@ class Log:
         self._interrupted: Start | None = None  # a line that other output has broken into
         self._address_digits: set[int] = set()
         self._every_line_has_id = False
+        self._filename = filename
         batches = iter(self.source)
-        self._batches = chain([self._find_first_line(batches)], batches)
+        try:
+            self._batches = chain([self._find_first_line(batches)], batches)
+        except InputError as error:
+            raise in_file(filename, error) from None
 
     def __iter__(self) -> Iterator[Event | None]:
+        try:
+            yield from self._read_events()
+        except InputError as error:
+            raise in_file(self._filename, error) from None
+
+    def _read_events(self) -> Iterator[Event | None]:
         events = self._events
         for batch in self._batches:
             for line in batch:
@@ -81,29 +98,25 @@ class Log:
 
     def _find_first_line(self, batches: Iterator[list[str]]) -> list[str]:
         """Reads up to the first batch with a line of strace's, or says what the file is instead."""
-        is_empty, is_summary = True, False
+        problem = _EMPTY
         for batch in batches:
-            for line in batch:
+            # The last batch is followed by a line that no newline ends.
+            for line in (*batch, self.source.unterminated):
                 if "\0" in line:
-                    raise InputError(f"The file is binary, not an strace log. {_HOW_TO_RECORD}")
+                    raise InputError(_BINARY)
                 if syntax.is_from_strace(line):
                     self._every_line_has_id = syntax.begins_with_id(line)
                     return batch
-                is_empty = is_empty and not line.strip()
-                is_summary = is_summary or "usecs/call" in line
+                if line.startswith("steps:"):
+                    problem = _SCENARIO
+                elif "usecs/call" in line:
+                    problem = _ONLY_SUMMARY
+                elif problem is _EMPTY and line.strip():
+                    problem = _OTHER_TEXT
             self._line += len(batch)
             if self.source.bytes_read > _FIRST_LINE_WITHIN:
                 break
-        last = self.source.unterminated
-        if syntax.is_from_strace(last):
-            return []
-        if is_summary:
-            raise InputError("The file has only strace's summary. Record again without -c.")
-        if "\0" in last:
-            raise InputError(f"The file is binary, not an strace log. {_HOW_TO_RECORD}")
-        if is_empty and not last.strip():
-            raise InputError(f"The file is empty. {_HOW_TO_RECORD}")
-        raise InputError(f"The file has no strace lines, so it is not a log. {_HOW_TO_RECORD}")
+        raise InputError(problem)
 
     def _read(self, line: str, *, may_be_cut: bool = False) -> None:
         if (attached := syntax.attached_thread(line)) is not None:

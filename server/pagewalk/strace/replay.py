@@ -4,8 +4,6 @@ from collections import Counter
 from collections.abc import Iterator
 from typing import Any, BinaryIO
 
-from pagewalk.errors import InputError
-from pagewalk.language.files import in_file
 from pagewalk.strace.arguments import MEMORY_CALLS
 from pagewalk.strace.caller import PAGE_SIZE, Caller, Target
 from pagewalk.strace.log import Call, Log
@@ -24,13 +22,10 @@ class Replay:
     """Iterating replays the log. It yields after each call, and now and then between calls."""
 
     def __init__(
-        self, stream: BinaryIO, filename: str, target: Target, *, cores: int, touch: bool
+        self, stream: BinaryIO | Log, filename: str, target: Target, *, cores: int, touch: bool
     ) -> None:
-        self._filename = filename
-        try:
-            self._log = Log(stream)
-        except InputError as error:
-            raise in_file(filename, error) from None
+        """Takes a Log from a caller that wants the file checked before it boots a machine."""
+        self._log = stream if isinstance(stream, Log) else Log(stream, filename)
         self._target = target
         self._threads = Threads(cores)
         self._caller = Caller(target)
@@ -46,12 +41,9 @@ class Replay:
         return self._log.source.bytes_read
 
     def __iter__(self) -> Iterator[None]:
-        try:
-            for event in self._log:
-                if event is None or self._handle(*event):
-                    yield
-        except InputError as error:
-            raise in_file(self._filename, error) from None
+        for event in self._log:
+            if event is None or self._handle(*event):
+                yield
 
     def summary(self) -> dict[str, Any]:
         """The counts so far. `mapped_bytes` comes from a snapshot of the kernel."""

@@ -23,12 +23,12 @@ class Source:
         self.bytes_read = 0
         self.unterminated = ""
         self._stream = stream
-        if stream.seekable():
-            here = stream.tell()
-            _check_size(stream.seek(0, io.SEEK_END) - here)
-            stream.seek(here)
 
     def __iter__(self) -> Iterator[list[str]]:
+        if self._stream.seekable():
+            here = self._stream.tell()
+            _check_size(self._stream.seek(0, io.SEEK_END) - here)
+            self._stream.seek(here)
         chunk = self._read()
         if kind := known_binary_kind(chunk):
             advice = (
@@ -46,9 +46,9 @@ class Source:
             *lines, rest = text.replace("\xa0", " ").replace("\ufeff", "").split("\n")
             if len(rest) > 2 * _LINE_END_KEPT:
                 rest = rest[:_LINE_END_KEPT] + rest[-_LINE_END_KEPT:]
+            self.unterminated = "" if chunk else rest
             yield lines
             if not chunk:
-                self.unterminated = rest
                 return
             chunk = self._read()
 

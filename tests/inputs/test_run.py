@@ -1,0 +1,152 @@
+import json
+import os
+import pty
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pagewalk.machine.machine import Machine
+from pagewalk.scenario import load_scenario
+from pagewalk.scenario.runner import run_scenario
+from pagewalk.trace.file import TraceFile
+
+ROOT = Path(__file__).parents[2]
+CASES = sorted(ROOT.glob("tests/cases/*/*.yaml"))
+EXAMPLES = sorted(ROOT.glob("scenarios/*.yaml"))
+FIRST = ROOT / "scenarios/first-mapping.yaml"
+MAP = "a = mmap(NULL, 4K, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)"
+
+
+@pytest.mark.parametrize("files", [CASES, EXAMPLES], ids=["recorded cases", "examples"])
+def test_all_pass(pagewalk, files):
+    done = pagewalk("run", *files)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert f"{len(files)} of {len(files)} scenarios passed" in done.stdout
+
+
+def test_a_changed_expectation_fails_with_its_line_and_both_values(pagewalk, tmp_path):
+    changed = tmp_path / "changed.yaml"
+    text = (ROOT / "tests/cases/linux/remap.yaml").read_text()
+    changed.write_text(text.replace("expect: 7", "expect: 8"))
+    done = pagewalk("run", changed, FIRST)
+    assert done.returncode == 1
+    assert f"{changed}, line 13: load(b) on core 0: expected 8, got 7" in done.stdout
+    assert "1 of 2 scenarios passed" in done.stdout
+
+
+def test_json_gives_every_step_and_every_file(pagewalk, tmp_path):
+    text = f"steps:\n- {MAP}\n- load(a + 4K)\n- {{do: load(a), expect: 0}}"
+    done = pagewalk("run", "-", tmp_path / "absent.yaml", "--json", input=text)
+    assert done.returncode == 2
+    ran, absent = json.loads(done.stdout)["scenarios"]
+    assert [(step["value"], step["error"]) for step in ran["steps"]] == [
+        ("0x20003ffff000", None),
+        (None, "SIGSEGV"),
+        ("0x0", None),
+    ]
+    assert [(f["line"], f["problem"]) for f in ran["failures"]] == [(3, "expected ok, got SIGSEGV")]
+    assert "No such file" in absent["error"]
+
+
+def problems(text):
+    scenario = load_scenario(text.encode(), "s.yaml")
+    with Machine(scenario.machine, record=False) as machine:
+        return [verdict.problem for verdict in run_scenario(scenario, machine)]
+
+
+def test_expect_means_the_value_that_a_name_had_before_its_line():
+    text = f"steps:\n- {MAP}\n- b{MAP}\n- do: ba = mremap(ba, 4K, 8K, MREMAP_MAYMOVE)\n  expect: ba"
+    assert problems(text)[-1].startswith("expected ba = 0x20003fffe000, got 0x")
+
+
+def test_a_name_that_a_failed_call_never_bound_ends_the_run():
+    first, second = problems("steps:\n- a = mmap(0, 0, 0, 0)\n- load(a)\n- load(0)")
+    assert first.startswith("expected ok, got E")
+    assert "Unknown name `a`" in second
+
+
+def test_a_broken_invariant_ends_the_run_at_its_line():
+    class Broken(Machine):
+        def check(self):
+            return ["two free ranges touch"] if "a" in self.names else super().check()
+
+    scenario = load_scenario(f"steps:\n- owner(0)\n- {MAP}\n- load(a)".encode(), "s.yaml")
+    with Broken(scenario.machine, record=False) as machine:
+        found = [(v.line.line, v.violations) for v in run_scenario(scenario, machine)]
+    assert found == [(2, ()), (3, ("two free ranges touch",))]
+
+
+def test_a_trace_is_saved_even_if_an_expectation_fails(pagewalk, tmp_path):
+    text = f"steps:\n- {MAP}\n- {{do: load(a), expect: 1}}"
+    assert pagewalk("run", "-", "--trace", tmp_path / "out", input=text).returncode == 1
+    assert [call["text"] for call in TraceFile(tmp_path / "out").calls()] == [MAP, "load(a)"]
+
+
+def test_set_replaces_the_files_machine(pagewalk):
+    text = "machine: {cores: 1}\nsteps: [{core: 5, do: stat_total_phys_mem(), expect: 64M}]"
+    assert (
+        pagewalk("run", "-", "--set", "cores=6", "--set", "memory=64M", input=text).returncode == 0
+    )
+
+
+def test_a_title_is_text_and_not_markup(pagewalk):
+    done = pagewalk("run", "-", input='title: "[bold]x[/red] \\e[2J"\nsteps: []')
+    assert "[bold]x[/red] \\x1b[2J" in done.stdout
+
+
+def test_progress_shows_on_a_terminal_and_leaves_json_alone():
+    ours, theirs = pty.openpty()
+    command = [sys.executable, "-m", "pagewalk.cli.main", "run", "--json", FIRST.name]
+    environment = os.environ | {"TERM": "xterm", "COLUMNS": "100"}
+    done = subprocess.run(
+        command,
+        stdout=subprocess.PIPE,
+        stderr=theirs,
+        cwd=FIRST.parent,
+        env=environment,
+        check=True,
+    )
+    os.close(theirs)
+    with os.fdopen(ours, "rb") as terminal:
+        assert FIRST.name.encode() in terminal.read1()
+    assert json.loads(done.stdout)["passed"]
+
+
+@pytest.mark.parametrize(
+    ("args", "part"),
+    [
+        (["rnu"], "Did you mean `run`?"),
+        (["explore", FIRST], "not in this version"),
+        (["run"], "Missing argument"),
+        (["run", FIRST, "--jsno"], "--json"),
+        (["run", FIRST.parent], "is a folder"),
+        (["run", sys.executable], "not a scenario"),
+        (["run", FIRST, "--set", "core=2"], "Did you mean `cores`?"),
+        (["run", FIRST, "--set", "memory=1T"], "32M to 64G"),
+        (["run", FIRST, "--osv-kernel", "loader.elf"], "not supported by this version"),
+        (["run", FIRST, "--trace", FIRST], "overwrite"),
+        (["run", FIRST, "--trace", "/no/such/folder/out"], "does not exist"),
+        (["replay", sys.executable], "not an strace log"),
+        (["replay", FIRST], "pagewalk run"),
+        (["replay", FIRST, "--cores", "65"], "1 to 64"),
+        (["--port", "http"], "--port"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_input_gets_one_line_even_without_qemu(pagewalk, args, part):
+    done = pagewalk(*args, env=os.environ | {"PAGEWALK_QEMU": "/no/such/qemu"})
+    assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.stderr
+    assert part in done.stderr
+
+
+def test_a_missing_qemu_is_the_machines_failure(pagewalk):
+    done = pagewalk("run", FIRST, FIRST, env=os.environ | {"PAGEWALK_QEMU": "/no/such/qemu"})
+    assert (done.returncode, done.stderr.count("\n")) == (3, 1)
+    assert "QEMU" in done.stderr
+
+
+def test_version_and_help(pagewalk):
+    assert pagewalk("--version").stdout.startswith("pagewalk 0.")
+    assert "replay" in pagewalk("--help").stdout
