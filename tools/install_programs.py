@@ -38,7 +38,9 @@ QEMU_COMMAND = os.environ.get("PAGEWALK_QEMU") or "qemu-system-x86_64"
 GTEST_HEADERS = tuple(
     f"{prefix}/include/gtest/gtest.h" for prefix in ("/usr", "/usr/local", "/opt/homebrew")
 )
-BROWSERS = ("chromium", "chromium-browser", "google-chrome", "/Applications/Chromium.app")
+BROWSERS = (os.environ.get("PAGEWALK_CHROMIUM") or "chromium", "chromium-browser", "google-chrome")
+RELEASE = Path("/etc/os-release")
+ON_UBUNTU = RELEASE.exists() and "ID=ubuntu" in RELEASE.read_text(encoding="utf-8").split()
 
 TO_RUN = (
     Program("QEMU", (QEMU_COMMAND,), "qemu-system-x86", "qemu-system-x86-core", "qemu"),
@@ -46,7 +48,13 @@ TO_RUN = (
 )
 TO_TEST = (
     *TO_RUN,
-    Program("Chromium", BROWSERS, "chromium", "chromium", "chromium"),
+    Program(
+        "Chromium",
+        BROWSERS,
+        "chromium-browser" if ON_UBUNTU else "chromium",
+        "chromium",
+        "chromium",
+    ),
     Program("g++", ("g++",), "g++", "gcc-c++ libasan libubsan libtsan", "gcc"),
     Program("GoogleTest", GTEST_HEADERS, "libgtest-dev", "gtest-devel", "googletest"),
     Program("strace", ("strace",), "strace", "strace", "", required=sys.platform == "linux"),

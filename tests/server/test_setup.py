@@ -1,10 +1,11 @@
-"""The scripts behind `make build`, on a path that holds only stand-ins for a system's tools."""
+"""The wheel, and the scripts behind `make build` on a path of stand-ins for a system's tools."""
 
 import os
 import pty
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -83,3 +84,19 @@ def test_on_a_terminal_no_means_no(tmp_path, install):
     assert not (tmp_path / "asked").exists()
     assert result.returncode == 1
     assert "Not installed: QEMU. Run `" in result.stderr
+
+
+def test_the_wheel_serves_the_page_with_nothing_from_the_clone(tmp_path, start_server):
+    build = [sys.executable, "-m", "hatchling", "build", "--target", "wheel", "-d", tmp_path]
+    subprocess.run(build, cwd=ROOT, check=True, capture_output=True)
+    unpacked = tmp_path / "unpacked"
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(unpacked)
+    (unpacked / "pagewalk/assets/web/proof.txt").write_text("from the wheel")
+
+    server = start_server(PYTHONPATH=str(unpacked))
+    assert server.http.get("/proof.txt").text == "from the wheel"
+    assert "<script" in server.http.get("/").text
+    machine = server.example("ls")
+    assert machine.wait()["program"]["summary"]["mapped_bytes"] == 3379200
+    assert server.http.get(f"/api/source/{machine.steps()[0]['file']}").status_code == 200
