@@ -76,7 +76,8 @@ def test_every_step_names_the_line_of_source_that_holds_its_probe(server, machin
     for probe, file, line in {(s["probe"], s["file"], s["line"]) for s in machine.steps()}:
         source = server.http.get(f"/api/source/{file}")
         assert source.headers["content-type"].startswith("text/plain")
-        assert "probe(" in source.text.splitlines()[line - 1], (probe, file, line)
+        marker = "wait_until(" if probe.startswith("wait_") else "probe("
+        assert marker in source.text.splitlines()[line - 1], (probe, file, line)
 
 
 @pytest.mark.parametrize("detail", STOPS)

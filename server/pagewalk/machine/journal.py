@@ -1,13 +1,13 @@
 """Every command that moved a guest, so that a new guest can be brought to the same point."""
 
 import pickle
-import tempfile
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from pagewalk.errors import MachineError
 from pagewalk.guest.guest import Guest
 from pagewalk.guest.results import Progress
+from pagewalk.trace.spool import Extent, Spool
 
 BATCH = 1024
 
@@ -55,22 +55,20 @@ def divergence(where: str) -> MachineError:
 
 
 class Journal:
-    """Commands with their replies. All but the latest lie in a file that has no name."""
+    """Commands with their replies. All but the latest are on disk."""
 
     def __init__(self) -> None:
-        self._file = tempfile.TemporaryFile(prefix="pagewalk-")  # noqa: SIM115
-        self._batches = 0
+        self._spool = Spool()
+        self._batches: list[Extent] = []
         self._latest: list[Entry] = []
 
     def __len__(self) -> int:
-        return self._batches * BATCH + len(self._latest)
+        return len(self._batches) * BATCH + len(self._latest)
 
     def append(self, command: Command, reply: Progress | None) -> None:
         self._latest.append((command, reply))
         if len(self._latest) == BATCH:
-            self._file.seek(0, 2)
-            pickle.dump(self._latest, self._file)
-            self._batches += 1
+            self._batches.append(self._spool.append(pickle.dumps(self._latest)))
             self._latest = []
 
     def replay(self, guest: Guest) -> None:
@@ -80,10 +78,9 @@ class Journal:
                 raise divergence(f"at command {number} of {len(self)}")
 
     def close(self) -> None:
-        self._file.raw.close()
+        self._spool.close()
 
     def _entries(self) -> Iterator[Entry]:
-        self._file.seek(0)
-        for _ in range(self._batches):
-            yield from pickle.load(self._file)
+        for batch in self._batches:
+            yield from pickle.loads(self._spool.read(batch))
         yield from self._latest

@@ -1,6 +1,5 @@
 """A machine's steps on disk, with keyframes so that any position is cheap to reach."""
 
-import tempfile
 import threading
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
@@ -8,6 +7,7 @@ from typing import NamedTuple
 
 from pagewalk.errors import InputError
 from pagewalk.trace.chunk import Chunk, FileNames, RecordedStep, pack_state, unpack_state
+from pagewalk.trace.spool import Extent, Spool
 from pagewalk.wire.state import State, Step
 
 STEP_LIMIT = 5_000_000
@@ -17,42 +17,25 @@ CHUNK_CHANGES = 8192
 LEAST_KEYFRAME_DISTANCE = 4096
 
 
-class Extent(NamedTuple):
-    """Where the chunk or keyframe that begins at a position lies in its segment's file."""
+class Piece(NamedTuple):
+    """A chunk or a keyframe: the position at which it begins, and where it is stored."""
 
     position: int
-    offset: int
-    size: int
+    extent: Extent
 
 
 class Segment:
-    """One file with no name, so that it cannot outlive the process. It begins with a keyframe."""
+    """A stretch of the trace in a file of its own. It begins with a keyframe."""
 
-    def __init__(self, position: int) -> None:
+    def __init__(self, position: int, keyframe: bytes) -> None:
         self.position = position
-        self.chunks: list[Extent] = []
-        self.keyframes: list[Extent] = []
-        self._file = tempfile.TemporaryFile(prefix="pagewalk-")  # noqa: SIM115
-        self._size = 0
-
-    def write(self, position: int, data: bytes) -> Extent:
-        extent = Extent(position, self._size, len(data))
-        self._file.seek(extent.offset)
-        self._file.write(data)
-        self._file.flush()
-        self._size += extent.size
-        return extent
-
-    def read(self, extent: Extent) -> bytes:
-        self._file.seek(extent.offset)
-        return self._file.read(extent.size)
-
-    def close(self) -> None:
-        self._file.raw.close()  # Not the buffer, which would try again to fill a full disk.
+        self.spool = Spool()
+        self.chunks: list[Piece] = []
+        self.keyframes = [Piece(position, self.spool.append(keyframe))]
 
 
-def _latest(extents: list[Extent], position: int) -> Extent:
-    return extents[bisect_right(extents, position, key=lambda extent: extent.position) - 1]
+def _latest(pieces: list[Piece], position: int) -> Piece:
+    return pieces[bisect_right(pieces, position, key=lambda piece: piece.position) - 1]
 
 
 class Trace:
@@ -64,15 +47,17 @@ class Trace:
         self._limit = limit
         self._lock = threading.Lock()
         self._files = FileNames()
-        self._segments = [Segment(0)]
+        self._segments = [Segment(0, pack_state(initial))]
         self._tail = Chunk()
+        self._has_gap = False  # A write failed, so later steps would not follow on from `end`.
         self._cost_since_keyframe = 0
-        self._segments[0].keyframes.append(self._segments[0].write(0, pack_state(initial)))
 
     def append(self, steps: Sequence[Step], calls: Sequence[int | None]) -> None:
         """Adds steps, each with the id of its call."""
         with self._lock:
-            start = 0
+            if self._has_gap:
+                return
+            start, self._has_gap = 0, True
             while start < len(steps):
                 stop = min(len(steps), start + CHUNK_STEPS - len(self._tail))
                 self._tail.extend(steps[start:stop], calls[start:stop], self._files)
@@ -80,6 +65,7 @@ class Trace:
                 start = stop
                 if len(self._tail) >= CHUNK_STEPS or self._tail.change_count() >= CHUNK_CHANGES:
                     self._flush_tail()
+            self._has_gap = False
 
     def checkpoint(self, state: State) -> None:
         """Offers the state at `end` as a keyframe, and drops the oldest steps beyond the limit.
@@ -96,7 +82,7 @@ class Trace:
             self._add_keyframe(pack_state(state), in_new_segment=segment_is_full)
         while self.end - self.first > self._limit and len(self._segments) > 1:
             with self._lock:
-                self._segments.pop(0).close()
+                self._segments.pop(0).spool.close()
                 self.first = self._segments[0].position
 
     def steps(self, start: int, stop: int) -> Iterator[RecordedStep]:
@@ -108,7 +94,7 @@ class Trace:
         with self._lock:
             segment = self._segment_at(position)
             keyframe = _latest(segment.keyframes, position)
-            data = segment.read(keyframe)
+            data = segment.spool.read(keyframe.extent)
         state = unpack_state(data)
         for chunk, low, high in self._chunks(keyframe.position, position):
             for field, key, _, new, run in chunk.changes(low, high):
@@ -118,21 +104,23 @@ class Trace:
     def close(self) -> None:
         with self._lock:
             while self._segments:
-                self._segments.pop().close()
+                self._segments.pop().spool.close()
 
     def _add_keyframe(self, data: bytes, *, in_new_segment: bool) -> None:
         with self._lock:
             self._flush_tail()
-            segment = Segment(self.end) if in_new_segment else self._segments[-1]
-            segment.keyframes.append(segment.write(self.end, data))
             if in_new_segment:
-                self._segments.append(segment)
+                self._segments.append(Segment(self.end, data))
+            else:
+                segment = self._segments[-1]
+                segment.keyframes.append(Piece(self.end, segment.spool.append(data)))
             self._cost_since_keyframe = 0
 
     def _flush_tail(self) -> None:
         if len(self._tail):
             segment = self._segment_at(self.end)
-            segment.chunks.append(segment.write(self.end - len(self._tail), self._tail.pack()))
+            extent = segment.spool.append(self._tail.pack())
+            segment.chunks.append(Piece(self.end - len(self._tail), extent))
             self._cost_since_keyframe += self._tail.replay_cost()
             self._tail = Chunk()
 
@@ -151,9 +139,9 @@ class Trace:
             tail_position = self.end - len(self._tail)
             if position >= tail_position:
                 return tail_position, self._tail.copy()
-            extent = _latest(segment.chunks, position)
-            data = segment.read(extent)
-        return extent.position, Chunk.unpack(data)
+            piece = _latest(segment.chunks, position)
+            data = segment.spool.read(piece.extent)
+        return piece.position, Chunk.unpack(data)
 
     def _segment_at(self, position: int) -> Segment:
         if not self._segments:
