@@ -14,6 +14,7 @@ import { bucketOfTree } from "./trees";
 
 /** Where the call has got to. */
 export interface Focus {
+  core: number;
   address: bigint | null;
   range: Range | null;
   bucket: number | null;
@@ -111,7 +112,7 @@ function isRowChange(change: Change): boolean {
 export function focusOf(kernel: Kernel, moment: Moment, earlier: bigint | null): Focus {
   const range = moment.call && rangeOfCall(moment.call);
   const address = range?.start ?? null;
-  const focus: Focus = { address, range, bucket: null, frame: null };
+  const focus: Focus = { core: moment.call?.core ?? 0, address, range, bucket: null, frame: null };
   for (const step of moment.past) {
     const [named, size] = [argument(step, "address"), argument(step, "size")];
     const tree = argument(step, "tree") ?? argument(step, "lock");

@@ -3,7 +3,7 @@
 import { splitField } from "../wire/schema";
 import type { Change } from "../wire/table";
 import { type Focus, flippedFrames, type Marks } from "./focus";
-import { firstFreeFrame, frameAddress, mapperOf } from "./frames";
+import { firstFreeFrame, frameAddress, frameTrees, mapperOf } from "./frames";
 import type { Kernel } from "./kernel";
 import { pageOf, type Walk, walk } from "./paging";
 import { bucketOf, superblockOf } from "./superblocks";
@@ -58,14 +58,15 @@ export function placeOf(
     bucket: bucket ?? focus.bucket ?? 0,
     vma: vmaAt(kernel, address),
     walk: path,
-    frame: frame ?? focus.frame ?? latestUsedFrame(kernel),
+    frame: frame ?? focus.frame ?? nextFrameFor(kernel, focus.core),
     frameChosen: frame !== null,
   };
 }
 
-function latestUsedFrame(kernel: Kernel): bigint {
-  const [slab] = kernel.table.column("slab.nodes").keys();
-  return slab ?? frameAddress(firstFreeFrame(kernel));
+/** With no frame in hand, the view rests where the core's reservation has room. */
+function nextFrameFor(kernel: Kernel, core: number): bigint {
+  const tree = frameTrees(kernel).findIndex(({ reservation }) => reservation?.core === core);
+  return frameAddress(firstFreeFrame(kernel, Math.max(tree, 0) * kernel.geometry.treeFrames));
 }
 
 /** Recognises the changes that concern what is selected. */

@@ -137,18 +137,19 @@ async function followLink(): Promise<void> {
 }
 
 function keepLinkCurrent(): void {
-  let timer: number | null = null;
+  let due = false;
   let writtenAt = Number.NEGATIVE_INFINITY;
   function write(): void {
     const { status, scene, view, detail, selection } = getPage();
-    [timer, writtenAt] = [null, performance.now()];
+    [due, writtenAt] = [false, performance.now()];
     if (!status || !scene) return;
     const link = { machine: status.id, position: scene.position, view, detail, selection };
     history.replaceState(null, "", formatLink(link));
   }
   usePage.subscribe((now, before) => {
-    if (now.scene === before.scene) return;
-    timer ??= window.setTimeout(write, writtenAt + LINK_INTERVAL_MS - performance.now());
+    if (due || now.scene === before.scene) return;
+    due = true;
+    setTimeout(write, writtenAt + LINK_INTERVAL_MS - performance.now());
   });
 }
 

@@ -73,7 +73,10 @@ export function stepForward(detail: Detail = getPage().detail): Promise<void> {
     const stop = await recording.find(position + 1, 1, (step) => stopsBefore(step, detail));
     if (stop !== null) return moveTo(recording, stop);
     if (position === recording.status.steps) {
-      if (!canAdvance(recording.status)) return pause();
+      if (!canAdvance(recording.status)) {
+        pause();
+        return redraw();
+      }
       adoptStatus(recording, await recording.api.advance(detail));
     }
     await moveTo(recording, recording.status.steps);

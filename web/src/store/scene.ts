@@ -1,6 +1,6 @@
 // Everything that the views draw, worked out once for each position.
 
-import type { Call } from "../api/types";
+import type { Call, Line } from "../api/types";
 import { type Focus, focusOf, type Marks, marksOf, rangeOfCall } from "../kernel/focus";
 import type { Kernel } from "../kernel/kernel";
 import { Names } from "../kernel/names";
@@ -15,6 +15,8 @@ export interface Scene {
   kernel: Kernel;
   position: number;
   moment: Moment;
+  /** The scenario's line that the moment's call came from. */
+  line: Line | undefined;
   marks: Marks;
   focus: Focus;
   place: Place;
@@ -64,6 +66,7 @@ export function buildScene(
     kernel,
     position,
     moment,
+    line: recording.lines.all().find((line) => call && line.call === call.id),
     marks,
     focus,
     place: placeOf(kernel, focus, marks, selection),

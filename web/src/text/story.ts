@@ -35,7 +35,8 @@ export function storyOf(scene: Scene, plain: boolean): Story {
   const { kernel, position } = scene;
   const { lead, call } = scene.moment;
   if (!lead) return opening(scene, plain);
-  const about = CALLS[call?.function ?? ""]?.about ?? "";
+  // A call's own description may use the kernel's words. A scenario's prose suits its reader.
+  const about = (plain ? scene.line?.say : CALLS[call?.function ?? ""]?.about) ?? "";
   if (
     call &&
     hasEnded(call, position) &&
@@ -51,8 +52,7 @@ export function storyOf(scene: Scene, plain: boolean): Story {
     return { title: `${call.function} returns ${result}`, caption };
   }
   if (call && lead.probe === "call_begin") {
-    const unchanged = scene.moment.span.length === 1 ? ` ${captionOf(kernel, lead, plain)}` : "";
-    return { title: `${call.function} begins`, caption: `${call.function}: ${about}${unchanged}` };
+    return { title: `${call.function} begins`, caption: about || captionOf(kernel, lead, plain) };
   }
   return { title: titleOf(lead, plain), caption: captionOf(kernel, lead, plain) };
 }

@@ -58,7 +58,7 @@ export class Brush {
     align: CanvasTextAlign = "center",
   ): void {
     const { context } = this;
-    const font = `600 ${size}px "Inter Variable", sans-serif`;
+    const font = `600 ${Math.floor(size)}px "Inter Variable", sans-serif`;
     if (font !== this.font) context.font = this.font = font;
     context.fillStyle = this.colour(colour);
     context.textAlign = align;
@@ -112,7 +112,7 @@ export function Canvas({ className, label, paint, dependsOn, onPick, describe }:
       context.scale(density, density);
       paint(new Brush(context, theme), size);
     },
-    // biome-ignore lint/correctness/useExhaustiveDependencies: the caller knows what it paints
+
     dependsOn && [...dependsOn, width, height, density, theme, fonts],
   );
 

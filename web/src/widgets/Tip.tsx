@@ -12,7 +12,7 @@ export function Tip({ text, keys, children }: TipProps) {
   return (
     <Tooltip.Root>
       <Tooltip.Trigger asChild>{children}</Tooltip.Trigger>
-      <Tooltip.Portal container={document.querySelector("main")}>
+      <Tooltip.Portal>
         <Tooltip.Content className="tip" sideOffset={6} collisionPadding={8}>
           {text} {keys && <kbd>{keys}</kbd>}
         </Tooltip.Content>

@@ -13,7 +13,7 @@ interface VirtualListProps {
   row(index: number): ReactNode;
 }
 
-const SPARE_ROWS = 2;
+const SPARE_ROWS = 1;
 
 /** A scrolling list of equally tall rows, of which only the visible ones exist. */
 export function VirtualList(props: VirtualListProps) {

@@ -85,12 +85,13 @@ function Mapping({ scene, rows, box, tone }: { scene: Scene; rows: Row[]; box: B
   const vma = rows[0]?.vma;
   if (!vma) return null;
   const right = box.x + box.width;
+  const name = scene.label(vma.start);
   const lines = [
-    clip(scene.label(vma.start) ?? "mapping", 12),
+    ...(name ? [clip(name, 12)] : []),
     formatBytes(vma.end - vma.start),
     plainProt(vma.prot),
   ];
-  const shown = box.height < 48 ? [lines[0], lines[2]] : lines;
+  const shown = name && box.height < 48 ? [lines[0], lines[2]] : lines;
   const judged = contains(vma, scene.place.address) && (tone === "allowed" || tone === "refused");
   return (
     <g

@@ -29,6 +29,14 @@ function shareOf(count: number): number {
   return count > SMALL_TREE ? 2 : 1;
 }
 
+const treeKey = (
+  <p className="tree-key">
+    <Term name="red-black tree">Red-black trees</Term> by address:
+    <i className="black" /> black <i className="red" /> red <i className="searched" /> searched
+    <i className="changed" /> this step <i className="selected" /> holds the address
+  </p>
+);
+
 export function BucketLayer({ scene }: { scene: Scene }) {
   const { kernel, place } = scene;
   const { bucket } = place;
@@ -66,8 +74,14 @@ export function BucketLayer({ scene }: { scene: Scene }) {
           </Drawing>
           <div className="trees" key={bucket}>
             <TreePanel scene={scene} tree={vmaTree(bucket)} share={shareOf(vmas)} {...look} />
-            <TreePanel scene={scene} tree={freeTree(bucket)} share={shareOf(frees)} {...look} />
+            <TreePanel
+              scene={scene}
+              tree={freeTree(bucket)}
+              share={shareOf(frees)}
+              {...look}
+            />{" "}
           </div>
+          {look.roomy && treeKey}
         </>
       )}
     </Layer>

@@ -1,4 +1,4 @@
-// The whole page table as a tree. The walk's path is open, and any other table opens on a click.
+// The whole page table as a tree. The top and the walk's path are open; the rest opens on a click.
 
 import { useState } from "react";
 import type { Kernel } from "../../kernel/kernel";
@@ -52,7 +52,10 @@ function remarkOn({ kernel, label }: Scene, { entry, address }: Row): string {
 export function TableTree({ scene }: { scene: Scene }) {
   const [chosen, setChosen] = useState<ReadonlyMap<bigint, boolean>>(new Map());
   const path = new Set(scene.place.walk.entries.map((entry) => entry.key));
-  const rows = rowsOf(scene.kernel, ({ key }) => chosen.get(key) ?? path.has(key));
+  const rows = rowsOf(
+    scene.kernel,
+    ({ key, level }) => chosen.get(key) ?? (path.has(key) || level === ROOT_LEVEL),
+  );
 
   function row(index: number) {
     const each = rows[index] as Row;

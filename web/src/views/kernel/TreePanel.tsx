@@ -30,6 +30,8 @@ import { Drawing, type Size } from "../../widgets/Sized";
 import { Term } from "../../widgets/Tip";
 
 const LABELLED = {
+  labelled: true,
+  showsNil: false,
   nodeWidth: 68,
   nodeHeight: 27,
   foldWidth: 40,
@@ -38,6 +40,8 @@ const LABELLED = {
   mostPitch: 48,
 };
 const COMPACT = {
+  labelled: false,
+  showsNil: false,
   nodeWidth: 9,
   nodeHeight: 9,
   foldWidth: 22,
@@ -45,6 +49,8 @@ const COMPACT = {
   leastPitch: 13,
   mostPitch: 26,
 };
+/** A small tree has room to show where a child is missing. */
+const ROOMY = { ...LABELLED, showsNil: true, leastPitch: 34 };
 const TRAIL_HEIGHT = 16;
 
 type Metrics = typeof LABELLED;
@@ -91,7 +97,7 @@ function TreeNode({
   const what = folded ? `${plural(branch.count, "node")} under ` : "";
   const description = `${what}${colour} node ${formatAddress(node.start)}, ${facts}`;
   const [width, height] = [folded ? metrics.foldWidth : metrics.nodeWidth, metrics.nodeHeight];
-  const labelled = metrics === LABELLED;
+  const { labelled } = metrics;
   // Red nodes are round and black ones square, so that colour is not the only signal.
   const rx = node.red ? height / 2 : labelled ? 4 : 1;
   return (
@@ -135,6 +141,17 @@ function TreeNode({
             rx={rx + 3}
           />
           <rect x={-width / 2} y={-height / 2} width={width} height={height} rx={rx} />
+          {metrics.showsNil &&
+            [branch.left, branch.right].map(
+              (child, side) =>
+                !child && (
+                  <path
+                    key={side ? "right" : "left"}
+                    className="nil"
+                    d={`M${side ? 12 : -12},${height / 2}l${side ? 4 : -4},5m-2,0h4v4h-4z`}
+                  />
+                ),
+            )}
           {labelled && (
             <>
               <text className="address" y={-5.5}>
@@ -202,7 +219,8 @@ function Tree({
     );
   }
   const target = targetOf(scene, shape, follows);
-  const free = (top: number) => size.height - top - metrics.nodeHeight - 8;
+  const free = (top: number) =>
+    size.height - top - metrics.nodeHeight - (metrics.showsNil ? 14 : 8);
   const layoutBelow = (top: number) =>
     layoutTree(root, target, {
       ...metrics,
@@ -271,7 +289,7 @@ export function TreePanel({ scene, tree, share, compact, roomy }: TreePanelProps
         {({ width, height }) => {
           // Small trees are drawn larger, where there is room for them.
           const zoom =
-            roomy && !compact ? Math.max(1, Math.min(width / 290, height / 140, 1.4)) : 1;
+            roomy && !compact ? Math.max(1, Math.min(width / 290, height / 150, 1.35)) : 1;
           const size = { width: width / zoom, height: height / zoom };
           return (
             <g transform={`scale(${zoom})`}>
@@ -279,7 +297,7 @@ export function TreePanel({ scene, tree, share, compact, roomy }: TreePanelProps
                 scene={scene}
                 shape={shape}
                 size={size}
-                metrics={compact ? COMPACT : LABELLED}
+                metrics={compact ? COMPACT : zoom > 1.2 ? ROOMY : LABELLED}
               />
             </g>
           );

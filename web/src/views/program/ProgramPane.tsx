@@ -28,7 +28,7 @@ const Row = memo(function Row({ core, text, state, result, failed, remark, posit
   const ref = useRef<HTMLLIElement>(null);
   useEffect(() => {
     if (state !== "current") return;
-    const frame = requestAnimationFrame(() => ref.current?.scrollIntoView({ block: "nearest" }));
+    const frame = requestAnimationFrame(() => ref.current?.scrollIntoView({ block: "center" }));
     return () => cancelAnimationFrame(frame);
   }, [state]);
   const content = (

@@ -1,6 +1,6 @@
 import { useEffect } from "react";
 import * as navigation from "../../store/navigation";
-import { getPage, openDialog, redraw, select, showView } from "../../store/store";
+import { getPage, openDialog, redraw, select, setPage, showView } from "../../store/store";
 import type { Detail } from "../../wire/steps";
 
 export interface Binding {
@@ -15,10 +15,12 @@ const focusOn = (selector: string) => () => document.querySelector<HTMLElement>(
 const setDetail = (detail: Detail) => () => redraw({ detail });
 
 function stepping(back: string, forward: string, detail?: Detail) {
-  return {
-    [back]: () => navigation.stepBack(detail),
-    [forward]: () => navigation.stepForward(detail),
+  // The caption must be as fine as the move, so a key for a finer detail also chooses it.
+  const move = (step: typeof navigation.stepBack) => () => {
+    if (detail && detail !== "call") setPage({ detail });
+    return step(detail);
   };
+  return { [back]: move(navigation.stepBack), [forward]: move(navigation.stepForward) };
 }
 
 export const BINDINGS: Binding[] = [

@@ -34,7 +34,6 @@ export function Changes({ scene, plain }: { scene: Scene; plain: boolean }) {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard */}
       <ul tabIndex={0} aria-label="What changed">
         {rows.map((row, index) => (
-          // biome-ignore lint/suspicious/noArrayIndexKey: rows have no identity from step to step
           <Row key={index} {...row} />
         ))}
         {more > 0 && <li className="muted">and {formatCount(more)} more</li>}

@@ -31,7 +31,6 @@ const Row = memo(function Row({ row, current }: { row: SourceRow; current: boole
       <span className="line-number">{!row.continues && row.line}</span>
       {row.tokens.map(({ text, className }, index) =>
         className ? (
-          // biome-ignore lint/suspicious/noArrayIndexKey: a line's pieces never move
           <span key={index} className={className}>
             {text}
           </span>

@@ -10,29 +10,43 @@ import type { Scene } from "../../store/scene";
 import { usePage } from "../../store/store";
 import { clip, formatCount } from "../../text/format";
 import { CALLS_AROUND } from "../../trace/recording";
-import { type Box, Brush, Canvas, centreOf, grow, type Point } from "../../widgets/Canvas";
+import { type Box, Brush, Canvas, centreOf, type Point } from "../../widgets/Canvas";
 import { IconButton } from "../../widgets/controls";
 import type { Size } from "../../widgets/Sized";
 import { nameOf } from "../../wire/schema";
 
 const SPANS = [40, 100, 250, 600, 1500];
+const SHORTEST = 20;
+/** The margins for the lanes' labels. The playhead's track in shell.css has the same. */
 const LEFT = 56;
 const RIGHT = 64;
 const AXIS = 14;
 const LETTER = 6.4;
 
-function arrange(scene: Scene, status: Status, span: number, size: Size) {
-  const last = Math.max(status.steps, status.first_step + 24);
-  const from = Math.max(status.first_step, Math.min(scene.position - span / 2, last - span));
-  const to = Math.min(last, from + span);
+interface Window {
+  from: number;
+  to: number;
+}
+
+/** The window moves in strides, so that most steps move only the playhead. */
+function windowAround(position: number, status: Status, span: number): Window {
+  const last = Math.max(
+    Math.ceil(status.steps / SHORTEST) * SHORTEST,
+    status.first_step + SHORTEST,
+  );
+  const stride = span / 2;
+  const wanted = Math.round(position / stride) * stride - span / 2;
+  const from = Math.max(status.first_step, Math.min(wanted, last - span));
+  return { from, to: Math.min(last, from + span) };
+}
+
+function arrange(scene: Scene, status: Status, { from, to }: Window, size: Size) {
   const id = scene.moment.call?.id ?? 0;
   const calls = scene.recording.calls
     .slice(id - CALLS_AROUND, id + CALLS_AROUND)
-    .filter((call) => call.begin !== null && call.begin < to && (call.end ?? last) > from);
+    .filter((call) => call.begin !== null && call.begin < to && (call.end ?? to) > from);
   const busy = new Set(calls.map((call) => call.core));
   return {
-    from,
-    to,
     calls,
     x: scaleLinear([from, to], [LEFT, size.width - RIGHT]).clamp(true),
     lanes: layoutLanes(status.config.cores, busy, size.height - AXIS),
@@ -117,10 +131,12 @@ const Zoom = memo(function Zoom({
 export function Timeline({ scene, status }: { scene: Scene; status: Status }) {
   const [level, setLevel] = useState(3);
   const plain = usePage((page) => page.view === "basics");
-  const arrangeIn = (size: Size) => arrange(scene, status, SPANS[level] ?? 0, size);
+  const { from, to } = windowAround(scene.position, status, SPANS[level] ?? 0);
+  const arrangeIn = (size: Size) => arrange(scene, status, { from, to }, size);
+  const states = [...scene.kernel.table.column("core.state")].join();
 
   function paint(brush: Brush, size: Size): void {
-    const { from, to, calls, x, lanes } = arrangeIn(size);
+    const { calls, x, lanes } = arrangeIn(size);
     for (const [core, lane] of lanes.entries()) paintLane(brush, scene, core, lane, size.width);
     for (const call of calls) {
       const lane = lanes[call.core];
@@ -143,9 +159,6 @@ export function Timeline({ scene, status }: { scene: Scene; status: Status }) {
     for (const tick of x.ticks(8).filter(Number.isInteger)) {
       brush.text(formatCount(tick), { x: x(tick), y: size.height - AXIS / 2 + 1 }, "muted", 9);
     }
-    const head = { x: x(scene.position) - 1, y: 0, width: 2, height: size.height - AXIS };
-    brush.fill(grow(head, 1), "pane");
-    brush.fill(head, "ink");
   }
 
   function describe(point: Point, size: Size): string {
@@ -168,8 +181,22 @@ export function Timeline({ scene, status }: { scene: Scene; status: Status }) {
         className="lanes"
         label={`Timeline with one lane for each core, at step ${scene.position} of ${status.steps}`}
         paint={paint}
+        dependsOn={[
+          scene.recording,
+          scene.recording.calls.version,
+          status.steps,
+          scene.moment.call?.id,
+          from,
+          to,
+          states,
+          plain,
+        ]}
         onPick={(point, size) => seek(Math.round(arrangeIn(size).x.invert(point.x)))}
         describe={describe}
+      />
+      <div
+        className="playhead"
+        style={{ translate: `${(100 * (scene.position - from)) / (to - from)}%` }}
       />
       <Zoom level={level} onChange={setLevel} />
     </div>

@@ -1,0 +1,125 @@
+import { readFileSync } from "node:fs";
+import { App, expect, ROOT, Server, test } from "../../web/harness/test";
+
+async function drop(page, name, bytes) {
+  const dataTransfer = await page.evaluateHandle(
+    ([name, bytes]) => {
+      const transfer = new DataTransfer();
+      transfer.items.add(new File([new Uint8Array(bytes)], name));
+      return transfer;
+    },
+    [name, [...bytes]],
+  );
+  await page.dispatchEvent("main", "dragover", { dataTransfer });
+  await expect(page.getByText("Drop a scenario")).toBeVisible();
+  await page.dispatchEvent("main", "drop", { dataTransfer });
+}
+
+test("a reload keeps the machine, the place and the selection", async ({ app, page, server }) => {
+  await app.open();
+  await app.press("Shift+ArrowRight", 2);
+  await app.press("v");
+  await page.locator(".strip .vma").click();
+  await app.press(",", 5);
+  const before = [await app.machine(), await app.position(), await app.title()];
+  await page.reload();
+  await app.ready();
+  expect([await app.machine(), await app.position(), await app.title()]).toEqual(before);
+  await expect(page.getByTestId("liveness")).toContainText("Past");
+  await expect(page.getByLabel("Selected: 0x2000_3fff_c000")).toBeVisible();
+  expect(await server.api("GET", "machines")).toHaveLength(1);
+});
+
+test("a dropped log replays on a machine that replaces the old one", async ({
+  app,
+  page,
+  server,
+}) => {
+  await app.open();
+  await drop(page, "ls.strace", readFileSync(`${ROOT}scenarios/programs/ls.strace`));
+  await expect(page.locator("[data-figure=calls] dd")).toHaveText("39");
+  await expect(page.locator("[data-figure=mapped] dd")).toHaveText("3.2M");
+  await expect(page.getByTestId("liveness")).toHaveText("Live · idle");
+  await expect.poll(async () => (await server.api("GET", "machines")).length).toBe(1);
+});
+
+test("a picked scenario brings its view, and a failed expectation shows", async ({ app, page }) => {
+  await app.open();
+  await app.press("o");
+  const scenario =
+    'title: "<b>Mine</b>"\nview: {name: kernel, layers: [walk]}\nsteps:\n  - {do: owner(0), expect: 1}\n';
+  await page
+    .getByLabel("Choose a file")
+    .setInputFiles({ name: "my file.yaml", mimeType: "text/yaml", buffer: Buffer.from(scenario) });
+  await expect(page.getByRole("heading", { name: "<b>Mine</b>" })).toBeVisible();
+  await expect(page.locator(".layer-toggle[aria-expanded=true]")).toHaveText(["3"]);
+  await page.getByRole("button", { name: "Run to the end" }).click();
+  await expect(page.locator(".call .failed")).toContainText("64, expected 1");
+});
+
+test("a bad file is explained, and the machine stays", async ({ app, page }) => {
+  await app.open();
+  await app.press("ArrowRight");
+  const id = await app.machine();
+  await drop(page, "photo.png", Buffer.from([0x89, 0x50, 0, 0, 0, 1, 2, 3]));
+  await expect(page.getByRole("alert")).toContainText("photo.png");
+  await drop(page, "typo.yaml", Buffer.from("stpes:\n  - do: load(0)\n"));
+  await expect(page.getByRole("alert")).toContainText(/line 1.*steps/);
+  await app.press("ArrowRight");
+  expect(await app.machine()).toBe(id);
+});
+
+test("the dialog boots a machine of another size", async ({ app, page }) => {
+  await app.open();
+  await page.getByRole("button", { name: "New machine" }).click();
+  await page.getByRole("dialog").getByLabel("Cores").fill("1");
+  await page.getByRole("dialog").getByLabel("Memory").selectOption("64M");
+  await page.getByRole("button", { name: "Boot" }).click();
+  await expect(page.getByText("1 core · 64M")).toBeVisible();
+});
+
+test("opening the page more often than there may be machines still works", async ({
+  app,
+  server,
+}) => {
+  for (let i = 0; i < 8; i++) await server.api("POST", "examples/first-mapping");
+  await app.open();
+  await app.press("ArrowRight");
+  expect(await app.title()).toBe("mmap begins");
+});
+
+test("when QEMU dies, the past stays and a new machine is one click away", async ({
+  app,
+  page,
+  server,
+}) => {
+  await app.open();
+  await app.press("Shift+ArrowRight");
+  const { pid } = await server.api("GET", `machines/${await app.machine()}`);
+  process.kill(pid, "SIGKILL");
+  await expect(page.getByRole("alert")).toContainText("QEMU");
+  await app.press("ArrowLeft");
+  expect(await app.title()).toBe("The kernel notes the mapping");
+  await page.getByRole("button", { name: "Start a new machine" }).click();
+  await expect(page.getByTestId("liveness")).toHaveText("Live · idle");
+});
+
+test("a killed server is reported, and after a restart the page carries on", async ({ page }) => {
+  let server = await Server.start();
+  try {
+    const app = new App(page, server);
+    await app.open();
+    await app.press("Shift+ArrowRight");
+    await server.stop("SIGKILL");
+    await expect(page.getByRole("alert")).toContainText("connection to the server is lost");
+    await app.press("ArrowLeft");
+    expect(await app.title()).toBe("The kernel notes the mapping");
+
+    server = await Server.start(server.port);
+    await expect(page.getByText("That machine is gone")).toBeVisible();
+    await app.press("ArrowRight");
+    expect(await app.title()).toBe("mmap begins");
+  } finally {
+    await server.stop();
+  }
+});

@@ -1,0 +1,55 @@
+// Takes the pictures in docs/images. Run `npm run screenshots` in web/.
+
+import { type App, expect, ROOT, test } from "./test";
+
+const ANONYMOUS = "MAP_PRIVATE|MAP_ANONYMOUS";
+const map = (name: string, size: string, core = 0) => ({
+  core,
+  do: `${name} = mmap(NULL, ${size}, PROT_READ|PROT_WRITE, ${ANONYMOUS})`,
+});
+
+const BUSY_BUCKET = {
+  title: "Freeing another core’s memory",
+  description: "Core 0 made these mappings, and cores 2 and 3 have used one. Now core 1 unmaps it.",
+  view: { name: "kernel", detail: "step" },
+  steps: [
+    map("heap", "64K"),
+    map("own", "1M", 1),
+    map("big", "3G", 2),
+    ...["a", "b", "c", "d", "e", "f", "g", "h"].map((name, i) => map(name, `${8 << (i % 3)}K`)),
+    { do: "touch(heap, 64K)" },
+    { core: 2, do: "munmap(a, 8K)" },
+    { core: 2, do: "munmap(f, 32K)" },
+    { do: "touch(c, 32K)" },
+    { do: "store(d, 42)" },
+    { core: 2, do: "load(d)" },
+    { core: 3, do: "load(d)" },
+    {
+      core: 1,
+      do: "munmap(d, 8K)",
+      say: "The frame cannot be freed until every core has answered.",
+    },
+  ],
+};
+
+async function save(app: App, name: string): Promise<void> {
+  await app.page.waitForLoadState("networkidle");
+  await app.page.screenshot({ path: `${ROOT}docs/images/${name}.png`, animations: "disabled" });
+}
+
+test("kernel.png", async ({ app, page, server }) => {
+  await app.show(await server.api("POST", "open?name=busy.yaml", JSON.stringify(BUSY_BUCKET)));
+  await app.press("Shift+ArrowRight", BUSY_BUCKET.steps.length);
+  await app.stepUntil("Answer the shootdown", "ArrowLeft");
+  await app.press("ArrowLeft");
+  await page.getByRole("button", { name: "Show fewer steps" }).dblclick();
+  await page.mouse.click(700, 2);
+  await expect(page.locator(".source .current").first()).toBeInViewport();
+  await save(app, "kernel");
+});
+
+test("basics.png", async ({ app }) => {
+  await app.open();
+  await app.stepUntil("The access reaches the frame");
+  await save(app, "basics");
+});
