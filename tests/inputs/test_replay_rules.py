@@ -231,6 +231,12 @@ def test_touch_gives_frames_to_writable_pages_only(replay, kernel, machine):
     assert [frame != 0 for frame in frames] == [False, True, True, False]
 
 
+def test_garbled_and_half_calls_are_skipped(replay):
+    first, last = halves(1, mmap(8, 1))
+    summary = replay(last, f"1 {mmap(0, 2)}", f"1 {mremap(0, 2, 0, 1 << 51)}", first)
+    assert (summary["pages"], summary["skipped_by_reason"]) == (2, {"incomplete": 3})
+
+
 def test_other_output_is_not_mistaken_for_calls(replay):
     summary = replay(
         "Starting mmap(2) test",
@@ -240,13 +246,14 @@ def test_other_output_is_not_mistaken_for_calls(replay):
         "more output",
         ") = 0",
         f"mprotect({at(1)}, 4096, PROT_READHello) = 0",
+        f"mremap({at(2)}, 4096, 4096, 0x1Done) = {at(20)}",
         "--- SIGSEGV {si_signo=SIGSEGV, si_addr=NULL} ---",
         " > /usr/lib/libc.so.6(munmap+0x7) [0x1019a7]",
         f"process_madvise(3, [{{iov_base={at(0)}, iov_len=4096}}], 1, MADV_COLD, 0) = 4096",
         "\0\1" * 100_000,
         f"\x1b[33m{munmap(7, 1)}\x1b[0m",
     )
-    assert (summary["pages"], summary["calls"]) == (6, 4)
+    assert (summary["pages"], summary["calls"]) == (6, 5)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

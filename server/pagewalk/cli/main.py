@@ -15,7 +15,8 @@ from pagewalk.errors import InputError, PagewalkError
 COMMANDS = ("serve", "run", "replay", "doctor")
 
 _NOT_IN_THIS_VERSION = ("explore", "gdb", "exec", "bench", "export", "grade")
-_OWN_OPTIONS = ("--help", "-h", "--version")
+_HELP_OPTIONS = ("-h", "--help")
+_OWN_OPTIONS = (*_HELP_OPTIONS, "--version")
 _INTERRUPTED = 130
 _BROKEN_PIPE = 141
 
@@ -45,7 +46,7 @@ def _app(commands: Iterable[str]) -> typer.Typer:
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
-        context_settings={"help_option_names": ["-h", "--help"]},
+        context_settings={"help_option_names": _HELP_OPTIONS},
     )
     app.callback()(_pagewalk)
     for name in commands:
@@ -74,7 +75,7 @@ def _dispatch(args: list[str]) -> int:
     if first not in (*COMMANDS, *_OWN_OPTIONS):
         raise _unknown_command(first)
     # Importing only the command that runs keeps the start quick.
-    app = _app([first] if first in COMMANDS else COMMANDS[:1] if first == "--version" else COMMANDS)
+    app = _app(name for name in COMMANDS if first in (name, *_HELP_OPTIONS))
     try:
         return app(args, prog_name="pagewalk", standalone_mode=False) or 0
     except typer.TyperException as error:

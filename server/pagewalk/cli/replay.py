@@ -66,7 +66,8 @@ def replay(
 
 
 def _print(log: str, summary: dict[str, Any], *, held: bool) -> None:
-    heading = f"{place(log)}: {count(summary['calls'], 'memory call')} by {count(summary['threads'], 'thread')}"
+    calls, threads = count(summary["calls"], "memory call"), count(summary["threads"], "thread")
+    heading = f"{place(log)}: {calls} by {threads}"
     say(heading, label="ok" if held else "FAIL", colour="green" if held else "red")
     _row("replayed", summary["replayed"], f"{summary['split']:,} split" if summary["split"] else "")
     _row("skipped", summary["skipped"])

@@ -15,6 +15,7 @@ from pagewalk.strace.translator import Skip, Translator
 # These need their range to be mapped, which is certain only at their first line. The others
 # receive a range, which is certainly free only at their last.
 _AT_FIRST_LINE = ("munmap", "mprotect", "madvise")
+_LARGEST_SIZE = 1 << 57  # a call that seems to have succeeded with more is garbled
 _MISMATCHES_SHOWN = 20
 
 
@@ -93,7 +94,7 @@ class Replay:
             return Skip.other_process
         if call.failed:
             return Skip.failed_on_linux
-        if call.args is None:
+        if call.args is None or max(call.args[1:], default=0) > _LARGEST_SIZE:
             return Skip.incomplete
         if call.result is None:
             # An munmap that never returned has still begun, and valid arguments do not fail.

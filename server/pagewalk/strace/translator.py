@@ -29,7 +29,7 @@ class Skip(Enum):
     failed_on_linux = "failed on Linux"
     mapped_before_log = "touched only memory that the log does not show being mapped"
     other_process = "made by another process"
-    incomplete = "cut short in the log"
+    incomplete = "cut short or garbled in the log"
     unknown_advice = "gave advice that this kernel does not know"
 
 
