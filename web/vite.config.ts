@@ -9,7 +9,6 @@ export default defineConfig({
     outDir: "../server/pagewalk/assets/web",
     emptyOutDir: true,
     assetsInlineLimit: 0,
-    chunkSizeWarningLimit: 700,
   },
   test: { include: ["src/**/*.test.ts"] },
 });

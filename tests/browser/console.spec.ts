@@ -47,6 +47,17 @@ test("the form writes a call and runs it on the chosen core", async ({ page }) =
   await form.getByRole("button", { name: "PROT_WRITE" }).click();
   await form.getByLabel("Core that makes the call").selectOption("1");
   await form.getByRole("button", { name: "Run" }).click();
-  await expect(page.locator(".strip .vma text")).toHaveText(["a", "8K r--"]);
+  await expect(page.locator(".strip .vma text")).toHaveText(["p", "8K r--"]);
   await expect(page.locator(".bucket-layer h2")).toHaveText("Bucket of core 1");
+});
+
+test("a lock shows who holds it and who awaits it", async ({ app, page }) => {
+  await app.type("a = mmap(NULL, 8K, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS)");
+  await app.type("munmap(a, 4K)", 0, "Shift+Enter");
+  await app.stepUntil("Split the VMA");
+  await app.type("load(a)", 1);
+  await expect(page.locator(".lock").first()).toHaveText(
+    "write-locked by core 0 · awaited by core 1",
+  );
+  await expect(page.locator(".reply")).toContainText("waits for the VMA lock of bucket 0");
 });

@@ -26,7 +26,7 @@ export interface StripInput {
   width: number;
 }
 
-const PIECE_WIDTH = 72;
+export const PIECE_WIDTH = 72;
 const GAP_WIDTH = 16;
 
 export function isGap(piece: Piece): boolean {
@@ -50,7 +50,11 @@ export function layoutStrip({ vmas, frees, owned, address, width }: StripInput):
   const room = Math.max(1, Math.floor(width / PIECE_WIDTH));
   const centre = all.findLastIndex((piece) => piece.start <= address);
   const first = Math.max(0, Math.min(centre - Math.floor(room / 2), all.length - room));
-  const pieces = all.slice(first, first + room);
+  return spread(all.slice(first, first + room), width);
+}
+
+/** Shares a width among the pieces. */
+export function spread(pieces: Piece[], width: number): Piece[] {
   const unit = (width - GAP_WIDTH * pieces.filter(isGap).length) / (sum(pieces, weight) || 1);
   let x = 0;
   for (const piece of pieces) {

@@ -12,12 +12,12 @@ export interface SourceRow {
   tokens: Token[];
 }
 
-/** Where the row that begins at `from` ends: after a space or a bracket, if one is near. */
+/** Where the row that begins at `from` ends: after a space, a bracket or a dot, if one is near. */
 function breakAfter(text: string, from: number, room: number): number {
   if (text.length - from <= room) return text.length;
   const row = text.slice(from, from + room);
-  const pause = Math.max(row.lastIndexOf(" "), row.lastIndexOf("(")) + 1;
-  return from + (pause > room / 3 ? pause : room);
+  const pauses = [" ", "(", "."].map((mark) => row.lastIndexOf(mark) + 1);
+  return from + (pauses.find((pause) => pause > room / 3) ?? room);
 }
 
 function cut(tokens: Token[], from: number, to: number): Token[] {

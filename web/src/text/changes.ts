@@ -22,7 +22,13 @@ export interface ChangeRow {
 /** The most telling entities come first. Those not listed follow. */
 const ORDER = ["superblock", "node", "pte", "word", "frame_row", "shootdown", "tlb", "lock"];
 const LINKS: Field[] = ["node.left", "node.right", "node.colour", "tree.root", "tree.count"];
-const IMPLIED: Field[] = ["node.parent", "core.state", "core.wait_key"];
+const IMPLIED: Field[] = [
+  "node.parent",
+  "core.state",
+  "core.wait_key",
+  "shootdown.start",
+  "shootdown.size",
+];
 
 /** Reads the changed things, also those that the moment has removed. */
 class Reader {
@@ -133,12 +139,13 @@ function frameRows(change: Change): ChangeRow[] {
 function subjectOf({ scene }: Reader, { field, key, run }: Change): string {
   const [entity] = splitField(field);
   const type = ENTITIES[entity].key;
+  if (entity === "tlb") return `May cache ${scene.label(key) ?? format.shortAddress(key)}`;
   const name = formatValue(scene.kernel, type, key);
   if (["tree", "lock", "reservation"].includes(type))
     return format.capitalise(name.replace(/^the /, ""));
   const nouns: Record<string, string> = {
     word: "Bytes at",
-    tlb: "TLBs for",
+
     frame_tree: "LLFree tree",
     frame_child: "Child",
     shootdown: "Shootdown by core",
@@ -166,7 +173,13 @@ function genericRows(reader: Reader, change: Change): ChangeRow[] {
     if (spec.type === "node") return reader.nodeName(value);
     return spec.names ? nameOf(field, value) : formatValue(reader.scene.kernel, spec.type, value);
   };
-  return [{ subject, field: name === "value" ? undefined : name, ...pair(change, show) }];
+  return [
+    {
+      subject,
+      field: name === "value" || name === "cores" ? undefined : name,
+      ...pair(change, show),
+    },
+  ];
 }
 
 function rowsOf(reader: Reader, change: Change, plain: boolean): ChangeRow[] {

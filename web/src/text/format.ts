@@ -54,9 +54,9 @@ export function plainProt(prot: number): string {
   return rights.join(" + ") || "no access";
 }
 
-export function formatCores(cores: readonly number[]): string {
+export function formatCores(cores: readonly number[], mostListed = 6): string {
   if (cores.length === 0) return "no core";
-  if (cores.length > 6) return plural(cores.length, "core");
+  if (cores.length > mostListed) return plural(cores.length, "core");
   return `${cores.length > 1 ? "cores" : "core"} ${cores.join(", ")}`;
 }
 

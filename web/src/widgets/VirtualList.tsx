@@ -19,8 +19,11 @@ const SPARE_ROWS = 1;
 export function VirtualList(props: VirtualListProps) {
   const { className, label, count, rowHeight, centre, subject, row } = props;
   const { ref, size, scale } = useSize<HTMLElement>();
-  const lowest = Math.max(0, count * rowHeight - size.height);
-  const centred = Math.max(0, Math.min((centre + 0.5) * rowHeight - size.height / 2, lowest));
+  // Only whole rows show, so that none is cut in half.
+  const visible = Math.max(1, Math.floor(size.height / rowHeight));
+  const rest = Math.max(0, size.height / rowHeight - visible);
+  const centred =
+    rowHeight * Math.max(0, Math.min(centre - Math.floor(visible / 2), count - visible));
   const [scrolled, setScrolled] = useState({ subject, centre, top: centred, byHand: false });
   const byHand = scrolled.byHand && scrolled.subject === subject && scrolled.centre === centre;
   const top = byHand ? scrolled.top : centred;
@@ -40,6 +43,7 @@ export function VirtualList(props: VirtualListProps) {
       ref={ref}
       className={classes("virtual", className)}
       aria-label={label}
+      style={{ clipPath: `inset(0 0 ${rem(rest)})` }}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard
       tabIndex={0}
       onScroll={(event) => {
@@ -47,7 +51,7 @@ export function VirtualList(props: VirtualListProps) {
         if (Math.abs(now - top) > 1) setScrolled({ subject, centre, top: now, byHand: true });
       }}
     >
-      <div style={{ height: rem(count), paddingTop: rem(first), lineHeight: rem(1) }}>
+      <div style={{ height: rem(count + rest), paddingTop: rem(first), lineHeight: rem(1) }}>
         {Array.from({ length: Math.max(0, end - first) }, (_, offset) => row(first + offset))}
       </div>
     </section>

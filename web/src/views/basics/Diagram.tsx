@@ -118,8 +118,8 @@ function frameText(scene: Scene, frame: bigint, use: FrameUse): string {
   if (use === "taken") return "just taken";
   if (use !== "data")
     return {
-      kernel: "used by the kernel",
-      table: "part of the page table",
+      kernel: "the kernel’s",
+      table: "page table",
       absent: "no memory here",
     }[use];
   const { table } = scene.kernel;

@@ -1,4 +1,5 @@
 import { max, sum } from "d3-array";
+import { Lock } from "lucide-react";
 import { allBuckets, claimedRuns } from "../../kernel/superblocks";
 import { bytesIn, freeTree, readLock, vmaTree } from "../../kernel/trees";
 import type { Scene } from "../../store/scene";
@@ -45,7 +46,7 @@ export function BucketOverview({ scene, onPick }: { scene: Scene; onPick(): void
           >
             <strong className="core-name">
               {outside ? "outside" : `core ${bucket}`}
-              {locked && <em> locked</em>}
+              {locked && <Lock role="img" aria-label="locked" />}
             </strong>
             <span>{dense && vmas > 999 ? formatCount(vmas) : plural(vmas, "VMA")}</span>
             <span className="bar" style={{ "--share": vmas / most } as React.CSSProperties} />

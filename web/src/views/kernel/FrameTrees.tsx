@@ -2,38 +2,55 @@ import type { FrameTree } from "../../kernel/frames";
 import { Grid } from "../../layout/grid";
 import type { Scene } from "../../store/scene";
 import { formatCount } from "../../text/format";
-import { type Box, Brush, Canvas, centreOf, grow } from "../../widgets/Canvas";
+import { type Box, Brush, Canvas, centreOf, grow, type Point } from "../../widgets/Canvas";
 import type { Size } from "../../widgets/Sized";
 import { selectFrame } from "./FrameBits";
 
 const MARGIN = 2;
-const MOST_IN_ONE_ROW = 32;
+const MOST_SHOWN = 20;
+const OVERVIEW = 9;
 
-/** One row while the trees are few, and otherwise cells that are about square. */
-function gridIn(size: Size, count: number): Grid {
-  const square = Math.ceil(Math.sqrt((count * size.width) / size.height));
-  const columns = count <= MOST_IN_ONE_ROW ? Math.max(count, 8) : square;
-  return new Grid(grow({ x: 0, y: 0, ...size }, -MARGIN), count, columns);
+/** The trees around the shown one are drawn large. If there are more, a bar below has them all. */
+function arrange(size: Size, count: number, shown: number) {
+  const some = count > MOST_SHOWN;
+  const first = some ? Math.min(shown - (shown % MOST_SHOWN), count - MOST_SHOWN) : 0;
+  const length = Math.min(count, MOST_SHOWN);
+  const inner = grow({ x: 0, y: 0, ...size }, -MARGIN);
+  const large = { ...inner, height: inner.height - (some ? OVERVIEW : 0) };
+  const bar = { ...inner, y: large.y + large.height + 2, height: OVERVIEW - 2 };
+  const row = new Grid(large, length, Math.max(length, 8));
+  const all = some ? new Grid(bar, count, count) : null;
+  const indexAt = (point: Point) =>
+    all && point.y >= bar.y ? all.indexAt(point) : first + row.indexAt(point);
+  return { first, length, row, all, bar, indexAt };
 }
 
 /** A tree fills from the bottom as its frames are used. */
 function paintTree(brush: Brush, box: Box, tree: FrameTree, treeFrames: number): void {
   const core = tree.reservation?.core;
-  const radius = box.width > 10 ? 3 : 0;
   const used = 1 - tree.free / treeFrames;
-  const height = used > 0 ? Math.max(Math.min(2, box.height), used * box.height) : 0;
-  brush.fill(box, tree.reserved && core === undefined ? "mark-soft" : "vacant", radius);
-  if (core !== undefined) brush.fill(box, Brush.core(core), radius, box.width > 10 ? 0.25 : 1);
+  const height = used > 0 ? Math.max(2, used * box.height) : 0;
+  brush.fill(box, tree.reserved && core === undefined ? "mark-soft" : "vacant", 3);
+  if (core !== undefined) brush.fill(box, Brush.core(core), 3, 0.25);
   if (height)
     brush.fill(
       { ...box, y: box.y + box.height - height, height },
       "use-kernel",
-      Math.min(radius, height / 2),
+      Math.min(3, height / 2),
     );
-  if (core === undefined || box.width <= 10) return;
-  const badge = { ...box, height: Math.min(15, box.height) };
-  brush.fill(badge, Brush.core(core), radius);
-  brush.text(String(core), centreOf(badge), "on-core", Math.min(11, box.width - 4));
+  if (core === undefined) return;
+  const badge = { ...box, height: Math.min(14, box.height / 2) };
+  brush.fill(badge, Brush.core(core), 3);
+  brush.text(String(core), centreOf(badge), "on-core", core > 9 ? 9 : 10);
+}
+
+function paintOverview(brush: Brush, all: Grid, trees: FrameTree[], treeFrames: number): void {
+  for (const [index, { free, reservation }] of trees.entries()) {
+    const cell = all.cell(index);
+    if (reservation)
+      brush.fill({ ...cell, width: Math.max(cell.width, 2) }, Brush.core(reservation.core));
+    else if (free < treeFrames) brush.fill(cell, "use-kernel", 0, 1 - (0.7 * free) / treeFrames);
+  }
 }
 
 export function FrameTrees({
@@ -49,12 +66,19 @@ export function FrameTrees({
   const marked = [...scene.marks.of("frame_tree")].map(Number);
 
   function paint(brush: Brush, size: Size): void {
-    const grid = gridIn(size, trees.length);
-    const boxOf = (index: number) => grow(grid.cell(index), grid.cellWidth > 12 ? -1.5 : -0.3);
-    for (const [index, tree] of trees.entries()) paintTree(brush, boxOf(index), tree, treeFrames);
-    for (const index of [shown, ...marked]) {
-      brush.outline(grow(boxOf(index), 1.5), marked.includes(index) ? "mark" : "ink", 4, 1.5);
+    const { first, length, row, all, bar } = arrange(size, trees.length, shown);
+    for (const [offset, tree] of trees.slice(first, first + length).entries()) {
+      paintTree(brush, grow(row.cell(offset), -1.5), tree, treeFrames);
     }
+    for (const index of [shown, ...marked].filter(
+      (each) => each >= first && each < first + length,
+    )) {
+      brush.outline(row.cell(index - first), marked.includes(index) ? "mark" : "ink", 4, 1.5);
+    }
+    if (!all) return;
+    brush.fill(bar, "vacant");
+    paintOverview(brush, all, trees, treeFrames);
+    brush.outline(grow({ ...all.cell(first), width: length * all.cellWidth }, 1), "ink", 1);
   }
 
   function describe(index: number): string {
@@ -70,8 +94,10 @@ export function FrameTrees({
       label={`${trees.length} trees. ${reserved.join("; ") || "None is reserved"}`}
       paint={paint}
       dependsOn={[trees, shown, marked.join()]}
-      onPick={(point, size) => selectFrame(gridIn(size, trees.length).indexAt(point) * treeFrames)}
-      describe={(point, size) => describe(gridIn(size, trees.length).indexAt(point))}
+      onPick={(point, size) =>
+        selectFrame(arrange(size, trees.length, shown).indexAt(point) * treeFrames)
+      }
+      describe={(point, size) => describe(arrange(size, trees.length, shown).indexAt(point))}
     />
   );
 }

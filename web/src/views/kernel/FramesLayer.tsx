@@ -7,9 +7,10 @@ import {
   mapperOf,
   readChild,
 } from "../../kernel/frames";
-import { LEVEL_NAMES } from "../../kernel/paging";
+import { LEVEL_NAMES, walk } from "../../kernel/paging";
 import type { Scene } from "../../store/scene";
 import { formatAddress, formatBytes, formatCount } from "../../text/format";
+import { absence } from "../../text/values";
 import { classes } from "../../widgets/controls";
 import { Term } from "../../widgets/Tip";
 import { FrameBits, selectFrame } from "./FrameBits";
@@ -45,8 +46,12 @@ function userOf({ kernel, label }: Scene, number: number): string {
       : "the kernel’s, since boot";
   if (use === "table" && mapper)
     return `the ${LEVEL_NAMES[mapper.level - 1]} for ${formatAddress(mapper.address)}`;
-  if (use === "data" && mapper)
-    return `mapped at ${label(mapper.address) ?? formatAddress(mapper.address)}`;
+  if (use === "data" && mapper) {
+    const where = `mapped at ${label(mapper.address) ?? formatAddress(mapper.address)}`;
+    return absence(walk(kernel, mapper.address).leaf?.value ?? 0n) === "retired"
+      ? `was ${where}, not yet freed`
+      : where;
+  }
   return use === "taken" ? "taken by a running call" : use === "absent" ? "no RAM" : "free";
 }
 
@@ -99,7 +104,8 @@ export function FramesLayer({ scene }: { scene: Scene }) {
       summary={
         <>
           <Term name="LLFree" /> counts <span data-testid="free-frames">{formatCount(free)}</span>{" "}
-          of {formatCount(frameCount)} free ({formatBytes(frameAddress(free))})
+          of {formatCount(frameCount)} free
+          <span className="if-wide"> ({formatBytes(frameAddress(free))})</span>
         </>
       }
       tools={legend}
@@ -107,8 +113,9 @@ export function FramesLayer({ scene }: { scene: Scene }) {
       <div className="frames">
         <div>
           <h3>
-            <Term name="LLFree tree">Trees</Term> of {formatBytes(frameAddress(treeFrames))}, and
-            who <Term name="reservation">reserves</Term> them
+            {formatCount(trees.length)} <Term name="LLFree tree">trees</Term> of{" "}
+            {formatBytes(frameAddress(treeFrames))}, and who{" "}
+            <Term name="reservation">reserves</Term> them
           </h3>
           <FrameTrees scene={scene} trees={trees} shown={tree} />
           <h3>

@@ -28,7 +28,18 @@ export function Layer({ name, title, summary, tools, className, children }: Laye
         </button>
         <h2>{title}</h2>
         <p className="layer-summary">{summary}</p>
-        {open && tools}
+        {open ? (
+          tools
+        ) : (
+          <button
+            type="button"
+            className="link"
+            aria-label={`Show layer ${name}`}
+            onClick={() => toggleLayer(name)}
+          >
+            Show
+          </button>
+        )}
       </div>
       {open && children}
     </section>

@@ -1,7 +1,8 @@
-import { contains, type Kernel, type Range } from "../../kernel/kernel";
+import { sum } from "d3-array";
+import { contains } from "../../kernel/kernel";
 import { claimedRuns, superblockRange } from "../../kernel/superblocks";
 import { freeTree, type Node, nodesAround, rankOf, shapeOf, vmaTree } from "../../kernel/trees";
-import { isGap, layoutStrip, type Piece } from "../../layout/strip";
+import { isGap, layoutStrip, PIECE_WIDTH, type Piece, spread } from "../../layout/strip";
 import type { Scene } from "../../store/scene";
 import { selectAddress } from "../../store/store";
 import {
@@ -16,22 +17,16 @@ import {
 import { classes, pressable } from "../../widgets/controls";
 import type { Size } from "../../widgets/Sized";
 
-const REACH = 24;
 const END_CAP = 46;
 const AXIS = 13;
 const LETTER = 6.2;
 /** Anything larger is drawn with a fold mark. */
 const LONG = 1n << 24n;
 
-function countOutside(kernel: Kernel, tree: number, shown: Range): [number, number] {
-  const shape = shapeOf(kernel, tree);
-  const before = rankOf(kernel, shape, shown.start - 1n);
-  return [before, shape.inOrder.length - rankOf(kernel, shape, shown.end - 1n)];
-}
-
 function piecesFor({ kernel, place }: Scene, width: number): Piece[] {
+  const reach = Math.ceil(width / PIECE_WIDTH) + 1;
   const [vmas = [], frees = []] = [vmaTree, freeTree].map((tree) =>
-    nodesAround(kernel, tree(place.bucket), place.address, REACH),
+    nodesAround(kernel, tree(place.bucket), place.address, reach),
   );
   const owned = claimedRuns(kernel)
     .filter((run) => run.owner === place.bucket)
@@ -102,11 +97,13 @@ function Block({ scene, node, pieces, height }: BlockProps) {
 
 function EndCap({
   x,
+  height,
   count,
   arrow,
   onPress,
 }: {
   x: number;
+  height: number;
   count: number;
   arrow: string;
   onPress(): void;
@@ -117,11 +114,11 @@ function EndCap({
       className="block cap"
       {...pressable(`${formatCount(count)} more VMAs and free ranges`, onPress)}
     >
-      <rect x={x} y={2} width={END_CAP - 3} height={32} rx={5} />
-      <text className="top" x={x + END_CAP / 2 - 1} y={12}>
+      <rect x={x} y={2} width={END_CAP - 3} height={height - 3} rx={5} />
+      <text className="top" x={x + END_CAP / 2 - 1} y={height / 2 - 6}>
         {arrow}
       </text>
-      <text className="bottom" x={x + END_CAP / 2 - 1} y={25}>
+      <text className="bottom" x={x + END_CAP / 2 - 1} y={height / 2 + 7}>
         {formatCount(count)}
       </text>
     </g>
@@ -130,15 +127,7 @@ function EndCap({
 
 export function Strip({ scene, size }: { scene: Scene; size: Size }) {
   const { kernel, place } = scene;
-  const hiddenBy = (pieces: Piece[]) => {
-    const shown = { start: pieces[0]?.start ?? 0n, end: pieces.at(-1)?.end ?? 0n };
-    const [vmas, frees] = [
-      countOutside(kernel, vmaTree(place.bucket), shown),
-      countOutside(kernel, freeTree(place.bucket), shown),
-    ];
-    return { ...shown, before: vmas[0] + frees[0], after: vmas[1] + frees[1] };
-  };
-  const whole = piecesFor(scene, size.width);
+  const whole = piecesFor(scene, size.width - END_CAP);
   if (whole.length === 0) {
     return (
       <g className="block free">
@@ -149,10 +138,12 @@ export function Strip({ scene, size }: { scene: Scene; size: Size }) {
       </g>
     );
   }
-  const all = hiddenBy(whole);
-  const margin = all.before + all.after > 0 ? END_CAP : 0;
-  const pieces = margin ? piecesFor(scene, size.width - 2 * margin) : whole;
-  const { start, end, before, after } = hiddenBy(pieces);
+  const [start, end] = [whole[0]?.start ?? 0n, whole.at(-1)?.end ?? 0n];
+  const shapes = [vmaTree, freeTree].map((tree) => shapeOf(kernel, tree(place.bucket)));
+  const before = sum(shapes, (shape) => rankOf(kernel, shape, start - 1n));
+  const after = sum(shapes, (shape) => shape.inOrder.length - rankOf(kernel, shape, end - 1n));
+  const margin = before > 0 ? END_CAP : 0;
+  const pieces = spread(whole, size.width - margin - (after > 0 ? END_CAP : 0));
   const height = size.height - AXIS;
   const blocks = (pick: (piece: Piece) => Node | undefined) =>
     [...Map.groupBy(pieces.filter(pick), pick)].map(([node, covered]) => (
@@ -160,7 +151,13 @@ export function Strip({ scene, size }: { scene: Scene; size: Size }) {
     ));
   return (
     <>
-      <EndCap x={0} count={before} arrow="←" onPress={() => selectAddress(start - 4096n)} />
+      <EndCap
+        height={height}
+        x={0}
+        count={before}
+        arrow="←"
+        onPress={() => selectAddress(start - 4096n)}
+      />
       <g transform={`translate(${margin},0)`}>
         {blocks((piece) => piece.free)}
         {blocks((piece) => piece.vma)}
@@ -184,6 +181,7 @@ export function Strip({ scene, size }: { scene: Scene; size: Size }) {
         ))}
       </g>
       <EndCap
+        height={height}
         x={size.width - END_CAP + 3}
         count={after}
         arrow="→"

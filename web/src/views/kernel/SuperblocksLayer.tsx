@@ -164,8 +164,8 @@ export function SuperblocksLayer({ scene }: { scene: Scene }) {
       title={<Term name="superblock">Superblocks</Term>}
       summary={
         <>
-          {formatCount(sum(runs, (run) => run.count))} claimed, {formatBytes(superblockSize)} each,
-          numbered by owner
+          {formatCount(sum(runs, (run) => run.count))} claimed, {formatBytes(superblockSize)} each
+          <span className="if-wide">, numbered by owner</span>
           {runs.some((run) => run.owner === RESERVED) && (
             <>
               {" "}

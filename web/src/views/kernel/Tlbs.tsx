@@ -1,23 +1,25 @@
 import { pageOf } from "../../kernel/paging";
 import type { Scene } from "../../store/scene";
+import { formatCores } from "../../text/format";
 import { CoreBadge, classes, coreClass } from "../../widgets/controls";
 import { Term } from "../../widgets/Tip";
 import { setBits } from "../../wire/schema";
 import { argument } from "../../wire/steps";
 
-const MOST_BADGES = 8;
+const MOST_BADGES = 5;
 
 function MayBeCached({ scene }: { scene: Scene }) {
   const cores = setBits(scene.kernel.table.get("tlb.cores", pageOf(scene.place.address)));
+  const shown = cores.length > MOST_BADGES ? 3 : MOST_BADGES;
   return (
-    <p data-testid="cached">
+    <p data-testid="cached" title={formatCores(cores, cores.length)}>
       <span>
         May be in the <Term name="TLB" /> of
       </span>
-      {cores.slice(0, MOST_BADGES).map((core) => (
+      {cores.slice(0, shown).map((core) => (
         <CoreBadge key={core} core={core} />
       ))}
-      {cores.length > MOST_BADGES && `+${cores.length - MOST_BADGES}`}
+      {cores.length > shown && `+${cores.length - shown}`}
       <span>
         {cores.length === 0 && "no core "}(<Term name="derived" />)
       </span>

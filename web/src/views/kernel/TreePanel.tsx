@@ -99,7 +99,7 @@ function TreeNode({
   const [width, height] = [folded ? metrics.foldWidth : metrics.nodeWidth, metrics.nodeHeight];
   const { labelled } = metrics;
   // Red nodes are round and black ones square, so that colour is not the only signal.
-  const rx = node.red ? height / 2 : labelled ? 4 : 1;
+  const rx = node.red ? Math.min(height / 2, 12) : labelled ? 3 : 1;
   return (
     <g
       className={classes(
@@ -212,10 +212,12 @@ function Tree({
   const follows = usePage((page) => page.selection === null);
   const { root } = shape;
   if (!root) {
+    const { nodeWidth: width, nodeHeight: height } = LABELLED;
     return (
-      <text className="note" x={size.width / 2} y={Math.min(size.height / 2, 40)}>
-        empty tree
-      </text>
+      <g className="no-root" transform={`translate(${size.width / 2},${4 + height / 2})`}>
+        <rect x={-width / 2} y={-height / 2} width={width} height={height} rx={3} />
+        <text>empty tree</text>
+      </g>
     );
   }
   const target = targetOf(scene, shape, follows);
@@ -297,7 +299,7 @@ export function TreePanel({ scene, tree, share, compact, roomy }: TreePanelProps
                 scene={scene}
                 shape={shape}
                 size={size}
-                metrics={compact ? COMPACT : zoom > 1.2 ? ROOMY : LABELLED}
+                metrics={compact ? COMPACT : roomy ? ROOMY : LABELLED}
               />
             </g>
           );

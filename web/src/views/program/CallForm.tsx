@@ -23,7 +23,7 @@ function initialValue(param: ParamSpec): string {
 
 function freshName(): string {
   const names = getPage().status?.names ?? {};
-  return [..."abcdefghijklmnopqrstuvwxyz"].find((name) => !(name in names)) ?? "";
+  return [..."pqrstuvwxyz"].find((name) => !(name in names)) ?? "";
 }
 
 function Parameter(props: { param: ParamSpec; value: string; onChange(value: string): void }) {

@@ -2,7 +2,7 @@
 
 import { memo, useEffect, useRef } from "react";
 import type { Call, Line, Status } from "../../api/types";
-import { runToEnd, seek } from "../../store/navigation";
+import { runToEnd, seek, togglePlay } from "../../store/navigation";
 import type { Scene } from "../../store/scene";
 import { formatCount, plural } from "../../text/format";
 import { formatResult } from "../../text/values";
@@ -105,9 +105,9 @@ export function ProgramPane({ scene, status }: { scene: Scene; status: Status })
     <section className="program" aria-label="Program">
       <div className="program-head">
         <p className="eyebrow">
-          {program ? { scenario: "Scenario", log: "strace log" }[program.kind] : "Your calls"}
+          {program ? { scenario: "Scenario", log: "strace log" }[program.kind] : "No scenario"}
         </p>
-        <h2>{program?.title ?? (program ? "Untitled" : "An empty machine")}</h2>
+        <h2>{program?.title ?? (program ? "Untitled" : "From the console")}</h2>
         {program?.description && <p className="muted">{program.description}</p>}
         {program?.summary && <LogSummary summary={program.summary} />}
         {!!program?.failed && (
@@ -137,9 +137,17 @@ export function ProgramPane({ scene, status }: { scene: Scene; status: Status })
         ))}
         {later > 0 && <Beyond text={`${formatCount(later)} more`} position={calls.at(to)?.begin} />}
       </ol>
-      {unstarted > 0 && status.activity !== "working" && status.activity !== "failed" && (
-        <button type="button" className="link run-all" onClick={runToEnd}>
-          Run to the end
+      {program &&
+        !program.finished &&
+        status.activity !== "working" &&
+        status.activity !== "failed" && (
+          <button type="button" className="link run-all" onClick={runToEnd}>
+            Run to the end{" "}
+          </button>
+        )}
+      {program?.kind === "log" && program.finished && scene.position === status.steps && (
+        <button type="button" className="link run-all" onClick={togglePlay}>
+          Watch it from the start
         </button>
       )}
     </section>

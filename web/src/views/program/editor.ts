@@ -101,7 +101,7 @@ export function createEditor(parent: HTMLElement, onCursor: (before: string) => 
         override: [complete],
         icons: false,
         defaultKeymap: false,
-        aboveCursor: true,
+
         interactionDelay: 0,
       }),
       history(),

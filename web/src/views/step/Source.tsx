@@ -66,7 +66,7 @@ export const Source = memo(function Source({ path, line }: { path: string | null
           count={rows.length}
           rowHeight={17}
           // What a probe announces comes after it, so the lines below get more of the room.
-          centre={rows.findIndex((row) => row.line === line) + 2}
+          centre={rows.findIndex((row) => row.line === line) + 1}
           subject={path}
           row={(index) => (
             <Row key={index} row={rows[index] as SourceRow} current={rows[index]?.line === line} />

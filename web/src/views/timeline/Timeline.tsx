@@ -21,6 +21,8 @@ const SHORTEST = 20;
 const LEFT = 56;
 const RIGHT = 64;
 const AXIS = 14;
+/** With many cores, only so many lanes are tall enough to read. */
+const MOST_BUSY = 4;
 const LETTER = 6.4;
 
 interface Window {
@@ -45,7 +47,8 @@ function arrange(scene: Scene, status: Status, { from, to }: Window, size: Size)
   const calls = scene.recording.calls
     .slice(id - CALLS_AROUND, id + CALLS_AROUND)
     .filter((call) => call.begin !== null && call.begin < to && (call.end ?? to) > from);
-  const busy = new Set(calls.map((call) => call.core));
+  const nearestFirst = calls.toSorted((a, b) => Math.abs(a.id - id) - Math.abs(b.id - id));
+  const busy = new Set([...new Set(nearestFirst.map((call) => call.core))].slice(0, MOST_BUSY));
   return {
     calls,
     x: scaleLinear([from, to], [LEFT, size.width - RIGHT]).clamp(true),
@@ -59,7 +62,7 @@ function barIn(lane: Lane, left: number, right: number): Box {
     x: left,
     y: lane.y + margin,
     width: Math.max(right - left - 1, 1.5),
-    height: lane.height - 2 * margin,
+    height: Math.max(lane.height - 2 * margin, 2),
   };
 }
 
