@@ -72,7 +72,6 @@ export interface Line {
   line: number;
   call: number | null;
   passed: boolean | null;
-  problem: string | null;
 }
 
 export interface CallReply {

@@ -14,6 +14,11 @@ export interface PageRow {
   skipped: bigint;
 }
 
+export interface FrameRow {
+  number: number;
+  skipped: number;
+}
+
 const PAGES_PER_RANGE = 6n;
 const LAST_PAGE = (1n << 64n) - PAGE;
 
@@ -59,8 +64,8 @@ export function choosePages(
   }));
 }
 
-/** The numbers of the frames that matter, and of their neighbours as far as there is room. */
-export function chooseFrames(kernel: Kernel, wanted: bigint[], room: number): number[] {
+/** The frames that matter, and their neighbours as far as there is room. */
+export function chooseFrames(kernel: Kernel, wanted: bigint[], room: number): FrameRow[] {
   const { frameCount } = kernel.geometry;
   const numbers = wanted.map(frameNumber).filter((number) => number < frameCount);
   const frames = new Set([...new Set(numbers)].slice(0, room));
@@ -69,5 +74,10 @@ export function chooseFrames(kernel: Kernel, wanted: bigint[], room: number): nu
   for (const number of frames) {
     if (frames.size < room && number + 1 < frameCount) frames.add(number + 1);
   }
-  return [...frames].sort((a, b) => a - b);
+  return [...frames]
+    .sort((a, b) => a - b)
+    .map((number, index, sorted) => ({
+      number,
+      skipped: number - (sorted[index - 1] ?? number - 1) - 1,
+    }));
 }

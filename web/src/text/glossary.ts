@@ -49,6 +49,7 @@ export const GLOSSARY = {
   "compare-and-swap":
     "An atomic instruction that writes a word only if it still holds the expected value.",
   SIGSEGV: "The signal with which Linux stops a program that uses an address it may not use.",
+  huge: "The whole child was taken at once, so its counter says so and its bits stay clear.",
   phase: "One of the main stages of a call, such as finding a range or clearing the entries.",
   probe: "A marked line in the kernel, at which it records a step and can be held.",
 } as const;

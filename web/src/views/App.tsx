@@ -88,7 +88,7 @@ function Pending() {
 export function App() {
   useKeys();
   return (
-    <Tooltip.Provider delayDuration={300} disableHoverableContent={false}>
+    <Tooltip.Provider delayDuration={300}>
       <div className="app">
         <Header />
         <Machine />

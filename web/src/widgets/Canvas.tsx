@@ -14,6 +14,9 @@ export interface Box extends Point, Size {}
 const useFontsLoaded = create<number>(() => 0);
 document.fonts.addEventListener("loadingdone", () => useFontsLoaded.setState((n) => n + 1, true));
 
+/** Setting a font is slow, so each canvas has one and scales it. */
+const FONT_SIZE = 11;
+
 const colours = new Map<string, string>();
 
 /** Paints in the style sheet's colours, which it takes by name. */
@@ -58,15 +61,14 @@ export class Brush {
     align: CanvasTextAlign = "center",
   ): void {
     const { context } = this;
-    const font = `600 ${Math.floor(size)}px "Inter Variable", sans-serif`;
-    if (font !== this.font) context.font = this.font = font;
     context.fillStyle = this.colour(colour);
     context.textAlign = align;
-    context.textBaseline = "middle";
-    context.fillText(text, at.x, at.y + 0.5);
+    context.save();
+    context.translate(at.x, at.y + 0.5);
+    context.scale(size / FONT_SIZE, size / FONT_SIZE);
+    context.fillText(text, 0, 0);
+    context.restore();
   }
-
-  private font = "";
 
   private colour(name: string): string {
     const key = `${this.theme} ${name}`;
@@ -108,8 +110,12 @@ export function Canvas({ className, label, paint, dependsOn, onPick, describe }:
     () => {
       const context = canvas.current?.getContext("2d");
       if (!context || width === 0 || height === 0) return;
-      context.reset();
-      context.scale(density, density);
+      context.setTransform(density, 0, 0, density, 0, 0);
+      context.clearRect(0, 0, width, height);
+      if (context.textBaseline !== "middle") {
+        context.textBaseline = "middle";
+        context.font = `600 ${FONT_SIZE}px "Inter Variable", sans-serif`;
+      }
       paint(new Brush(context, theme), size);
     },
 

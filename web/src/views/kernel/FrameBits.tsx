@@ -24,7 +24,7 @@ export function selectFrame(number: number): void {
   select({ kind: "frame", value: frameAddress(number) });
 }
 
-/** Each use has a shape as well as a colour. The legend in kernel.css repeats them. */
+/** Each use has a shape as well as a colour. The legend in frames.css repeats them. */
 function paintFrame(brush: Brush, cell: Box, use: FrameUse): void {
   const box = { ...cell, width: cell.width - 1, height: cell.height - 2 };
   const band = (from: number, share: number) => ({

@@ -10,6 +10,7 @@ import {
 import { LEVEL_NAMES, walk } from "../../kernel/paging";
 import type { Scene } from "../../store/scene";
 import { formatAddress, formatBytes, formatCount } from "../../text/format";
+import { GLOSSARY } from "../../text/glossary";
 import { absence } from "../../text/values";
 import { classes } from "../../widgets/controls";
 import { Term } from "../../widgets/Tip";
@@ -72,6 +73,7 @@ function Children({ scene, tree, shown }: { scene: Scene; tree: number; shown: n
             style={{ "--share": 1 - free / childFrames } as React.CSSProperties}
             aria-current={child === shown}
             aria-label={`Child ${child}: ${huge ? "huge" : free} free`}
+            title={huge ? GLOSSARY.huge : `Child ${child} has ${free} free frames`}
             data-child={child}
             onClick={() => selectFrame(child * childFrames)}
           >

@@ -1,5 +1,6 @@
 import { sum } from "d3-array";
 import { contains } from "../../kernel/kernel";
+import { PAGE } from "../../kernel/paging";
 import { claimedRuns, superblockRange } from "../../kernel/superblocks";
 import { freeTree, type Node, nodesAround, rankOf, shapeOf, vmaTree } from "../../kernel/trees";
 import { isGap, layoutStrip, PIECE_WIDTH, type Piece, spread } from "../../layout/strip";
@@ -156,7 +157,7 @@ export function Strip({ scene, size }: { scene: Scene; size: Size }) {
         x={0}
         count={before}
         arrow="←"
-        onPress={() => selectAddress(start - 4096n)}
+        onPress={() => selectAddress(start - PAGE)}
       />
       <g transform={`translate(${margin},0)`}>
         {blocks((piece) => piece.free)}

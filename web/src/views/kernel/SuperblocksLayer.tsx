@@ -1,9 +1,9 @@
 import { sum } from "d3-array";
 import { type ScaleLinear, scaleLinear } from "d3-scale";
-import { select as selectElement } from "d3-selection";
-import { zoom, zoomIdentity } from "d3-zoom";
-import { useCallback, useMemo, useState } from "react";
+
+import { useMemo, useState } from "react";
 import type { Kernel } from "../../kernel/kernel";
+import { PAGE } from "../../kernel/paging";
 import {
   claimedRuns,
   RESERVED,
@@ -19,9 +19,9 @@ import { type Box, Brush, Canvas, centreOf, grow, type Point } from "../../widge
 import { type Choice, Segmented } from "../../widgets/controls";
 import type { Size } from "../../widgets/Sized";
 import { Term } from "../../widgets/Tip";
+import { type Span, useZoom } from "../../widgets/useZoom";
 import { Layer } from "./Layer";
 
-type Span = [first: number, end: number];
 type Preset = "near" | "claimed" | "all";
 
 const FEWEST = 24;
@@ -88,36 +88,6 @@ function paintRuns(
   }
 }
 
-/** Lets the wheel zoom and a drag pan, starting from whatever span is shown. */
-function useZoom(span: Span, total: number, onZoom: (span: Span) => void) {
-  const [first, end] = span;
-  return useCallback(
-    (element: HTMLDivElement | null) => {
-      if (!element) return;
-      const behaviour = zoom<HTMLDivElement, unknown>()
-        .scaleExtent([1, total / 8])
-        .clickDistance(4);
-      const target = selectElement(element).call(behaviour);
-      const whole = () => scaleLinear([0, total], [0, element.clientWidth]);
-      behaviour.on("zoom", ({ transform, sourceEvent }) => {
-        if (sourceEvent) onZoom(transform.rescaleX(whole()).domain() as Span);
-      });
-      element.onpointerenter = () => {
-        behaviour.translateExtent([
-          [0, 0],
-          [element.clientWidth, element.clientHeight],
-        ]);
-        behaviour.transform(
-          target,
-          zoomIdentity.scale(total / (end - first)).translate(-whole()(first), 0),
-        );
-      };
-      if (element.matches(":hover")) element.onpointerenter(new PointerEvent("pointerenter"));
-    },
-    [first, end, total, onZoom],
-  );
-}
-
 export function SuperblocksLayer({ scene }: { scene: Scene }) {
   const { kernel, place, marks } = scene;
   const { superblockCount: total, superblockSize } = kernel.geometry;
@@ -125,13 +95,9 @@ export function SuperblocksLayer({ scene }: { scene: Scene }) {
   const runs = claimedRuns(kernel);
   const followed = superblockOf(kernel, place.address);
   const marked = [...marks.of("superblock")].slice(0, FEWEST).map(Number);
-  const preset = presetSpan(
-    typeof choice === "string" ? choice : "all",
-    kernel,
-    marked[0] ?? followed,
-  );
-  const span = typeof choice === "string" ? preset : choice;
-  const zoomable = useZoom(preset, total, setChoice);
+  const span =
+    typeof choice === "string" ? presetSpan(choice, kernel, marked[0] ?? followed) : choice;
+  const zoomable = useZoom(span, total, setChoice);
   const choices = useMemo<Choice<Preset>[]>(
     () => [
       {
@@ -186,7 +152,7 @@ export function SuperblocksLayer({ scene }: { scene: Scene }) {
           paint={(brush, size) => paintRuns(brush, size, span, runs, outlined)}
           dependsOn={[runs, ...span, outlined.join()]}
           onPick={(point, size) =>
-            selectAddress(superblockRange(kernel, indexAt(point, size)).end - 4096n)
+            selectAddress(superblockRange(kernel, indexAt(point, size)).end - PAGE)
           }
           describe={(point, size) => {
             const index = indexAt(point, size);

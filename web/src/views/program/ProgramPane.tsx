@@ -35,8 +35,11 @@ const Row = memo(function Row({ core, text, state, result, failed, remark, posit
     <>
       <CoreBadge core={core} hollow={state === "ahead"} />
       <span className="call-text">
-        {/* A zero-width space lets long flags wrap after a bar. */}
-        <code>{text.replaceAll("|", "|\u200b")}</code>
+        <code>
+          {text
+            .split(/(?<=\|)/)
+            .flatMap((piece, index) => [piece, <wbr key={`${index} ${piece}`} />])}
+        </code>
         {result && <span className={classes("call-result", failed && "failed")}>{result}</span>}
         {remark && <span className="call-remark">{remark}</span>}
       </span>
@@ -64,16 +67,15 @@ function callRow(scene: Scene, call: Call, line: Line | undefined): RowProps {
   const begun = call.begin !== null && call.begin < scene.position;
   const current = call.id === scene.moment.call?.id;
   const unmet = ended && line?.passed === false;
-  const result = call.error ?? `= ${formatResult(scene.kernel, call)}`;
+  const outcome = call.error ?? `= ${formatResult(scene.kernel, call)}`;
+  const result = unmet ? `${outcome}, expected ${line.expect ?? "no error"}` : outcome;
+  const progress = begun ? "running…" : undefined;
+  const passed = begun ? "done" : "ahead";
   return {
     core: call.core,
     text: call.text,
-    state: current ? "current" : begun ? "done" : "ahead",
-    result: ended
-      ? `${result}${unmet ? `, expected ${line.expect ?? "no error"}` : ""}`
-      : begun
-        ? "running…"
-        : undefined,
+    state: current ? "current" : passed,
+    result: ended ? result : progress,
     failed: ended && (unmet || call.error !== null),
     remark: current ? (line?.say ?? call.note) : null,
     position: call.begin === null ? null : call.begin + 1,
@@ -96,10 +98,11 @@ export function ProgramPane({ scene, status }: { scene: Scene; status: Status })
   const { calls, lines } = scene.recording;
   const from = Math.max(0, (Math.floor((scene.moment.call?.id ?? 0) / STRIDE) - 1) * STRIDE);
   const to = Math.min(status.calls, from + 3 * STRIDE);
-  const known = lines.all();
+  const lineOf = new Map(lines.all().map((line) => [line.call, line]));
   const next = program?.next ?? 0;
   const queued = to === status.calls ? lines.slice(next, next + 2 * STRIDE) : [];
   const unstarted = (program?.lines ?? 0) - next;
+  const runnable = program?.finished === false && ["idle", "held"].includes(status.activity);
   const later = status.calls - to + unstarted - queued.length;
   return (
     <section className="program" aria-label="Program">
@@ -123,28 +126,18 @@ export function ProgramPane({ scene, status }: { scene: Scene; status: Status })
           <Beyond text={plural(from, "earlier call")} position={calls.at(from - 1)?.begin} />
         )}
         {calls.slice(from, to).map((call) => (
-          <Row
-            key={call.id}
-            {...callRow(
-              scene,
-              call,
-              known.find((line) => line.call === call.id),
-            )}
-          />
+          <Row key={call.id} {...callRow(scene, call, lineOf.get(call.id))} />
         ))}
         {[...queued.entries()].map(([offset, line]) => (
           <Row key={`line ${next + offset}`} core={line.core} text={line.do} state="ahead" />
         ))}
         {later > 0 && <Beyond text={`${formatCount(later)} more`} position={calls.at(to)?.begin} />}
       </ol>
-      {program &&
-        !program.finished &&
-        status.activity !== "working" &&
-        status.activity !== "failed" && (
-          <button type="button" className="link run-all" onClick={runToEnd}>
-            Run to the end{" "}
-          </button>
-        )}
+      {runnable && (
+        <button type="button" className="link run-all" onClick={runToEnd}>
+          Run to the end
+        </button>
+      )}
       {program?.kind === "log" && program.finished && scene.position === status.steps && (
         <button type="button" className="link run-all" onClick={togglePlay}>
           Watch it from the start

@@ -17,7 +17,7 @@ import { nameOf } from "../../wire/schema";
 
 const SPANS = [40, 100, 250, 600, 1500];
 const SHORTEST = 20;
-/** The margins for the lanes' labels. The playhead's track in shell.css has the same. */
+/** The margins for the lanes' labels. The playhead's track in timeline.css has the same. */
 const LEFT = 56;
 const RIGHT = 64;
 const AXIS = 14;

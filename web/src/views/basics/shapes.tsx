@@ -1,0 +1,54 @@
+import { linkHorizontal } from "d3-shape";
+import { clip } from "../../text/format";
+import type { Box } from "../../widgets/Canvas";
+
+const curve = linkHorizontal();
+
+export function Cell({ box, top, bottom }: { box: Box; top: string; bottom?: string }) {
+  const middle = box.y + box.height / 2;
+  const room = Math.floor((box.width - 16) / 6.4);
+  const twoLines = bottom !== undefined && box.height >= 30;
+  return (
+    <>
+      <rect {...box} rx={8} />
+      <text className="top" x={box.x + 12} y={twoLines ? middle - 8 : middle}>
+        {clip(top, room)}
+      </text>
+      {twoLines && (
+        <text className="bottom" x={box.x + 12} y={middle + 9}>
+          {clip(bottom, room)}
+        </text>
+      )}
+    </>
+  );
+}
+
+export function Arrow({ from, to, kind }: { from: Box; to: Box; kind: string }) {
+  const source: [number, number] = [from.x + from.width + 2, from.y + from.height / 2];
+  const [x, y] = [to.x - 3, to.y + to.height / 2];
+  return (
+    <g className={`arrow ${kind}`}>
+      <path d={curve({ source, target: [x - 7, y] }) ?? ""} />
+      <path className="head" d={`M${x},${y}l-9,-5v10z`} />
+    </g>
+  );
+}
+
+/** Says how much is left out above a box. */
+export function Skipped({ above, text }: { above: Box; text: string }) {
+  return (
+    <text className="skipped" x={above.x + 12} y={above.y - 12}>
+      ⋮ {text}
+    </text>
+  );
+}
+
+/** A word pinned to the corner of a box. */
+export function Tag({ on, tone, text }: { on: Box; tone: string; text: string }) {
+  return (
+    <g className={`tag ${tone}`} transform={`translate(${on.x + on.width - 44},${on.y})`}>
+      <rect x={-40} y={-6} width={80} height={19} rx={9.5} />
+      <text y={4}>{text}</text>
+    </g>
+  );
+}
