@@ -26,6 +26,7 @@ test: test-programs lint
 	$(NPM_RUN) test:browser
 
 test-long: test
+	PAGEWALK_STRESS=20 $(MAKE) --no-print-directory -C guest test
 	$(PYTEST) -m long
 
 lint: assets .venv/test.stamp

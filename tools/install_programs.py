@@ -25,6 +25,8 @@ class Program:
     required: bool = True
 
     def is_installed(self) -> bool:
+        if os.environ.get(f"PAGEWALK_{self.name.upper()}"):  # The user has chosen their own.
+            return True
         return any(
             Path(sign).exists() if sign.startswith("/") else shutil.which(sign)
             for sign in self.signs
@@ -34,16 +36,15 @@ class Program:
         return {"apt-get": self.apt, "dnf": self.dnf, "brew": self.brew}[manager].split()
 
 
-QEMU_COMMAND = os.environ.get("PAGEWALK_QEMU") or "qemu-system-x86_64"
 GTEST_HEADERS = tuple(
     f"{prefix}/include/gtest/gtest.h" for prefix in ("/usr", "/usr/local", "/opt/homebrew")
 )
-BROWSERS = (os.environ.get("PAGEWALK_CHROMIUM") or "chromium", "chromium-browser", "google-chrome")
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 RELEASE = Path("/etc/os-release")
 ON_UBUNTU = RELEASE.exists() and "ID=ubuntu" in RELEASE.read_text(encoding="utf-8").split()
 
 TO_RUN = (
-    Program("QEMU", (QEMU_COMMAND,), "qemu-system-x86", "qemu-system-x86-core", "qemu"),
+    Program("QEMU", ("qemu-system-x86_64",), "qemu-system-x86", "qemu-system-x86-core", "qemu"),
     Program("gdb", ("gdb", "gdb-multiarch"), "gdb", "gdb", "gdb", required=False),
 )
 TO_TEST = (

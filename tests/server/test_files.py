@@ -156,3 +156,19 @@ def test_a_log_past_its_limit_is_refused_before_it_is_sent(server):
     assert reply.status == 413
     assert "1 GiB" in json.load(reply)["message"]
     connection.close()
+
+
+@pytest.mark.long
+def test_past_five_million_steps_the_oldest_go_and_the_machine_runs_on(server):
+    machine = server.create()
+    machine.value(f"a = mmap(NULL, 512K, {RW})")
+    while machine.status()["first_step"] == 0:
+        machine.value("touch(a, 512K)")
+        machine.value("madvise(a, 512K, MADV_DONTNEED)")
+    status = machine.status()
+    assert 4_800_000 < status["steps"] - status["first_step"] <= 5_000_000 < status["steps"]
+    assert ok(machine.get("/steps", start=0, count=1))["start"] == status["first_step"]
+    assert ok(machine.get("/calls", start=0, count=1))["start"] == status["first_call"] > 0
+    assert "5,000,000" in refused(machine.get("/state", step=0), 400)
+    assert machine.state(step=status["first_step"])["step"] == status["first_step"]
+    assert machine.value("load(a)") == 0

@@ -32,14 +32,14 @@ class Advance(NamedTuple):
 
 
 class Run(NamedTuple):
-    """Starts and finishes the only call under way, in one round trip."""
+    """Starts a call and moves it until it ends or blocks, in one round trip."""
 
     core: int
     function: str
     args: tuple[int, ...]
 
     def send(self, guest: Guest) -> Progress:
-        return Progress({self.core: guest.call(self.function, *self.args, core=self.core)}, {})
+        return guest.run(self.core, self.function, self.args)
 
 
 Command = Start | Advance | Run

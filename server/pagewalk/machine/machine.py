@@ -188,18 +188,15 @@ class Machine:
 
     def _launch(self, call: Call, *, hold: bool) -> None:
         self._wake()
-        alone = not self.running
         self.running[call.core] = call
         if self._recording:
             self._recording.calls.append(call)
         self.call_count += 1
-        if alone and not hold:
+        if hold:
+            self._send(Start(call.core, call.function, call.args))
+            self.held = self.held | {call.core: JUST_STARTED}
+        else:
             self._send(Run(call.core, call.function, call.args))
-            return
-        self._send(Start(call.core, call.function, call.args))
-        self.held = self.held | {call.core: JUST_STARTED}
-        if not hold:
-            self._send(Advance(frozenset(), (call.core,)))
 
     def _send(self, command: Command) -> None:
         with self._live_guest() as guest:
