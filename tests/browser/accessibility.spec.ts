@@ -57,5 +57,8 @@ for (const [width, height] of [
     ]) {
       await expect(page.locator(selector)).toBeInViewport({ ratio: 0.99 });
     }
+    const heightOf = async (selector) => (await page.locator(selector).boundingBox()).height;
+    expect(await heightOf(".trees")).toBeGreaterThan(120);
+    expect(await heightOf(".frame-bits")).toBeGreaterThan(48);
   });
 }

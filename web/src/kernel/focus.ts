@@ -8,7 +8,7 @@ import { argument, type Step } from "../wire/steps";
 import type { Change } from "../wire/table";
 import { frameAddress, ROW_FRAMES } from "./frames";
 import type { Kernel, Range } from "./kernel";
-import { pageOf } from "./paging";
+import { PAGE, pageOf } from "./paging";
 import { bucketOf } from "./superblocks";
 import { bucketOfTree } from "./trees";
 
@@ -72,12 +72,15 @@ export function marksOf({ span, past, changes }: Moment): Marks {
   return marks;
 }
 
+function firstArgument(call: Call, type: string): bigint {
+  const index = CALLS[call.function]?.params.findIndex((param) => param.type === type);
+  return BigInt(call.args[index ?? -1] ?? 0);
+}
+
 /** The addresses that a call was asked about. */
 export function rangeOfCall(call: Call): Range | null {
-  const params = CALLS[call.function]?.params ?? [];
-  const first = (type: string) => BigInt(call.args[params.findIndex((p) => p.type === type)] ?? 0);
-  const start = first("address");
-  return start ? { start, end: start + (first("size") || 1n) } : null;
+  const start = firstArgument(call, "address");
+  return start ? { start, end: start + (firstArgument(call, "size") || 1n) } : null;
 }
 
 function frameNamedBy({ geometry }: Kernel, step: Step): bigint | undefined {
@@ -113,11 +116,14 @@ export function focusOf(kernel: Kernel, moment: Moment, earlier: bigint | null):
   const range = moment.call && rangeOfCall(moment.call);
   const address = range?.start ?? null;
   const focus: Focus = { core: moment.call?.core ?? 0, address, range, bucket: null, frame: null };
+  // A call that leaves the address to the kernel is about the range of the size it asked for.
+  const asked = moment.call && !range ? pageOf(firstArgument(moment.call, "size") + PAGE - 1n) : 0n;
+  const isBookkeeping = (size?: bigint) => Boolean(asked && size && size !== asked);
   for (const step of moment.past) {
     const [named, size] = [argument(step, "address"), argument(step, "size")];
     const tree = argument(step, "tree") ?? argument(step, "lock");
     // Beside a tree, an address is only the key that is searched for.
-    if (named !== undefined && tree === undefined) {
+    if (named !== undefined && tree === undefined && !isBookkeeping(size)) {
       focus.address = named;
       focus.bucket = null;
       if (size) focus.range = { start: named, end: named + size };

@@ -21,6 +21,10 @@ function mappingOf(call: Call): Mapping | null {
   return { name: call.name, begin: call.begin, start, end: start + BigInt(size ?? 1) };
 }
 
+export function labelAt(name: string, offset: bigint): string {
+  return offset ? `${name}+${offset % 1024n ? offset : formatSize(offset, true)}` : name;
+}
+
 export class Names {
   private readonly byStart = new Map<bigint, Mapping[]>();
   private readonly named: Mapping[];
@@ -45,7 +49,6 @@ export class Names {
     const exact = this.byStart.get(address)?.findLast(({ begin }) => begin < position);
     const around = this.named.findLast((each) => each.begin < position && contains(each, address));
     if (!around || (exact && exact.begin >= around.begin)) return exact?.name ?? null;
-    const offset = address - around.start;
-    return `${around.name}+${offset % 1024n ? offset : formatSize(offset, true)}`;
+    return around.name && labelAt(around.name, address - around.start);
   }
 }

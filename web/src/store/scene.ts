@@ -2,8 +2,8 @@
 
 import type { Call, Line } from "../api/types";
 import { type Focus, focusOf, type Marks, marksOf, rangeOfCall } from "../kernel/focus";
-import type { Kernel } from "../kernel/kernel";
-import { Names } from "../kernel/names";
+import { contains, type Kernel } from "../kernel/kernel";
+import { labelAt, Names } from "../kernel/names";
 import { type Place, placeOf, type Selection } from "../kernel/place";
 import { type Moment, momentAt } from "../trace/moment";
 import type { Recording } from "../trace/recording";
@@ -71,6 +71,8 @@ export function buildScene(
     focus,
     place: placeOf(kernel, focus, marks, selection),
     label: (address) =>
-      unborn && address === focus.range?.start ? unborn : names.label(address, position),
+      unborn && focus.range && contains(focus.range, address)
+        ? labelAt(unborn, address - focus.range.start)
+        : names.label(address, position),
   };
 }

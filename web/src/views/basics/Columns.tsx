@@ -1,9 +1,10 @@
-import { PAGE } from "../../kernel/paging";
+import { locate, PAGE } from "../../kernel/paging";
 import { allBuckets } from "../../kernel/superblocks";
 import { bytesIn, vmaTree } from "../../kernel/trees";
 import type { Scene } from "../../store/scene";
 import { plural } from "../../text/format";
 import { Term } from "../../widgets/Tip";
+import type { Change } from "../../wire/table";
 
 /** The headings of the diagram's three columns. */
 export function Columns({ scene }: { scene: Scene }) {
@@ -12,9 +13,10 @@ export function Columns({ scene }: { scene: Scene }) {
     (sum, bucket) => sum + bytesIn(kernel, vmaTree(bucket)),
     0n,
   );
-  const touched = moment.past.some((step) =>
-    step.changes.some(({ field }) => field === "pte.value"),
-  );
+  // Basics knows only last-level entries. One that cannot be found went with its table.
+  const isLastLevel = ({ field, key }: Change) =>
+    field === "pte.value" && (locate(kernel, key)?.level ?? 1) === 1;
+  const touched = moment.past.some((step) => step.changes.some(isLastLevel));
   const verdict = touched ? "changed by this line" : "unchanged by this line";
   return (
     <div className="columns">
