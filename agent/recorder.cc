@@ -33,25 +33,36 @@ void observe_marks(VirtAddr address) {
     }
 }
 
-void observe_word(VirtAddr word) {
-    const vms::Entry entry = vms::PageTable::entry_at(word, vms::leaf_level);
-    if (entry.is_present()) {
-        emit_for_core(RecordType::cached, word.rounded_down(page_size).value);
-    }
-    const std::optional<PhysAddr> physical = vms::PageTable::translate(word);
-    if (physical && is_ram(*physical)) {
-        observe(Field::word_value, physical->value, *platform::linear<u64>(*physical));
-    }
-}
+// The aligned words under an access: two, if it is not aligned itself.
+class AccessedWords {
+public:
+    AccessedWords() = default;
 
-// Runs before the core can be held, so that it sees the access's own effect.
-void observe_access(VirtAddr address, bool succeeded) {
-    const VirtAddr first = address.rounded_down(sizeof(u64));
-    for (u64 offset = 0; offset < (first == address ? 8 : 16); offset += sizeof(u64)) {
-        observe_marks(first + offset);
-        if (succeeded) observe_word(first + offset);
+    // Before the core can be held, since another may change the page's entry meanwhile.
+    AccessedWords(VirtAddr address, bool succeeded) {
+        const VirtAddr first = address.rounded_down(sizeof(u64));
+        for (; count_ < (first == address ? 1 : 2); count_++) {
+            const VirtAddr word = first + count_ * sizeof(u64);
+            words_[count_] = {word, succeeded ? vms::PageTable::translate(word) : std::nullopt};
+            if (succeeded && vms::PageTable::entry_at(word, vms::leaf_level).is_present()) {
+                emit_for_core(RecordType::cached, word.rounded_down(page_size).value);
+            }
+        }
     }
-}
+
+    void observe_all() const {
+        for (const auto& [address, physical] : std::span(words_).first(count_)) {
+            observe_marks(address);
+            if (physical && is_ram(*physical)) {
+                observe(Field::word_value, physical->value, *platform::linear<u64>(*physical));
+            }
+        }
+    }
+
+private:
+    std::array<std::pair<VirtAddr, std::optional<PhysAddr>>, 2> words_{};
+    u64 count_ = 0;
+};
 
 // The server derives the `tlb` and `word` entities from these, so they are sent even when the
 // probe is not a step.
@@ -74,8 +85,9 @@ void probe(Probe name, Word first, Word second, Word third, std::source_location
     const bare::CpuId cpu = bare::current_cpu();
     if (cpu == bare::agent_cpu()) return;  // booting
 
+    AccessedWords accessed;
     if (recorded != nullptr && (name == Probe::access_done || name == Probe::access_refused)) {
-        observe_access(VirtAddr(first.bits), name == Probe::access_done);
+        accessed = {VirtAddr(first.bits), name == Probe::access_done};
     }
     const bool is_step = scheduler.pass(name);
     if (recorded == nullptr) return;
@@ -86,6 +98,7 @@ void probe(Probe name, Word first, Word second, Word third, std::source_location
               where.line(),
               {first.bits, second.bits, third.bits, Word(where.file_name()).bits}});
     }
+    accessed.observe_all();
     emit_evidence(name, first.bits, second.bits);
 }
 

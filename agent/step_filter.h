@@ -13,10 +13,10 @@ namespace agent {
 class StepFilter {
 public:
     // Changes must belong to a step that the server has not yet closed.
-    void start_run() { latest_core_ = nobody; }
+    void start_run() { run_has_step_ = false; }
 
     bool keeps(CoreId core, Probe probe) const {
-        if (core != latest_core_ || is_always_kept(probe)) return true;
+        if (!run_has_step_ || core != latest_core_ || is_always_kept(probe)) return true;
         const ProbeTraits traits = probe_traits[static_cast<u16>(probe)];
         if (traits.folds && probe == latest_probe_ && repeats_ >= most_repeats) return false;
         return steps_in_call_[core] < (traits.is_phase ? most_steps : most_detailed_steps);
@@ -28,13 +28,13 @@ public:
         if (probe == Probe::call_begin) steps_in_call_[core] = 0;
         if (kept && probe != Probe::tlb_answer) steps_in_call_[core]++;
         repeats_ = core == latest_core_ && probe == latest_probe_ ? repeats_ + 1 : 1;
+        run_has_step_ = true;
         latest_core_ = core;
         latest_probe_ = probe;
         return kept;
     }
 
 private:
-    static constexpr CoreId nobody = max_cores;
     static constexpr u64 most_repeats = 8;
     static constexpr u64 most_detailed_steps = 500;
     static constexpr u64 most_steps = 1000;
@@ -44,7 +44,8 @@ private:
                probe == Probe::wait_begin || probe == Probe::wait_end || probe == Probe::tlb_answer;
     }
 
-    CoreId latest_core_ = nobody;
+    bool run_has_step_ = false;
+    CoreId latest_core_ = 0;
     Probe latest_probe_ = Probe::call_begin;
     u64 repeats_ = 0;
     std::array<u64, max_cores> steps_in_call_{};

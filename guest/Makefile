@@ -35,3 +35,9 @@ test-address test-thread: test-%: wire $(BUILD)/%/build.ninja
 
 format:
 	cd .. && "$(BIN)/clang-format" -i $(SOURCES)
+
+# clang-tidy cannot read a compile database whose compiler is `zig c++`, so it gets the flags here.
+lint: wire
+	cd .. && "$(BIN)/clang-format" --dry-run --Werror $(SOURCES)
+	cd .. && printf '%s\n' $(filter %.cc,$(SOURCES)) | xargs -P 4 -I FILE \
+		"$(BIN)/clang-tidy" --quiet FILE -- -std=c++2b -Iguest -I. -Ibuild/generated

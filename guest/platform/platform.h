@@ -30,7 +30,7 @@ ThreadId current_thread();
 class NoPreemption {
 public:
     NoPreemption();
-    ~NoPreemption();
+    ~NoPreemption();  // NOLINT(performance-trivially-destructible): that depends on the platform
     NoPreemption(const NoPreemption&) = delete;
     NoPreemption& operator=(const NoPreemption&) = delete;
 };

@@ -11,9 +11,9 @@ using Result = std::expected<T, Error>;
 inline std::unexpected<Error> fail(Error error) { return std::unexpected(error); }
 
 // Gives the value of a Result, or returns its error from the enclosing function.
-#define TRY(expression)                         \
+#define TRY(...)                                \
     ({                                          \
-        auto tried = (expression);              \
+        auto tried = (__VA_ARGS__);             \
         if (!tried) return fail(tried.error()); \
         *tried;                                 \
     })

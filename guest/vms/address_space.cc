@@ -10,6 +10,7 @@ constexpr u64 shared_tables_lock_key = u64{2} * bucket_count;
 template <BucketId... ids>
 std::array<Bucket, bucket_count> make_buckets(PhysicalMemory& memory,
                                               std::integer_sequence<BucketId, ids...>) {
+    // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): each is built in its final place
     return {Bucket(ids, memory)...};
 }
 

@@ -26,6 +26,13 @@ Result<> protect_vmas_locked(const LockedBuckets& buckets, Range range, Protecti
     return {};
 }
 
+// No mapping here grows by itself, which Linux notices only after it has found one.
+Error error_for_growing_locked(const LockedBuckets& buckets, Range range, u64 prot) {
+    if (has(prot, prot_growsup)) range.end = range.start + page_size;
+    const auto refuse = [](Bucket&, Node&) -> Result<> { return fail(Error::einval); };
+    return buckets.for_each_vma(range, refuse) ? Error::enomem : Error::einval;
+}
+
 }  // namespace
 
 Result<> mprotect(AddressSpace& space, VirtAddr address, u64 length, u64 prot) {
@@ -39,6 +46,7 @@ Result<> mprotect(AddressSpace& space, VirtAddr address, u64 length, u64 prot) {
     }
 
     const LockedBuckets buckets(space, range);
+    if (has(prot, grows)) return fail(error_for_growing_locked(buckets, range, prot));
     const Protection protection = Protection::from_argument(prot);
     Range changed{range.start, range.start};
     const Result<> result = protect_vmas_locked(buckets, range, protection, changed.end);

@@ -3,6 +3,18 @@
 namespace vms {
 namespace {
 
+// Damaged links can form a cycle, and a panic says more than a search that never ends.
+class Descent {
+public:
+    void go_down_to(const Node* node) {
+        constexpr unsigned deepest = 96;
+        verify(++depth_ <= deepest, "a tree is deeper than any can be, at node", Word(node).bits);
+    }
+
+private:
+    unsigned depth_ = 0;
+};
+
 bool is_red(const Node* node) { return node != nullptr && node->colour == Colour::red; }
 
 // `child` may be missing, as long as its sibling is not.
@@ -28,7 +40,9 @@ Node* leftmost(Node* node) {
 
 Node* RbTree::first_ending_after(VirtAddr address) const {
     Node* found = nullptr;
+    Descent descent;
     for (Node* node = root_; node != nullptr;) {
+        descent.go_down_to(node);
         probe(Probe::tree_visit, node, address, key());
         if (node->range().contains(address)) return node;
         if (address < node->start) {
@@ -54,7 +68,9 @@ void RbTree::insert(Node& node) {
     verify(lock_.is_written_by_caller(), "inserting without the write lock of tree", key());
     Node* parent = nullptr;
     Side side = Side::left;
+    Descent descent;
     for (Node* below = root_; below != nullptr; below = below->child(side)) {
+        descent.go_down_to(below);
         probe(Probe::tree_visit, below, node.start.get(), key());
         verify(!below->range().overlaps(node.range()), "ranges overlap at", node.start.get().value);
         parent = below;

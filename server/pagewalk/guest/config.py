@@ -67,12 +67,14 @@ class MachineConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     cores: Number = Field(
-        4, description="1 to 64.", json_schema_extra={"minimum": 1, "maximum": MAX_CORES}
+        default=4, description="1 to 64.", json_schema_extra={"minimum": 1, "maximum": MAX_CORES}
     )
-    memory: Size = Field(256 * MIB, description="32M to 64G, in whole MiB.")
-    design: Literal["superblocks"] = Field("superblocks", description="The subsystem's design.")
-    bugs: tuple[str, ...] = Field((), description="Planted bugs. This version has none.")
-    seed: Number = Field(0, description="Orders the steps of calls that overlap.")
+    memory: Size = Field(default=256 * MIB, description="32M to 64G, in whole MiB.")
+    design: Literal["superblocks"] = Field(
+        default="superblocks", description="The subsystem's design."
+    )
+    bugs: tuple[str, ...] = Field(default=(), description="Planted bugs. This version has none.")
+    seed: Number = Field(default=0, description="Orders the steps of calls that overlap.")
 
     @field_validator("cores")
     @classmethod

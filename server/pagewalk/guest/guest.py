@@ -102,9 +102,13 @@ class Guest:
         movers = schema.WORD_MASK if cores is None else sum(1 << core for core in set(cores))
         return self._run({"start_core": 0}, movers=movers, stop_before=stop_before)
 
+    def run(self, core: int, function: str, args: Sequence[int]) -> Progress:
+        """Starts a call and moves it alone, until it ends or blocks, in one round trip."""
+        return self._run(self._call_words(core, function, args), movers=1 << core)
+
     def call(self, function: str, *args: int, core: int = 0) -> Outcome:
         """Runs a call to its end, on a machine where no other call can block it."""
-        progress = self._run(self._call_words(core, function, args), movers=1 << core)
+        progress = self.run(core, function, args)
         if core not in progress.finished:
             cause = f"{function} waits for something that no core will do. Start a new machine."
             raise MachineError(cause, kind="hang")

@@ -26,7 +26,7 @@ _KERNEL_BASE: int = MAILBOX["constants"]["kernel_base"] & WORD_MASK
 *_offsets, _RING = accumulate(
     (8 * count for count in MAILBOX["words"].values()), initial=MAILBOX["constants"]["address"]
 )
-_OFFSETS: dict[str, int] = dict(zip(MAILBOX["words"], _offsets, strict=True))
+MAILBOX_OFFSETS: dict[str, int] = dict(zip(MAILBOX["words"], _offsets, strict=True))
 _LONGEST_TEXT = 256
 
 
@@ -54,7 +54,7 @@ class Link:
         try:
             for name, value in words.items():
                 values = value if isinstance(value, tuple) else (value,)
-                struct.pack_into(f"<{len(values)}Q", self._ram, _OFFSETS[name], *values)
+                struct.pack_into(f"<{len(values)}Q", self._ram, MAILBOX_OFFSETS[name], *values)
             self._write("command", COMMANDS.index(command))
             self._commands += 1
             self._write("command_number", self._commands)
@@ -142,9 +142,9 @@ class Link:
         return MachineError(self._qemu.cause_of_exit(), kind="exit")
 
     def _read(self, word: str) -> int:
-        value: int = _WORD.unpack_from(self._ram, _OFFSETS[word])[0]
+        value: int = _WORD.unpack_from(self._ram, MAILBOX_OFFSETS[word])[0]
         return value
 
     def _write(self, word: str, value: int) -> None:
         # Not pack_into, which clears the bytes first: the guest may be reading this word.
-        self._ram[_OFFSETS[word] : _OFFSETS[word] + _WORD.size] = _WORD.pack(value)
+        self._ram[MAILBOX_OFFSETS[word] : MAILBOX_OFFSETS[word] + _WORD.size] = _WORD.pack(value)

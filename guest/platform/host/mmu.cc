@@ -1,0 +1,124 @@
+// A software MMU with a TLB for each core, so that a missing shootdown shows here as on hardware.
+#include <array>
+#include <atomic>
+#include <mutex>
+#include <unordered_map>
+
+#include "platform/host/host.h"
+#include "vms/paging/entry.h"
+
+namespace {
+
+// The mutex makes an access one instruction: an interrupt comes before it or after it.
+struct Cpu {
+    std::recursive_mutex uninterrupted;
+    std::unordered_map<u64, vms::Entry> tlb;
+};
+
+std::array<Cpu, max_cores> cpus;
+platform::Handlers* handlers = nullptr;
+
+Cpu& this_cpu() { return cpus[platform::current_core()]; }
+
+bool permits(vms::Entry entry, Access access) {
+    return entry.is_present() &&
+           (access == Access::read || (entry.bits & linux_abi::pte_writable) != 0);
+}
+
+vms::Entry walk(VirtAddr address, Access access) {
+    vms::Entry entry = vms::Entry::for_table(platform::layout().page_table_root);
+    for (vms::Level level = vms::root_level; level >= vms::leaf_level; level--) {
+        const bool dirties = level == vms::leaf_level && access == Access::write;
+        vms::EntrySlot& slot = vms::table_at(entry.frame())[vms::entry_index(address, level)];
+        const auto found = slot.try_update([&](vms::Entry& marked) {
+            marked.bits |= dirties ? vms::Entry::set_by_mmu : linux_abi::pte_accessed;
+            return permits(marked, access);
+        });
+        if (!found) return {};
+        entry = *found;
+    }
+    return entry;
+}
+
+u8* translate(VirtAddr address, Access access) {
+    const u64 page = address.rounded_down(page_size).value;
+    auto& tlb = this_cpu().tlb;
+    if (!permits(tlb[page], access)) tlb[page] = walk(address, access);
+    if (!permits(tlb[page], access)) return nullptr;
+    return platform::linear<u8>(tlb[page].frame() + address.value % page_size);
+}
+
+// Translates every byte before it uses any, and starts again after each fault.
+template <u64 size, typename UseByte>
+Result<> access_bytes(VirtAddr address, Access access, UseByte use) {
+    if (!vms::is_canonical(address) || !vms::is_canonical(address + size - 1)) {
+        return fail(Error::sigsegv);
+    }
+    for (;;) {
+        std::unique_lock lock(this_cpu().uninterrupted);
+        std::array<u8*, size> bytes{};
+        u64 count = 0;
+        while (count < size && (bytes[count] = translate(address + count, access)) != nullptr) {
+            count++;
+        }
+        if (count == size) {
+            for (u64 i = 0; i < size; i++) use(std::atomic_ref<u8>(*bytes[i]), 8 * i);
+            return {};
+        }
+        lock.unlock();
+        TRY(handlers->page_fault(address + count, access));
+    }
+}
+
+}  // namespace
+
+void host::reset_mmu() {
+    for (Cpu& cpu : cpus) cpu.tlb.clear();
+}
+
+namespace platform {
+
+void install(Handlers& subsystem) { handlers = &subsystem; }
+
+// The sender's thread runs the handler in the target's place, between two of its accesses.
+void interrupt(CoreId core) {
+    const std::scoped_lock lock(cpus[core].uninterrupted);
+    const host::OnCore as_target(core);
+    handlers->interrupted();
+}
+
+NoInterrupts::NoInterrupts() : were_enabled_(true) { this_cpu().uninterrupted.lock(); }
+NoInterrupts::~NoInterrupts() { this_cpu().uninterrupted.unlock(); }
+
+void flush_page(VirtAddr page) {
+    const NoInterrupts guard;
+    this_cpu().tlb.erase(page.value);
+}
+
+void flush_tlb() {
+    const NoInterrupts guard;
+    this_cpu().tlb.clear();
+}
+
+// The bytes are relaxed atomics, so that they lend the subsystem no ordering that it lacks itself.
+Result<u64> load(VirtAddr address) {
+    u64 value = 0;
+    TRY(access_bytes<8>(address, Access::read, [&](std::atomic_ref<u8> byte, u64 shift) {
+        value |= u64{byte.load(std::memory_order_relaxed)} << shift;
+    }));
+    return value;
+}
+
+Result<> store(VirtAddr address, u64 value) {
+    return access_bytes<8>(address, Access::write, [&](std::atomic_ref<u8> byte, u64 shift) {
+        byte.store(value >> shift, std::memory_order_relaxed);
+    });
+}
+
+Result<> touch(VirtAddr address) {
+    return access_bytes<1>(address, Access::write, [](std::atomic_ref<u8> byte, u64) {
+        byte.fetch_or(0, std::memory_order_relaxed);
+    });
+}
+
+}  // namespace platform

@@ -1,0 +1,129 @@
+// All cores make random calls at once. The sanitizers watch, and the invariants must hold after.
+#include <atomic>
+
+#include "tests/host/fixture.h"
+
+namespace {
+
+using namespace linux_abi;
+
+u64 frames_kept_for_good(const vms::AddressSpace& space) {
+    u64 frames = 0;
+    agent::for_each_boot_range(
+        space, [&](PhysRange range, agent::IsHole) { frames += range.size() / page_size; });
+    for (const vms::Bucket& bucket : space.buckets) {
+        agent::for_each_slab(bucket, [&](const vms::Slab&) { frames++; });
+    }
+    for (u64 slot = 0; slot < 256; slot++) {
+        frames += vms::PageTable::entry_at(VirtAddr(slot * 512 * gib), 4).is_present() ? 1 : 0;
+    }
+    return frames;
+}
+
+void expect_clean_end(const Booted& booted) {
+    EXPECT_EQ(booted.violations(), "");
+    booted.unmap_everything();
+    EXPECT_EQ(booted.violations(), "");
+    const vms::LLFree& llfree = booted.space.memory.llfree();
+    EXPECT_EQ(llfree.frame_count() - llfree.free_frames(), frames_kept_for_good(booted.space));
+}
+
+void make_random_call(const Booted& booted, Dice& dice, VirtAddr at, VirtAddr elsewhere) {
+    vms::AddressSpace& space = booted.space;
+    const u64 size = (1 + dice.below(12)) * page_size;
+    const u64 populate = dice.one_in(3) ? map_populate : 0;
+    switch (dice.below(12)) {
+        case 0:
+        case 1:
+            std::ignore = booted.map(size, map_fixed | populate, at);
+            break;
+        case 2:
+            std::ignore = booted.map(size, map_fixed_noreplace, at);
+            break;
+        case 3:
+            std::ignore = booted.map(dice.one_in(40) ? 2 * gib : size, populate);
+            break;
+        case 4:
+            std::ignore = vms::munmap(space, at, size);
+            break;
+        case 5:
+            std::ignore = vms::mprotect(space, at, size, dice.below(4));
+            break;
+        case 6:
+            std::ignore = vms::madvise(space, at, size, madv_dontneed);
+            break;
+        case 7:
+            std::ignore = vms::mremap(space, at, (1 + dice.below(3)) * page_size, size,
+                                      dice.below(4), elsewhere);
+            break;
+        case 8:
+            std::ignore = vms::touch(at, size);
+            break;
+        case 9:
+            std::ignore = vms::PageTable::translate(at);
+            break;
+        default:
+            std::ignore =
+                dice.one_in(2) ? vms::store(at, 1).has_value() : vms::load(at).has_value();
+    }
+}
+
+// The cores fight over a few pages around the edges of superblocks, and of the superblock area.
+TEST(Stress, CallsOnTheSameAddressesKeepTheInvariants) {
+    for (u64 seed = 0; seed < rounds(12); seed++) {
+        // Every other machine is so small that it keeps running out of frames.
+        const Booted booted(4, seed % 2 == 0 ? 96 * mib : 400 * kib);
+        host::run_on_all_cores([&](CoreId core) {
+            Dice dice(seed * max_cores + core);
+            const auto somewhere = [&] {
+                return booted.superblock(dice.below(4)) - 12 * page_size +
+                       dice.below(24) * page_size;
+            };
+            for (unsigned i = 0; i < 500; i++) {
+                const VirtAddr at = somewhere();
+                make_random_call(booted, dice, at, somewhere());
+            }
+        });
+        expect_clean_end(booted);
+    }
+}
+
+// A frame that is freed early, or reached through a stale translation, shows as a wrong value.
+TEST(Stress, MappingsPassedBetweenCoresKeepTheirContents) {
+    const Booted booted(4, 96 * mib);
+    std::array<std::atomic<u64>, 8> shelf{};
+    host::run_on_all_cores([&](CoreId core) {
+        Dice dice(core);
+        for (u64 i = 0; i < rounds(1500); i++) {
+            VirtAddr mine = booted.map(2 * page_size).value();
+            ASSERT_EQ(vms::load(mine).value(), 0U);
+            if (dice.one_in(3)) {
+                mine = vms::mremap(booted.space, mine, 2 * page_size, 3 * page_size, mremap_maymove)
+                           .value();
+                ASSERT_TRUE(vms::munmap(booted.space, mine + 2 * page_size, page_size));
+            }
+            ASSERT_TRUE(vms::store(mine, ~mine.value));
+
+            const VirtAddr theirs(shelf[dice.below(shelf.size())].exchange(mine.value));
+            if (theirs.value == 0) continue;
+            ASSERT_EQ(vms::load(theirs).value(), ~theirs.value);
+            ASSERT_TRUE(vms::munmap(booted.space, theirs, 2 * page_size));
+        }
+    });
+    expect_clean_end(booted);
+}
+
+TEST(Stress, CoresRacingForRunsOfSuperblocksAllGetTheirOwn) {
+    const Booted booted(8);
+    host::run_on_all_cores([&](CoreId core) {
+        for (u64 i = 0; i < 40; i++) {
+            const u64 size = (1 + i % 5) * gib;
+            const VirtAddr start = booted.map(size).value();
+            EXPECT_EQ(booted.space.superblocks.byte_at(start), core);
+            EXPECT_EQ(booted.space.superblocks.byte_at(start + size - 1), core);
+        }
+    });
+    expect_clean_end(booted);
+}
+
+}  // namespace
