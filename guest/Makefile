@@ -8,6 +8,8 @@ export PATH := $(BIN):$(PATH)
 CMAKE := "$(BIN)/cmake"
 ZIG = $(shell "$(BIN)/python" -c "import ziglang; print(ziglang.__path__[0])")/zig
 SOURCES = $(shell cd .. && find guest agent tests/host -name '*.cc' -o -name '*.h')
+# The sanitizers of GCC 12 and 13 cannot start under the wide randomisation of recent Linux.
+NO_ASLR = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 .PHONY: kernel wire test test-address test-thread lint format
 
@@ -31,7 +33,7 @@ test: test-address test-thread
 
 test-address test-thread: test-%: wire $(BUILD)/%/build.ninja
 	$(CMAKE) --build $(BUILD)/$*
-	$(BUILD)/$*/host_tests --gtest_brief=1
+	$(NO_ASLR) $(BUILD)/$*/host_tests --gtest_brief=1
 
 format:
 	cd .. && "$(BIN)/clang-format" -i $(SOURCES)

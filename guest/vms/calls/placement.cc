@@ -52,6 +52,7 @@ Result<Range> take_anywhere_locked(AddressSpace& space, Bucket& bucket, u64 size
 
     const Range claimed = TRY(space.superblocks.claim_any(size, bucket.id));
     const Range rest{claimed.start, claimed.end - size};
+    probe(Probe::range_cut_claimed, rest.end, size);
     if (!rest.empty()) bucket.free_ranges.give(rest);
     return Range{rest.end, claimed.end};
 }
