@@ -88,12 +88,15 @@ test("a key press on the JVM's trace, to the redraw", async ({ app, page, server
   await app.jobDone(id);
   const { steps } = await server.api("GET", `machines/${id}`);
   await page.addInitScript(timePresses);
-  for (const [view, detail] of [
+  for (const [view, detail, reducedMotion = "no-preference"] of [
     ["kernel", "phase"],
+    ["kernel", "phase", "reduce"],
     ["kernel", "atomic"],
     ["kernel", "call"],
     ["basics", "basics"],
   ]) {
+    await page.emulateMedia({ reducedMotion });
+    const name = `${view} view by ${detail}${reducedMotion === "reduce" ? ", no animation" : ""}`;
     const timings = [];
     for (const share of [0.1, 0.5, 0.8]) {
       await app.open(
@@ -105,12 +108,12 @@ test("a key press on the JVM's trace, to the redraw", async ({ app, page, server
       }
     }
     report(
-      `${view} view by ${detail}, work`,
+      `${name}, work`,
       timings.map(({ work }) => work),
       FRAME_MS,
     );
     report(
-      `${view} view by ${detail}, wall`,
+      `${name}, wall`,
       timings.map(({ wall }) => wall),
       FRAME_MS,
     );

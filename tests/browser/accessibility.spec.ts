@@ -21,7 +21,7 @@ for (const colorScheme of ["light", "dark"] as const) {
     await app.press("v");
     await app.press("Shift+ArrowRight", 3);
     await app.stepUntil("Answer the shootdown", ",");
-    await expect(page.locator(".source .current").first()).toBeVisible();
+    await expect(page.locator(".excerpt.shown .current").first()).toBeVisible();
     expect(await seriousFindings(page)).toEqual([]);
     await page.getByRole("radio", { name: "All buckets" }).click();
     await page.getByRole("radio", { name: "Whole table" }).click();

@@ -78,6 +78,26 @@ test("the dialog boots a machine of another size", async ({ app, page }) => {
   await expect(page.getByText("1 core · 64M")).toBeVisible();
 });
 
+test("the list of machines opens one and stops another", async ({ app, page, server }) => {
+  await server.api("POST", "machines", { cores: 3 });
+  await app.open();
+  const first = await app.machine();
+  for (const [entry, button] of [
+    ["3 cores", "Open"],
+    ["Your first mapping", "Stop"],
+  ]) {
+    await page.getByRole("button", { name: "New machine" }).click();
+    await page.getByRole("button", { name: "Running machines" }).click();
+    await page
+      .locator(".machines li", { hasText: entry })
+      .getByRole("button", { name: button })
+      .click();
+    await expect(page.locator(".machines li", { hasText: entry })).toHaveCount(0);
+  }
+  await expect(page.locator(".header")).toContainText("3 cores");
+  expect((await server.api("GET", "machines")).map(({ id }) => id)).not.toContain(first);
+});
+
 test("opening the page more often than there may be machines still works", async ({
   app,
   server,

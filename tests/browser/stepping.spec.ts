@@ -102,8 +102,8 @@ test("a newcomer needs only one button to see mmap, the fault and the retry", as
 test("the source pane shows the line of the step's own probe", async ({ app, page, server }) => {
   await app.show(await server.api("POST", "examples/first-mapping"), "&detail=phase");
   await app.stepUntil("Insert the VMA");
-  await expect(page.locator(".source .current").first()).toContainText("Probe::vma_insert");
-  await expect(page.locator(".source .current").first()).toBeInViewport();
+  await expect(page.locator(".excerpt.shown .current").first()).toContainText("Probe::vma_insert");
+  await expect(page.locator(".excerpt.shown .current").first()).toBeInViewport();
   await expect(page.locator(".changes li").first()).toHaveText(/VMA a\s*none → 16K, rw-/);
 });
 

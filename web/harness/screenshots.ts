@@ -13,14 +13,15 @@ const BUSY_BUCKET = {
   description: "Core 0 made these mappings, and cores 2 and 3 have used one. Now core 1 unmaps it.",
   view: { name: "kernel", detail: "step" },
   steps: [
-    map("heap", "64K"),
+    map("heap", "512K"),
     map("own", "1M", 1),
     map("big", "3G", 2),
     ...["a", "b", "c", "d", "e", "f", "g", "h"].map((name, i) => map(name, `${8 << (i % 3)}K`)),
-    { do: "touch(heap, 64K)" },
+    { do: "touch(heap, 384K)" },
     { core: 2, do: "munmap(a, 8K)" },
     { core: 2, do: "munmap(f, 32K)" },
     { do: "touch(c, 32K)" },
+    { core: 1, do: "store(own, 1)" },
     { do: "store(d, 42)" },
     { core: 2, do: "load(d)" },
     { core: 3, do: "load(d)" },
@@ -44,7 +45,7 @@ test("kernel.png", async ({ app, page, server }) => {
   await app.press("ArrowLeft");
   await page.getByRole("button", { name: "Show fewer steps" }).dblclick();
   await page.mouse.click(700, 2);
-  await expect(page.locator(".source .current").first()).toBeInViewport();
+  await expect(page.locator(".excerpt.shown .current").first()).toBeInViewport();
   await save(app, "kernel");
 });
 

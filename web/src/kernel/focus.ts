@@ -7,7 +7,7 @@ import { CALLS, ENTITIES, setBits, splitField } from "../wire/schema";
 import { argument, type Step } from "../wire/steps";
 import type { Change } from "../wire/table";
 import { frameAddress, ROW_FRAMES } from "./frames";
-import type { Kernel, Range } from "./kernel";
+import { contains, type Kernel, type Range } from "./kernel";
 import { PAGE, pageOf } from "./paging";
 import { bucketOf } from "./superblocks";
 import { bucketOfTree } from "./trees";
@@ -83,11 +83,11 @@ export function rangeOfCall(call: Call): Range | null {
   return start ? { start, end: start + (firstArgument(call, "size") || 1n) } : null;
 }
 
-function frameNamedBy({ geometry }: Kernel, step: Step): bigint | undefined {
+/** The frames that a step works on: one that it takes, frees or names, or all under a counter. */
+function framesOf({ geometry }: Kernel, step: Step): Range | null {
   const flipped = step.changes.find((change) => change.field === "frame_row.bits");
-  if (flipped) return flippedFrames(flipped)[0];
-  const frame = argument(step, "frame");
-  if (frame !== undefined) return pageOf(frame);
+  const frame = flipped ? flippedFrames(flipped)[0] : argument(step, "frame");
+  if (frame !== undefined) return { start: pageOf(frame), end: pageOf(frame) + PAGE };
   const units = {
     frame_row: ROW_FRAMES,
     frame_child: geometry.childFrames,
@@ -95,20 +95,10 @@ function frameNamedBy({ geometry }: Kernel, step: Step): bigint | undefined {
   };
   for (const [type, frames] of Object.entries(units)) {
     const key = argument(step, type);
-    if (key !== undefined) return frameAddress(Number(key) * frames);
+    const size = frameAddress(frames);
+    if (key !== undefined) return { start: key * size, end: (key + 1n) * size };
   }
-  return undefined;
-}
-
-function isNear(a: bigint, b: bigint | null, step: Step, kernel: Kernel): boolean {
-  if (b === null || step.spec.level !== "atomic" || step.changes.some(isRowChange)) return false;
-  const { treeFrames, childFrames } = kernel.geometry;
-  const unit = frameAddress(argument(step, "frame_child") === undefined ? treeFrames : childFrames);
-  return a / unit === b / unit;
-}
-
-function isRowChange(change: Change): boolean {
-  return change.field === "frame_row.bits";
+  return null;
 }
 
 /** `earlier` stands in until the call names an address of its own. */
@@ -133,8 +123,8 @@ export function focusOf(kernel: Kernel, moment: Moment, earlier: bigint | null):
       focus.bucket = Number(bucket);
     }
     // A counter above the frame in hand is no reason to look away from that frame.
-    const frame = frameNamedBy(kernel, step);
-    if (frame !== undefined && !isNear(frame, focus.frame, step, kernel)) focus.frame = frame;
+    const frames = framesOf(kernel, step);
+    if (frames && !contains(frames, focus.frame ?? -1n)) focus.frame = frames.start;
   }
   if (focus.address === null) {
     focus.bucket ??= moment.call?.core ?? null;

@@ -4,7 +4,7 @@ const UNITS = ["", "K", "M", "G", "T", "P", "E"];
 const grouping = new Intl.NumberFormat("en-US");
 
 export function formatCount(count: number | bigint): string {
-  return grouping.format(count);
+  return count >= 0 && count < 1000 ? String(count) : grouping.format(count);
 }
 
 export function plural(count: number | bigint, noun: string, many = `${noun}s`): string {

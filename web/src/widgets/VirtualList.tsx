@@ -13,7 +13,7 @@ interface VirtualListProps {
   row(index: number): ReactNode;
 }
 
-const SPARE_ROWS = 1;
+const SPARE_ROWS = 3;
 
 /** A scrolling list of equally tall rows, of which only the visible ones exist. */
 export function VirtualList(props: VirtualListProps) {
@@ -35,15 +35,17 @@ export function VirtualList(props: VirtualListProps) {
     return () => cancelAnimationFrame(frame);
   }, [ref, byHand, top, scale]);
 
-  const first = Math.max(0, Math.floor(top / rowHeight) - SPARE_ROWS);
-  const end = Math.min(count, Math.ceil((top + size.height) / rowHeight) + SPARE_ROWS);
+  const first = Math.max(0, Math.floor(top / rowHeight) - (byHand ? SPARE_ROWS : 0));
+  const end = Math.min(
+    count,
+    byHand ? first + visible + 2 * SPARE_ROWS : centred / rowHeight + visible,
+  );
   const rem = (rows: number) => `${(rows * rowHeight) / 16}rem`;
   return (
     <section
       ref={ref}
       className={classes("virtual", className)}
       aria-label={label}
-      style={{ clipPath: `inset(0 0 ${rem(rest)})` }}
       // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard
       tabIndex={0}
       onScroll={(event) => {

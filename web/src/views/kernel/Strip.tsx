@@ -12,7 +12,6 @@ import {
   formatCount,
   formatProt,
   formatSize,
-  hex,
   shortAddress,
 } from "../../text/format";
 import { classes, pressable } from "../../widgets/controls";
@@ -71,7 +70,6 @@ function Block({ scene, node, pieces, height }: BlockProps) {
         node && scene.marks.has("node", node.key) && "changed",
         kind === "vma" && contains({ start, end }, scene.place.address) && "selected",
       )}
-      data-block={`${kind} ${hex(start)} ${hex(end - start)}`}
       {...pressable(description, () => selectAddress(start))}
     >
       <title>{description}</title>

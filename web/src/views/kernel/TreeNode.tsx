@@ -1,3 +1,4 @@
+import { memo } from "react";
 import { contains } from "../../kernel/kernel";
 import { readNode } from "../../kernel/trees";
 import type { Placed } from "../../layout/tree";
@@ -56,6 +57,65 @@ function Nil({ side, top }: { side: -1 | 1; top: number }) {
   return <path className="nil" d={`M${12 * side},${top}l${4 * side},5m-2,0h4v4h-4z`} />;
 }
 
+interface FigureProps {
+  start: bigint;
+  red: boolean;
+  facts: string;
+  /** The size of its subtree, if it stands for all of it. */
+  folds: number | null;
+  hasLeft: boolean;
+  hasRight: boolean;
+  marks: string;
+  x: number;
+  y: number;
+  metrics: Metrics;
+}
+
+const Figure = memo(function Figure(props: FigureProps) {
+  const { start, red, facts, folds, hasLeft, hasRight, marks, x, y, metrics } = props;
+  const { nodeWidth: width, nodeHeight: height, labelled, showsNil } = metrics;
+  const colour = red ? "red" : "black";
+  const what = folds ? `${plural(folds, "node")} under ` : "";
+  const description = `${what}${colour} node ${formatAddress(start)}, ${facts}`;
+  // Red nodes are round and black ones square, so that colour is not the only signal.
+  const rx = red ? Math.min(height / 2, 12) : height / 9;
+  return (
+    <g
+      className={classes("node", colour, folds !== null && "folded", marks)}
+      style={{ translate: `${x}px ${y}px` }}
+      {...pressable(description, () => selectAddress(start))}
+      tabIndex={labelled ? 0 : -1}
+    >
+      <title>{description}</title>
+      {folds ? (
+        <Fold count={folds} metrics={metrics} />
+      ) : (
+        <>
+          {showsNil && !hasLeft && <Nil side={-1} top={height / 2} />}
+          {showsNil && !hasRight && <Nil side={1} top={height / 2} />}
+          {marks && (
+            <rect
+              className="halo"
+              x={-width / 2 - 3}
+              y={-height / 2 - 3}
+              width={width + 6}
+              height={height + 6}
+              rx={rx + 3}
+            />
+          )}
+          <rect x={-width / 2} y={-height / 2} width={width} height={height} rx={rx} />
+          {labelled && (
+            <text className="address" y={-5.5}>
+              {shortAddress(start)}
+            </text>
+          )}
+          {labelled && <text y={6}>{facts}</text>}
+        </>
+      )}
+    </g>
+  );
+});
+
 interface TreeNodeProps {
   scene: Scene;
   placed: Placed;
@@ -63,57 +123,26 @@ interface TreeNodeProps {
   metrics: Metrics;
 }
 
-export function TreeNode({ scene, placed, y, metrics }: TreeNodeProps) {
-  const { branch, folded, x } = placed;
-  const { nodeWidth: width, nodeHeight: height, labelled, showsNil } = metrics;
+/** Reduces a node to plain values, so that it is drawn again only when it looks different. */
+export function TreeNode({ scene, placed: { branch, folded, x }, y, metrics }: TreeNodeProps) {
   const { marks, place } = scene;
   const node = readNode(scene.kernel, branch.key);
-  const colour = node.red ? "red" : "black";
   const name = node.kind === "vma" ? scene.label(node.start) : null;
   const size = formatSize(node.end - node.start);
-  const facts = name ? `${clip(name, 10 - size.length)} ${size}` : size;
-  const what = folded ? `${plural(branch.count, "node")} under ` : "";
-  const description = `${what}${colour} node ${formatAddress(node.start)}, ${facts}`;
-  // Red nodes are round and black ones square, so that colour is not the only signal.
-  const rx = node.red ? Math.min(height / 2, 12) : height / 9;
   return (
-    <g
-      className={classes(
-        "node",
-        colour,
-        folded && "folded",
+    <Figure
+      start={node.start}
+      red={node.red}
+      facts={name ? `${clip(name, 10 - size.length)} ${size}` : size}
+      folds={folded ? branch.count : null}
+      hasLeft={branch.left !== null}
+      hasRight={branch.right !== null}
+      marks={classes(
         marks.searched.has(node.key) && "searched",
         marks.has("node", node.key) && "changed",
         !folded && contains(node, place.address) && "selected",
       )}
-      style={{ transform: `translate(${x}px,${y}px)` }}
-      {...pressable(description, () => selectAddress(node.start))}
-      tabIndex={labelled ? 0 : -1}
-    >
-      <title>{description}</title>
-      {folded ? (
-        <Fold count={branch.count} metrics={metrics} />
-      ) : (
-        <>
-          {showsNil && !branch.left && <Nil side={-1} top={height / 2} />}
-          {showsNil && !branch.right && <Nil side={1} top={height / 2} />}
-          <rect
-            className="halo"
-            x={-width / 2 - 3}
-            y={-height / 2 - 3}
-            width={width + 6}
-            height={height + 6}
-            rx={rx + 3}
-          />
-          <rect x={-width / 2} y={-height / 2} width={width} height={height} rx={rx} />
-          {labelled && (
-            <text className="address" y={-5.5}>
-              {shortAddress(node.start)}
-            </text>
-          )}
-          {labelled && <text y={6}>{facts}</text>}
-        </>
-      )}
-    </g>
+      {...{ x, y, metrics }}
+    />
   );
 }

@@ -6,6 +6,7 @@ import { VirtualList } from "../../widgets/VirtualList";
 
 const LETTER = 6.6;
 const MARGINS = 50;
+const KEPT_EXCERPTS = 40;
 
 interface SourceFile {
   lines: Token[][];
@@ -42,6 +43,29 @@ const Row = memo(function Row({ row, current }: { row: SourceRow; current: boole
   );
 });
 
+interface Spot {
+  path: string;
+  line: number;
+}
+
+const Excerpt = memo(function Excerpt({ path, line, columns }: Spot & { columns: number }) {
+  const rows = rowsOf(files.get(path) as SourceFile, columns);
+  return (
+    <VirtualList
+      className="code"
+      label="The kernel’s source"
+      count={rows.length}
+      rowHeight={17}
+      // What a probe announces comes after it, so the lines below get more of the room.
+      centre={rows.findIndex((row) => row.line === line) + 1}
+      subject={path}
+      row={(index) => (
+        <Row key={index} row={rows[index] as SourceRow} current={rows[index]?.line === line} />
+      )}
+    />
+  );
+});
+
 /** The kernel's real source, at the line of a probe. */
 export const Source = memo(function Source({ path, line }: { path: string | null; line: number }) {
   const { ref, size } = useSize<HTMLElement>();
@@ -53,32 +77,33 @@ export const Source = memo(function Source({ path, line }: { path: string | null
       (error) => setOutcome({ path, problem: messageOf(error) }),
     );
   }, [path]);
-  const file = files.get(path ?? "");
-  const rows = file && size.width > 0 && rowsOf(file, Math.floor((size.width - MARGINS) / LETTER));
+
+  // Calls pass the same few probes again and again. Their excerpts stay laid out, only hidden.
+  const [spots] = useState(() => new Map<string, Spot>());
+  const name = `${path}:${line}`;
+  if (path && files.has(path) && size.width > 0 && !spots.has(name)) {
+    spots.set(name, { path, line });
+    if (spots.size > KEPT_EXCERPTS) spots.delete(spots.keys().next().value ?? "");
+  }
+  const columns = Math.floor((size.width - MARGINS) / LETTER);
   const problem = outcome?.path === path ? outcome.problem : undefined;
   return (
     <section ref={ref} className="source">
-      <h3>{path ? `${path}:${line}` : "Source"}</h3>
-      {rows ? (
-        <VirtualList
-          className="code"
-          label="The kernel’s source"
-          count={rows.length}
-          rowHeight={17}
-          // What a probe announces comes after it, so the lines below get more of the room.
-          centre={rows.findIndex((row) => row.line === line) + 1}
-          subject={path}
-          row={(index) => (
-            <Row key={index} row={rows[index] as SourceRow} current={rows[index]?.line === line} />
-          )}
-        />
-      ) : (
-        <p className="empty">
-          {path
-            ? (problem ?? "Loading…")
-            : "Each step shows the line of the kernel that it has reached."}
-        </p>
-      )}
+      <h3>{path ? name : "Source"}</h3>
+      <div className="excerpts">
+        {[...spots].map(([key, spot]) => (
+          <div key={key} className={key === name ? "excerpt shown" : "excerpt"}>
+            <Excerpt {...spot} columns={columns} />
+          </div>
+        ))}
+        {!spots.has(name) && (
+          <p className="empty">
+            {path
+              ? (problem ?? "Loading…")
+              : "Each step shows the line of the kernel that it has reached."}
+          </p>
+        )}
+      </div>
     </section>
   );
 });
