@@ -1,6 +1,5 @@
 // The one place that all layers show: what the user picked, or else what the step is about.
 
-import { splitField } from "../wire/schema";
 import type { Change } from "../wire/table";
 import { type Focus, flippedFrames, type Marks } from "./focus";
 import { firstFreeFrame, frameAddress, frameTrees, mapperOf } from "./frames";
@@ -89,11 +88,10 @@ export function concerns(
   const superblock = BigInt(superblockOf(kernel, place.address) ?? -1);
   const frame = place.walk.physical === null ? null : pageOf(place.walk.physical);
   return ({ field, key, run }) => {
-    const [entity, name] = splitField(field);
-    if (entity === "node")
-      return key === node?.key && ["kind", "start", "size", "prot"].includes(name);
-    if (entity === "word") return pageOf(key) === frame;
-    if (entity === "superblock") return key <= superblock && superblock < key + BigInt(run);
+    if (key === node?.key)
+      return ["node.kind", "node.start", "node.size", "node.prot"].includes(field);
+    if (field === "word.value") return pageOf(key) === frame;
+    if (field === "superblock.owner") return key <= superblock && superblock < key + BigInt(run);
     return field === "pte.value" && key === place.walk.entries.at(-1)?.key;
   };
 }

@@ -7,6 +7,7 @@ import { Grid } from "./grid";
 import { layoutLanes } from "./lanes";
 import { layoutStrip } from "./strip";
 import { layoutTree } from "./tree";
+import { wrapSource } from "./wrap";
 
 fc.configureGlobal({ seed: 1 });
 
@@ -102,4 +103,21 @@ test("a grid finds the cell under a point, and the nearest beyond its edge", () 
   const { x, y } = grid.cell(200);
   expect(grid.indexAt({ x: x + 5, y: y + 5 })).toBe(200);
   expect(grid.indexAt({ x: 9999, y: 9999 })).toBe(511);
+});
+
+test("wrapped source fits its columns and loses no text", () => {
+  const token = fc.record({
+    text: fc.stringMatching(/^[a-z(). ]{1,40}$/),
+    className: fc.constantFrom("", "keyword"),
+  });
+  fc.assert(
+    fc.property(fc.array(token), fc.integer({ min: 24, max: 80 }), (tokens, columns) => {
+      const textOf = (pieces) => pieces.map(({ text }) => text).join("");
+      const rows = wrapSource([tokens], columns);
+      expect(Math.max(...rows.map((row) => textOf(row.tokens).length))).toBeLessThanOrEqual(
+        columns,
+      );
+      expect(textOf(rows.flatMap((row) => row.tokens.slice(1)))).toBe(textOf(tokens).trimStart());
+    }),
+  );
 });

@@ -4,16 +4,19 @@
 import { hasStatus, messageOf, UNREACHABLE } from "../api/client";
 import type { Status } from "../api/types";
 import { concerns } from "../kernel/place";
+import { formatCount } from "../text/format";
 import type { Recording } from "../trace/recording";
 import { type Detail, stopsBefore } from "../wire/steps";
 import { getPage, redraw, setPage } from "./store";
 
 const PLAY_INTERVAL_MS = { basics: 2400, kernel: 1000 };
-/** While a job runs, the picture catches up this often. */
-const FOLLOW_INTERVAL_MS = 300;
+/** Showing a job's progress slows the job, so after each picture the page rests several times as long. */
+const REST_FACTOR = 3;
+const LEAST_REST_MS = 200;
 
 let queue: Promise<void> = Promise.resolve();
 let wanted: number | null = null;
+let restUntil = 0;
 let catchingUp: Recording | null = null;
 let playTimer: number | undefined;
 
@@ -47,20 +50,27 @@ export function adoptStatus(recording: Recording, status: Status): void {
   if (status.revision >= recording.status.revision) recording.status = status;
 }
 
+function catchUp(behind: Recording): void {
+  if (catchingUp === behind) return;
+  catchingUp = behind;
+  void enqueue(async (recording) => {
+    catchingUp = null;
+    const began = performance.now();
+    restUntil = Number.POSITIVE_INFINITY;
+    try {
+      await moveTo(recording, recording.followsLive ? recording.status.steps : recording.position);
+    } finally {
+      restUntil = performance.now() + LEAST_REST_MS + REST_FACTOR * (performance.now() - began);
+    }
+  });
+}
+
 /** Takes in news from the server. Whoever watches the live end stays at the live end. */
 export function receiveStatus(recording: Recording, status: Status): void {
   if (status.revision <= recording.status.revision) return;
   adoptStatus(recording, status);
   if (status.job) setPage({ status });
-  if (catchingUp === recording) return;
-  catchingUp = recording;
-  const catchUp = () =>
-    enqueue(async (current) => {
-      if (current !== recording) return;
-      catchingUp = null;
-      await moveTo(recording, recording.followsLive ? recording.status.steps : recording.position);
-    });
-  setTimeout(catchUp, status.job ? FOLLOW_INTERVAL_MS : 0);
+  if (!status.job || performance.now() >= restUntil) catchUp(recording);
 }
 
 export function canAdvance({ activity, program }: Status): boolean {
@@ -108,12 +118,14 @@ export function goLive(): Promise<void> {
 }
 
 /** Goes to just after a step, with the finer steps that belong to it. */
+async function moveAfter(recording: Recording, index: number, detail: Detail): Promise<void> {
+  const stop = await recording.find(index + 1, 1, (step) => stopsBefore(step, detail));
+  await moveTo(recording, stop ?? recording.status.steps);
+}
+
 export function seekAfter(index: number, detail: Detail): Promise<void> {
   pause();
-  return enqueue(async (recording) => {
-    const stop = await recording.find(index + 1, 1, (step) => stopsBefore(step, detail));
-    await moveTo(recording, stop ?? recording.status.steps);
-  });
+  return enqueue((recording) => moveAfter(recording, index, detail));
 }
 
 export function runToEnd(): Promise<void> {
@@ -131,17 +143,23 @@ export function cancelJob(): void {
 export function seekLastChange(): Promise<void> {
   pause();
   return enqueue(async (recording) => {
-    const { scene, selection, pending } = getPage();
+    const { scene, selection, pending, detail } = getPage();
     if (!scene) return;
     const matches = concerns(scene.kernel, scene.place, selection);
-    // Any other move gives up a long search.
+    // Any other move gives up a long search, also one that does nothing.
     const cancelled = () => getPage().pending > pending;
-    // Starting before the latest step lets the next press find the change before that one.
-    const from = recording.position - 2;
-    const found = await recording.find(from, -1, (step) => step.changes.some(matches), cancelled);
+    const action = { label: "Stop", run: () => enqueue(async () => {}) };
+    function goOn(searchedTo: number): boolean {
+      const text = `Searching for the last change: none after step ${formatCount(searchedTo)}…`;
+      setPage({ notice: { tone: "info", text, action } });
+      return !cancelled();
+    }
+    // Leaving out the present moment lets the next press find the change before that one.
+    const found = await recording.findChange(scene.moment.lead?.index ?? 0, matches, goOn);
+    setPage({ notice: null });
     if (found !== null) {
       setPage({ selection: selection ?? { kind: "address", value: scene.place.address } });
-      await moveTo(recording, found + 1);
+      await moveAfter(recording, found, detail);
     } else if (!cancelled()) {
       setPage({ notice: { tone: "info", text: "No earlier step changed what is selected." } });
     }

@@ -3,13 +3,14 @@
 import type { MachineApi } from "../api/client";
 import type { Call, Line, Status } from "../api/types";
 import { type Kernel, readKernel } from "../kernel/kernel";
-import { parseStep, type Step } from "../wire/steps";
-import { Table } from "../wire/table";
+import { parseChange, parseStep, type Step } from "../wire/steps";
+import { type Change, Table } from "../wire/table";
 import { Pages } from "./pages";
 
 const STEPS_PER_PAGE = 256;
+const LARGEST_WINDOW = 4096;
 /** A call is looked at no further than this from the cursor. */
-const REACH = 2304;
+const REACH = 1280;
 /** Beyond this distance, fetching the state is quicker than replaying the steps. */
 const REPLAY_LIMIT = 1024;
 export const CALLS_AROUND = 300;
@@ -75,15 +76,35 @@ export class Recording {
     from: number,
     direction: 1 | -1,
     matches: (step: Step) => boolean,
-    cancelled: () => boolean = () => false,
   ): Promise<number | null> {
     for (let i = from; i >= this.status.first_step && i < this.status.steps; i += direction) {
-      if (!this.steps.at(i)) {
-        if (cancelled()) return null;
-        await this.steps.load(i, i + 1);
-      }
+      if (!this.steps.at(i)) await this.steps.load(i, i + 1);
       const step = this.steps.at(i);
       if (step && matches(step)) return i;
+    }
+    return null;
+  }
+
+  /**
+   * The latest step before `end` with a change that matches. It may lie millions of steps back, so
+   * they are read in large windows and not kept. `goOn` hears how far the search has come.
+   */
+  async findChange(
+    end: number,
+    matches: (change: Change) => boolean,
+    goOn: (searchedTo: number) => boolean,
+  ): Promise<number | null> {
+    for (
+      let to = end, count = STEPS_PER_PAGE;
+      to > this.status.first_step;
+      count = LARGEST_WINDOW
+    ) {
+      if (to < end && !goOn(to)) return null;
+      const from = Math.max(to - count, this.status.first_step);
+      const { start, items } = await this.api.steps(from, to - from);
+      const found = items.findLastIndex((step) => step.changes.map(parseChange).some(matches));
+      if (found >= 0) return start + found;
+      to = from;
     }
     return null;
   }

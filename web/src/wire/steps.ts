@@ -35,6 +35,10 @@ export interface Step {
   changes: Change[];
 }
 
+export function parseChange([field, key, before, after, run]: RawStep["changes"][number]): Change {
+  return { field, key: BigInt(key), before: BigInt(before), after: BigInt(after), run };
+}
+
 export function parseStep(raw: RawStep, index: number): Step {
   const spec = PROBES[raw.probe] ?? { level: "step", args: [], title: raw.probe, caption: "" };
   return {
@@ -42,13 +46,7 @@ export function parseStep(raw: RawStep, index: number): Step {
     index,
     spec,
     args: spec.args.map((arg, i) => ({ ...arg, value: BigInt(raw.args[i] ?? 0) })),
-    changes: raw.changes.map(([field, key, before, after, run]) => ({
-      field,
-      key: BigInt(key),
-      before: BigInt(before),
-      after: BigInt(after),
-      run,
-    })),
+    changes: raw.changes.map(parseChange),
   };
 }
 

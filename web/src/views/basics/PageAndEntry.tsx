@@ -3,7 +3,7 @@ import { type Entry, hasFlag } from "../../kernel/paging";
 import type { PageRow } from "../../layout/basics";
 import type { Scene } from "../../store/scene";
 import { selectAddress } from "../../store/store";
-import { formatAddress, hex, plural } from "../../text/format";
+import { formatAddress, hex, plural, shortAddress } from "../../text/format";
 import type { Box } from "../../widgets/Canvas";
 import { classes, pressable } from "../../widgets/controls";
 import type { Tone } from "./actor";
@@ -23,18 +23,18 @@ interface PageAndEntryProps {
   tone: Tone | null;
 }
 
-function describeEntry(entry: Entry | null): { top: string; bottom?: string } {
+function describeEntry(entry: Entry | null, narrow: boolean): { top: string; bottom?: string } {
   if (!entry?.frame) return { top: "empty" };
   if (!entry.present) return { top: "switched off" };
   const bottom = hasFlag(entry.value, "writable") ? "read + write" : "read only";
-  return { top: `frame ${hex(entry.frame)}`, bottom };
+  return { top: `${narrow ? "" : "frame "}${hex(entry.frame)}`, bottom };
 }
 
 export function PageAndEntry({ scene, row, boxes, tone }: PageAndEntryProps) {
   const { focus, marks } = scene;
   const { page, vma, entry, skipped } = row;
   const name = vma ? (scene.label(page) ?? "mapped") : "not mapped";
-  const entryText = describeEntry(entry);
+  const entryText = describeEntry(entry, boxes.entry.width < 125);
   const named = marks.of("size").size > 0 && focus.range !== null && contains(focus.range, page);
   // When the kernel decides, it looks at the mapping and not at the entry.
   const atEntry = tone !== null && tone !== "allowed";
@@ -61,7 +61,11 @@ export function PageAndEntry({ scene, row, boxes, tone }: PageAndEntryProps) {
         <Arrow from={boxes.entry} to={boxes.frame} kind={entry?.present ? onward : "off"} />
       )}
       <g className={pageClass} {...pressable(label, () => selectAddress(page))}>
-        <Cell box={boxes.page} top={name} bottom={formatAddress(page)} />
+        <Cell
+          box={boxes.page}
+          top={name}
+          bottom={boxes.page.width < 130 ? shortAddress(page) : formatAddress(page)}
+        />
       </g>
       <g className={entryClass}>
         <Cell box={boxes.entry} {...entryText} />

@@ -30,7 +30,7 @@ export const COMPACT = {
   nodeWidth: 9,
   nodeHeight: 9,
   foldWidth: 22,
-  gap: 1.5,
+  gap: 3,
   leastPitch: 13,
   mostPitch: 26,
 };

@@ -3,6 +3,7 @@
 import { memo, useEffect, useRef } from "react";
 import type { Call, Line, Status } from "../../api/types";
 import { runToEnd, seek, togglePlay } from "../../store/navigation";
+import { useLook } from "../../store/preferences";
 import type { Scene } from "../../store/scene";
 import { formatCount, plural } from "../../text/format";
 import { formatResult } from "../../text/values";
@@ -26,11 +27,12 @@ interface RowProps {
 
 const Row = memo(function Row({ core, text, state, result, failed, remark, position }: RowProps) {
   const ref = useRef<HTMLLIElement>(null);
+  const scale = useLook((look) => look.scale);
   useEffect(() => {
-    if (state !== "current") return;
+    if (state !== "current" || !scale) return;
     const frame = requestAnimationFrame(() => ref.current?.scrollIntoView({ block: "center" }));
     return () => cancelAnimationFrame(frame);
-  }, [state]);
+  }, [state, scale]);
   const content = (
     <>
       <CoreBadge core={core} hollow={state === "ahead"} />

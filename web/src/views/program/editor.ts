@@ -116,7 +116,7 @@ export function createEditor(parent: HTMLElement, onCursor: (before: string) => 
         ...standardKeymap,
       ]),
       tooltips({ position: "fixed" }),
-      placeholder("Type a call; Tab completes"),
+      placeholder("A call; Tab completes"),
       EditorView.lineWrapping,
       EditorView.contentAttributes.of({ "aria-label": "Call to run", tabindex: "0" }),
       EditorView.updateListener.of(({ state, docChanged, selectionSet, transactions }) => {

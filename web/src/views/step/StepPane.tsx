@@ -24,7 +24,7 @@ const firstWords = (
       ))}
     </dl>
     <button type="button" className="button" onClick={() => showView("kernel")}>
-      See this moment inside the kernel <kbd>V</kbd>
+      See this inside the kernel <kbd>V</kbd>
     </button>
   </section>
 );

@@ -8,7 +8,7 @@ import { type Lane, layoutLanes } from "../../layout/lanes";
 import { seek } from "../../store/navigation";
 import type { Scene } from "../../store/scene";
 import { usePage } from "../../store/store";
-import { clip, formatCount } from "../../text/format";
+import { formatCount } from "../../text/format";
 import { CALLS_AROUND } from "../../trace/recording";
 import { type Box, Brush, Canvas, centreOf, type Point } from "../../widgets/Canvas";
 import { IconButton } from "../../widgets/controls";
@@ -21,6 +21,7 @@ const SHORTEST = 20;
 const LEFT = 56;
 const RIGHT = 64;
 const AXIS = 14;
+const LABELLED_LANE = 9;
 /** With many cores, only so many lanes are tall enough to read. */
 const MOST_BUSY = 4;
 const LETTER = 6.4;
@@ -68,9 +69,10 @@ function barIn(lane: Lane, left: number, right: number): Box {
 
 function paintLane(brush: Brush, scene: Scene, core: number, lane: Lane, width: number): void {
   const middle = lane.y + lane.height / 2;
-  if (lane.height >= 3)
+  // Of lanes that are too thin to tell apart, every few get a line.
+  if (core % Math.ceil(4 / lane.height) === 0)
     brush.fill({ x: LEFT, y: middle - 0.5, width: width - LEFT - RIGHT, height: 1 }, "line");
-  if (lane.height < 9) return;
+  if (lane.height < LABELLED_LANE) return;
   const size = Math.min(11, lane.height - 1);
   const state = nameOf("core.state", scene.kernel.table.get("core.state", core));
   brush.text(`core ${core}`, { x: 2, y: middle }, Brush.core(core), size, "left");
@@ -83,25 +85,28 @@ function paintLane(brush: Brush, scene: Scene, core: number, lane: Lane, width: 
   );
 }
 
+/** Names each stretch of thin lanes that has room for it. */
+function labelThinLanes(brush: Brush, lanes: Lane[]): void {
+  let first = 0;
+  for (const [core, lane] of lanes.entries()) {
+    if (lane.height >= LABELLED_LANE) first = core + 1;
+    const isLast = (lanes[core + 1]?.height ?? LABELLED_LANE) >= LABELLED_LANE;
+    const [top, bottom] = [lanes[first]?.y ?? Number.POSITIVE_INFINITY, lane.y + lane.height];
+    if (isLast && bottom - top >= 11)
+      brush.text(`${first}–${core}`, { x: 2, y: (top + bottom) / 2 }, "muted", 10, "left");
+  }
+}
+
 function paintCall(brush: Brush, call: Call, bar: Box, current: boolean): void {
   const colour = Brush.core(call.core);
   brush.fill(bar, "pane", 3);
   brush.fill(bar, colour, 3, current || bar.height < 6 ? 1 : 0.2);
-  const room = Math.floor((bar.width - 8) / LETTER);
-  const name = call.error
-    ? `${call.function} ✕ ${call.error}`
-    : call.text.length <= room
-      ? call.text
-      : call.function;
-  if (bar.height < 10 || room < 3) return;
+  const room = Math.floor((bar.width - 6) / LETTER);
+  const labels = [call.error ? `${call.function} ✕ ${call.error}` : call.text, call.function];
+  const label = labels.find((each) => each.length <= room);
+  if (bar.height < 10 || !label) return;
   const at = { x: bar.x + 5, y: centreOf(bar).y };
-  brush.text(
-    clip(name, room),
-    at,
-    current ? "on-core" : "ink",
-    Math.min(11, bar.height - 1),
-    "left",
-  );
+  brush.text(label, at, current ? "on-core" : "ink", Math.min(11, bar.height - 1), "left");
 }
 
 const Zoom = memo(function Zoom({
@@ -141,6 +146,7 @@ export function Timeline({ scene, status }: { scene: Scene; status: Status }) {
   function paint(brush: Brush, size: Size): void {
     const { calls, x, lanes } = arrangeIn(size);
     for (const [core, lane] of lanes.entries()) paintLane(brush, scene, core, lane, size.width);
+    labelThinLanes(brush, lanes);
     for (const call of calls) {
       const lane = lanes[call.core];
       const current = call.id === scene.moment.call?.id;
