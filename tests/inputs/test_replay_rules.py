@@ -195,6 +195,11 @@ def test_a_childs_lines_may_come_before_its_id(replay):
     assert "Only the first process" in summary["notes"][0]
 
 
+def test_a_clone3_whose_flags_are_not_shown_makes_a_thread(replay):
+    summary = replay("1 clone3(0x7ffe41641dc0, 0x58) = 0x1a47", f"6727 {mmap(0, 2)}")
+    assert (summary["pages"], summary["skipped"]) == (2, 0)
+
+
 def test_calls_on_memory_from_before_the_log_are_skipped(replay):
     lines = [munmap(0, 1), mremap(4, 1, 8, 2), f"mprotect({at(8)}, 4096, PROT_READ) = 0"]
     summary = replay(*lines)

@@ -16,6 +16,7 @@ ROOT = Path(__file__).parents[2]
 CASES = sorted(ROOT.glob("tests/cases/*/*.yaml"))
 EXAMPLES = sorted(ROOT.glob("scenarios/*.yaml"))
 FIRST = ROOT / "scenarios/first-mapping.yaml"
+LOG = ROOT / "scenarios/programs/ls.strace"
 MAP = "a = mmap(NULL, 4K, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)"
 
 
@@ -64,24 +65,50 @@ def test_expect_means_the_value_that_a_name_had_before_its_line():
 def test_a_name_that_a_failed_call_never_bound_ends_the_run():
     first, second = problems("steps:\n- a = mmap(0, 0, 0, 0)\n- load(a)\n- load(0)")
     assert first.startswith("expected ok, got E")
-    assert "Unknown name `a`" in second
+    assert "`a` has no value, since the call that binds it failed" in second
 
 
-def test_a_broken_invariant_ends_the_run_at_its_line():
-    class Broken(Machine):
-        def check(self):
-            return ["two free ranges touch"] if "a" in self.names else super().check()
+def test_the_line_of_a_together_that_cannot_run_is_the_one_blamed(pagewalk):
+    text = "steps:\n- a = mmap(0, 0, 0, 0)\n- together:\n  - owner(0)\n  - {core: 1, do: load(a)}"
+    assert "line 5: load(a) on core 1: could not run" in pagewalk("run", "-", input=text).stdout
 
-    scenario = load_scenario(f"steps:\n- owner(0)\n- {MAP}\n- load(a)".encode(), "s.yaml")
-    with Broken(scenario.machine, record=False) as machine:
-        found = [(v.line.line, v.violations) for v in run_scenario(scenario, machine)]
-    assert found == [(2, ()), (3, ("two free ranges touch",))]
+
+def test_a_line_that_blocks_is_a_failure_of_that_line():
+    scenario = load_scenario(b"steps:\n- {core: 1, do: load(0x20003ffff000)}\n- owner(0)", "s.yaml")
+    with Machine(scenario.machine, record=False) as machine:
+        machine.submit(MAP)
+        machine.submit("munmap(a, 4K)", hold=True)
+        machine.advance(frozenset({"vma_erase"}))
+        (verdict,) = run_scenario(scenario, machine)
+    assert verdict.problem == "never ends: it waits for the VMA lock of bucket 0, held by core 0"
 
 
 def test_a_trace_is_saved_even_if_an_expectation_fails(pagewalk, tmp_path):
     text = f"steps:\n- {MAP}\n- {{do: load(a), expect: 1}}"
     assert pagewalk("run", "-", "--trace", tmp_path / "out", input=text).returncode == 1
     assert [call["text"] for call in TraceFile(tmp_path / "out").calls()] == [MAP, "load(a)"]
+
+
+def test_a_trace_replaces_a_trace_but_no_scenario_or_log(pagewalk, tmp_path):
+    out = tmp_path / "out.json"
+    for _ in range(2):
+        assert pagewalk("run", FIRST, "--trace", out).returncode == 0
+    for command in ("run", "replay"):
+        assert "a trace that pagewalk saved" in pagewalk(command, out).stderr
+    for work in (FIRST.read_bytes(), LOG.read_bytes()):
+        out.write_bytes(work)
+        done = pagewalk("run", "--trace", out, FIRST)
+        assert (done.returncode, out.read_bytes()) == (2, work)
+        assert "would overwrite" in done.stderr
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize("args", [("run", FIRST), ("replay", LOG)], ids=["run", "replay"])
+def test_a_trace_that_cannot_be_saved_does_not_cost_the_result(pagewalk, args):
+    done = pagewalk(*args, "--json", "--trace", "/dev/full")
+    assert (done.returncode, done.stderr.count("\n")) == (2, 1)
+    assert "Cannot write the trace" in done.stderr
+    assert done.stdout == pagewalk(*args, "--json").stdout
 
 
 def test_set_replaces_the_files_machine(pagewalk):
@@ -131,6 +158,10 @@ def test_progress_shows_on_a_terminal_and_leaves_json_alone():
         (["replay", sys.executable], "not an strace log"),
         (["replay", FIRST], "pagewalk run"),
         (["replay", FIRST, "--cores", "65"], "1 to 64"),
+        (["run", FIRST, "--trace", "-"], "standard output"),
+        (["run", FIRST, "--accel", "hvf"], "'--accel': 'hvf' is not one of"),
+        (["replay", LOG, "b"], "(b). See"),
+        (["--set", "cores=2", "run", FIRST], "Write `pagewalk run` first"),
         (["--port", "http"], "--port"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -150,3 +181,4 @@ def test_a_missing_qemu_is_the_machines_failure(pagewalk):
 def test_version_and_help(pagewalk):
     assert pagewalk("--version").stdout.startswith("pagewalk 0.")
     assert "replay" in pagewalk("--help").stdout
+    assert "--touch" in pagewalk("help", "replay").stdout

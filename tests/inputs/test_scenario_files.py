@@ -82,7 +82,7 @@ def test_defaults_and_settings():
     scenario = load("steps: [stat_free_phys_mem()]")
     assert (scenario.title, scenario.machine.cores, scenario.machine.memory) == ("s", 4, 256 << 20)
     assert load(SAMPLE, cores="8").machine == MachineConfig(cores=8, memory=64 << 20)
-    with pytest.raises(InputError, match="line 7: There is no core 1"):
+    with pytest.raises(InputError, match="line 7: The machine has no core 1"):
         load(SAMPLE, cores="1")
 
 
@@ -136,8 +136,14 @@ ALIAS_CHAIN = "steps:\n- &a0 [load(0)]\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for
         ("steps:\n- do: *p = 7", 2, "quote the call"),
         ("steps:\n- do: load(0)\n- do: load(b)", 3, "column 12: Unknown name `b`"),
         ('steps:\n- {do: "laod(0)"}', 2, "column 9: Unknown function"),
-        ("steps:\n- {do: a = load(0), expect: SIGSEGV}\n- load(a)", 3, "Unknown name `a`"),
-        ("steps:\n- together: [a = load(0), {core: 1, do: load(a)}]", 2, "Unknown name `a`"),
+        (
+            "steps:\n- {do: a = load(0), expect: SIGSEGV}\n- load(a)",
+            3,
+            "line 2 is expected to fail",
+        ),
+        ("steps:\n- {repeat: 2, do: load(i)}", 2, "write `$i`"),
+        ("steps:\n- do:load(0)", 2, "space after the colon"),
+        ("steps:\n- together: [a = load(0), {core: 1, do: load(a)}]", 2, "same `together`"),
         ("steps:\n- together:\n  - load(0)\n  - load(8)", 4, "two calls"),
         ("steps:\n- do: load(0)\n  expect: EINVLA", 3, "Did you mean `EINVAL`?"),
         ("steps:\n- do: load(0)\n  expect:", 3, "no value"),
@@ -214,6 +220,8 @@ def test_any_damage_gives_a_scenario_or_one_printable_line(start, length, text):
         ("load", "-1", (None, "SIGSEGV"), "expected -1 (0xffffffffffffffff), got SIGSEGV"),
         ("mmap", "a + 4K", (0x2000, None), "expected a + 4K = 0x3000, got 0x2000"),
         ("mmap", "MAP_FAILED", (None, "ENOMEM"), None),
+        ("mmap", "-ENOMEM", (None, "ENOMEM"), None),
+        ("mmap", "-EEXIST", (None, "ENOMEM"), "expected EEXIST, got ENOMEM"),
         ("mmap", "EEXIST", (None, "ENOMEM"), "expected EEXIST, got ENOMEM"),
         ("mmap", "-1 ENOMEM (Cannot allocate memory)", (None, "ENOMEM"), None),
     ],

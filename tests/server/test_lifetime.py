@@ -10,6 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from serving import PATIENCE, RW, eventually, is_running, mmap_log, ok, pagewalk, refused
 
+from pagewalk.guest.qemu import find_qemu
+
 
 def play_first_half(machine):
     machine.value(f"a = mmap(NULL, 16K, {RW})")
@@ -42,6 +44,19 @@ def test_an_idle_machine_stops_and_comes_back_in_the_middle_of_its_calls(server,
         play_second_half(machine)
     assert sleepy.steps() == steady.steps()
     assert sleepy.calls() == steady.calls()
+
+
+def test_a_machine_that_cannot_come_back_skips_no_line_of_its_scenario(start_server, tmp_path):
+    qemu = tmp_path / "qemu"
+    qemu.symlink_to(find_qemu())
+    server = start_server("--idle-seconds", "0", PAGEWALK_QEMU=str(qemu))
+    machine = server.open("two.yaml", "steps: [owner(0), owner(8)]")
+    eventually(lambda: machine.status()["pid"] is None)
+    qemu.unlink()
+    refused(machine.post("/advance", detail="call"), 503)
+    qemu.symlink_to(find_qemu())
+    machine.finish()
+    assert [line["passed"] for line in machine.lines()] == [True, True]
 
 
 def test_the_ninth_machine_stops_the_one_idle_longest(start_server):

@@ -68,7 +68,18 @@ def _unknown_command(word: str) -> InputError:
     return InputError(f"Unknown command {quote(word)}. {advice}")
 
 
+def _usage_error(message: str, command: str, args: list[str]) -> InputError:
+    misplaced = next((word for word in args[1:] if word in COMMANDS), None)
+    if misplaced and command == COMMANDS[0]:
+        return InputError(f"Options follow the command. Write `pagewalk {misplaced}` first.")
+    cause = message.replace("Value error, ", "")
+    cause += "" if cause.endswith((".", "?")) else "."
+    return InputError(f"{cause} See `pagewalk {command} --help`.")
+
+
 def _dispatch(args: list[str]) -> int:
+    if args[:1] == ["help"]:
+        args = [*args[1:2], "--help"]
     if not args or (args[0].startswith("-") and args[0] not in _OWN_OPTIONS):
         args = [COMMANDS[0], *args]
     first = args[0]
@@ -79,7 +90,7 @@ def _dispatch(args: list[str]) -> int:
     try:
         return app(args, prog_name="pagewalk", standalone_mode=False) or 0
     except typer.TyperException as error:
-        raise InputError(f"{error.format_message()} See `pagewalk {first} --help`.") from None
+        raise _usage_error(error.format_message(), first, args) from None
 
 
 def main() -> None:

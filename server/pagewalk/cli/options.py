@@ -9,8 +9,9 @@ import typer
 
 from pagewalk.errors import InputError
 from pagewalk.guest.config import Accel, MachineConfig
+from pagewalk.language.files import STANDARD_INPUT
 from pagewalk.language.spelling import quote
-from pagewalk.scenario.settings import machine_config
+from pagewalk.scenario import is_scenario_or_log, machine_config
 
 
 def _refuse_osv(kernel: Path | None) -> None:
@@ -70,16 +71,20 @@ def configure(set_values: Iterable[str] | None) -> MachineConfig:
 
 
 def check_trace_path(trace: Path | None, source: str) -> None:
-    """Refuses before a long run what would fail after it, or would overwrite its input."""
+    """Refuses before a long run what would fail after it, or would overwrite a user's work."""
     if trace is None:
         return
     try:
-        if trace.is_dir():
+        if str(trace) == STANDARD_INPUT:
+            problem = "cannot be standard output, which has the results"
+        elif trace.is_dir():
             problem = "is a folder"
         elif not trace.parent.is_dir():
             problem = "is in a folder that does not exist"
         elif trace.exists() and Path(source).exists() and trace.samefile(source):
             problem = "would overwrite the input"
+        elif trace.is_file() and is_scenario_or_log(_head(trace)):
+            problem = "would overwrite a scenario or a log"  # as `run --trace *.yaml` would
         elif not os.access(trace if trace.exists() else trace.parent, os.W_OK):
             problem = "may not be written"
         else:
@@ -87,3 +92,8 @@ def check_trace_path(trace: Path | None, source: str) -> None:
     except OSError as error:
         problem = f"cannot be used ({error.strerror})"
     raise InputError(f"--trace {trace} {problem}. Give another file.")
+
+
+def _head(path: Path) -> bytes:
+    with path.open("rb") as file:
+        return file.read(8192)

@@ -52,16 +52,15 @@ def replay(
             with progress(log, os.fstat(stream.fileno()).st_size or None) as show:
                 for _ in calls:
                     show(calls.bytes_read)
+            summary = calls.summary() | {"violations": machine.check()}
+            held = not summary["mismatched"] and not summary["violations"]
+            if as_json:
+                print(json.dumps({"version": 1} | summary))
+            else:
+                _print(log, summary, held=held)
         finally:
             if trace:
                 machine.save_trace(trace)
-        summary = calls.summary() | {"violations": machine.check()}
-
-    held = not summary["mismatched"] and not summary["violations"]
-    if as_json:
-        print(json.dumps({"version": 1} | summary))
-    else:
-        _print(log, summary, held=held)
     raise typer.Exit(0 if held else 1)
 
 

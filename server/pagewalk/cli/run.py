@@ -28,6 +28,7 @@ class _Report:
     scenario: Scenario | None = None
     verdicts: list[Verdict] = field(default_factory=list)
     error: PagewalkError | None = None
+    trace_error: InputError | None = None
 
     @property
     def failures(self) -> list[Verdict]:
@@ -44,7 +45,7 @@ class _Report:
 
 def run(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Scenarios; - is standard input.")
+        list[str], typer.Argument(metavar="FILE", help="Scenarios; - is standard input.")
     ],
     as_json: options.JsonOption = False,
     trace: options.TraceOption = None,
@@ -59,6 +60,7 @@ def run(
     options.check_trace_path(trace, files[0])
 
     statuses, objects = [], []
+    trace_error = None
     for file in files:
         report = _run_file(file, settings, accel, trace)
         statuses.append(report.status)
@@ -68,10 +70,14 @@ def run(
             _print(report)
         if report.error:
             complain(str(report.error))
+        trace_error = report.trace_error
     if as_json:
         print(json.dumps({"version": 1, "passed": not any(statuses), "scenarios": objects}))
     elif len(files) > 1:
         say(f"{statuses.count(0)} of {len(files)} scenarios passed.")
+    if trace_error:
+        complain(str(trace_error))
+        statuses.append(trace_error.exit_status)
     raise typer.Exit(max(statuses))
 
 
@@ -98,7 +104,10 @@ def _run_file(
             where = place(file, lines[len(report.verdicts)].line)
             report.error = MachineError(f"{where}: {error.message}", kind=error.kind)
         if trace:
-            machine.save_trace(trace)
+            try:
+                machine.save_trace(trace)
+            except InputError as error:
+                report.trace_error = error
     return report
 
 

@@ -20,6 +20,7 @@ _SIGNATURES = {
     b"\x28\xb5\x2f\xfd": "compressed with zstd",
     b"BZh91AY": "compressed with bzip2",
     b"PK\3\4": "a zip archive or an office document",
+    b'{"format": "pagewalk-trace"': "a trace that pagewalk saved",
     b"%PDF-": "a PDF",
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",
@@ -39,7 +40,7 @@ def encoding_of(head: bytes) -> str:
     return "utf-8-sig"
 
 
-def known_binary_kind(head: bytes) -> str | None:
+def known_kind(head: bytes) -> str | None:
     """Completes "The file is ...", for a format that its first bytes give away."""
     return next((kind for start, kind in _SIGNATURES.items() if head.startswith(start)), None)
 

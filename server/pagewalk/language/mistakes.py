@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pagewalk.errors import InputError
 from pagewalk.language.spelling import nearest, quote
 from pagewalk.language.tokens import NAME, NUMBER, SIZEOF, TYPE, Tokens
-from pagewalk.wire.schema import FUNCTIONS, Function
+from pagewalk.wire.schema import ERROR_BY_CODE, FUNCTIONS, Function
 
 _NOT_IN_THIS_VERSION = {
     **dict.fromkeys(["malloc", "calloc", "realloc"], "Use mmap."),
@@ -24,6 +24,12 @@ _NOT_IN_THIS_VERSION = {
     ),
 }
 _CONTROL_WORDS = {"if", "else", "for", "while", "do", "return", "assert"}
+_ADVICE_BY_NAME = {
+    "fd": "There are no files: write -1, with MAP_ANONYMOUS.",
+    "errno": "A call that fails gives its error at once.",
+    **dict.fromkeys(["help", "exit", "quit"], f"The calls are {', '.join(FUNCTIONS)}."),
+    **dict.fromkeys(ERROR_BY_CODE.values(), "An error is no value; give it alone as an `expect`."),
+}
 _ADVICE_BY_WORD = {
     "^": "There is no `^`. For a power of two, write 1 << 12.",
     '"': "There are no strings. Every value is a 64-bit integer.",
@@ -38,6 +44,17 @@ _ADVICE_BY_WORD = {
 # `*p`, `*(long *)(p + 8)` and `p[i]`, in a shape.
 _DEREFERENCE = re.compile(r"(?:\A|(?<=[=(,+\-/%|&<>]))\*(?:\([tn*]+\*\))?(?=[n0(])")
 _SUBSCRIPT = re.compile(r"(?<!t)(?:n|\(\([tn*]+\)n\))\[[^\[\]]+\]")
+
+_MEMBER = re.compile(r"[\w)\]]\s*(?:->|\.)\s*[^\W\d]")
+_INCREMENT = re.compile(r"(\w+)(\+\+|--)(?!\s*[\w(])")
+
+
+class UnknownNameError(InputError):
+    """A line uses a name that has no value. A scenario can often tell why."""
+
+    def __init__(self, name: str, known: Iterable[str], column: int | None) -> None:
+        super().__init__(unknown_name(name, known), column=column)
+        self.name = name
 
 
 def signature(function: Function) -> str:
@@ -67,6 +84,8 @@ def unknown_function(word: str) -> str:
 def unknown_name(word: str, known: Iterable[str]) -> str:
     if word in FUNCTIONS:
         return f"{word} is a call and needs parentheses: {signature(FUNCTIONS[word])}."
+    if word in _ADVICE_BY_NAME:
+        return f"Unknown name {quote(word)}. {_ADVICE_BY_NAME[word]}"
     if guess := nearest(word, known):
         return f"Unknown name {quote(word)}. Did you mean {quote(guess)}?"
     return f"Unknown name {quote(word)}. Bind it first, as in {quote(word + ' = mmap(...)')}."
@@ -80,6 +99,13 @@ def syntax_error(tokens: Tokens, index: int) -> InputError:
         return tokens.error(0, unknown_function(tokens.words[0]))
     if sizeof := re.search(rf"{SIZEOF}(?!\({TYPE})", tokens.shape):
         return tokens.error(sizeof.start(), "sizeof takes one of C's basic types: sizeof(long).")
+    if '"' not in tokens.words and (member := _MEMBER.search(tokens.text)):
+        message = "There are no structures. Give `load` or `store` the member's address."
+        return InputError(message, column=member.start() + 2)
+    if step := _INCREMENT.search(tokens.text):
+        instead = quote(f"{step[1]} {step[2][0]}= 1")
+        message = f"There is no `{step[2]}`. Write {instead} on a line of its own."
+        return InputError(message, column=step.start(2) + 1)
     return _memory_access(tokens, index) or tokens.error(index, _unexpected(tokens, index))
 
 
@@ -93,7 +119,7 @@ def _unexpected(tokens: Tokens, index: int) -> str:
     word, kind = tokens.words[index], tokens.shape[index]
     if word in _ADVICE_BY_WORD:
         return _ADVICE_BY_WORD[word]
-    if before.endswith(";"):
+    if before.endswith(";") or (not unclosed and _begins_a_line(tokens, index)):
         return "A line holds one statement. Put the rest on a line of its own."
     if before == NAME and tokens.words[0] in FUNCTIONS:
         return unknown_name(tokens.words[0], ())
@@ -108,6 +134,10 @@ def _unexpected(tokens: Tokens, index: int) -> str:
     if kind in ",)":
         return f"A value is missing before {quote(word)}."
     return f"{quote(word)} cannot stand here. A line looks like `a = mmap(...)` or `load(a + 4K)`."
+
+
+def _begins_a_line(tokens: Tokens, index: int) -> bool:
+    return index > 0 and "\n" in tokens.source(index - 1, index + 1)
 
 
 def _memory_access(tokens: Tokens, index: int) -> InputError | None:

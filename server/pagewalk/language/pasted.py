@@ -40,7 +40,9 @@ _NOISE = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _MAY_HAVE_NOISE = re.compile(r"[/#<\\:]|\A\s*[\d\[]")
-_STRACE_RESULT = re.compile(r"\A\s*(?!load\b)\w+\([^=]*\)\s*(=\s*[-\d?].*)", re.DOTALL)
+# strace never prints these, so `pte(a) = 0` is an attempt to assign, which must not pass silently.
+_OWN_CALLS = "load|store|touch|pte|virt_to_phys|owner"
+_STRACE_RESULT = re.compile(rf"\A\s*(?!(?:{_OWN_CALLS})\()\w+\([^=]*\)\s*(=\s*[-\d?].*)", re.DOTALL)
 
 
 def _blank(match: re.Match[str]) -> str:

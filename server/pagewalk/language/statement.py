@@ -17,6 +17,7 @@ _PAGE_SIZE = CONSTANTS["PAGE_SIZE"]
 _SC_PAGESIZE = 30
 _CONSTANTS = {name: value & WORD_MASK for name, value in CONSTANTS.items()} | {
     "nullptr": 0,
+    "PAGE_SHIFT": _PAGE_SIZE.bit_length() - 1,
     "SIZE_MAX": WORD_MASK,
     "_SC_PAGESIZE": _SC_PAGESIZE,
     "_SC_PAGE_SIZE": _SC_PAGESIZE,
@@ -66,7 +67,7 @@ def _interpret(text: str, names: Names, *, only_expression: bool) -> Statement:
     if last.rule in ("bind", "declare", "update") and not only_expression:
         name = tokens.words[last.at]
         if name in _CONSTANTS:
-            raise tokens.error(last.at, f"{name} is a constant. Choose another name.")
+            return _restated(tokens, operations, names)
         operations = operations[:-1]
         if last.rule == "declare":
             return Statement(name, None, (), 0)
@@ -85,6 +86,18 @@ def _interpret(text: str, names: Names, *, only_expression: bool) -> Statement:
     return Statement(name, None, (), None if value is None else value & WORD_MASK)
 
 
+def _restated(tokens: Tokens, operations: Sequence[Operation], names: Names) -> Statement:
+    """Programs often define PAGE_SIZE themselves, which is harmless while they agree with it."""
+    *expression, binding = operations
+    name = tokens.words[binding.at]
+    if binding.rule == "bind" and tokens.words[expression[-1].at] not in FUNCTIONS:
+        (value,) = _run(expression, tokens, names)
+        if value is not None and value & WORD_MASK == _CONSTANTS[name]:
+            return Statement(None, None, (), _CONSTANTS[name])
+    message = f"{name} is a constant, {_CONSTANTS[name]:#x}. Choose another name."
+    raise tokens.error(binding.at, message)
+
+
 def _complete(tokens: Tokens, call: Operation, given: list[int | None]) -> tuple[int, ...]:
     function = FUNCTIONS[tokens.words[call.at]]
     defaults = [parameter.default for parameter in function.parameters[len(given) :]]
@@ -100,7 +113,9 @@ def _run(operations: Sequence[Operation], tokens: Tokens, names: Names) -> list[
         word = tokens.words[at]
         try:
             if rule == "name":
-                stack.append(_CONSTANTS[word] if word in _CONSTANTS else _look_up(word, names))
+                stack.append(
+                    _CONSTANTS[word] if word in _CONSTANTS else _look_up(tokens, at, names)
+                )
             elif rule == "number":
                 stack.append(literals.number(word))
             elif rule == "binary":
@@ -120,11 +135,12 @@ def _run(operations: Sequence[Operation], tokens: Tokens, names: Names) -> list[
     return stack
 
 
-def _look_up(word: str, names: Names) -> int | None:
+def _look_up(tokens: Tokens, index: int, names: Names) -> int | None:
+    word = tokens.words[index]
     if word in names:
         return names[word]
     known = chain(_CONSTANTS, islice(names, _NAMES_TO_SUGGEST))
-    raise ValueError(mistakes.unknown_name(word, known))
+    raise mistakes.UnknownNameError(word, known, tokens.column(index))
 
 
 def _inner_call(word: str, args: list[int | None]) -> int:

@@ -58,8 +58,11 @@ class Tokens:
             self._check_nesting()
 
     def error(self, index: int, message: str) -> InputError:
-        """An error that points at a word, or just past the last one."""
-        return InputError(message, column=self._offset(index) + 1)
+        return InputError(message, column=self.column(index))
+
+    def column(self, index: int) -> int:
+        """Where a word begins, or just past the last one."""
+        return self._offset(index) + 1
 
     def source(self, start: int, stop: int) -> str:
         """The text of some words, as it was typed."""

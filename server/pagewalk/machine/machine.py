@@ -157,6 +157,10 @@ class Machine:
             with self._live_guest() as guest:
                 guest.ensure_alive()
 
+    def wake(self) -> None:
+        """Brings a stopped machine back now, rather than at its next command."""
+        self._wake()
+
     def stop(self) -> None:
         """Ends QEMU until the next command, which replays the journal on a new one."""
         if self._guest and self._journal is not None:

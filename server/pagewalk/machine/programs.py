@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from pagewalk.errors import InputError
+from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.results import Outcome
 from pagewalk.machine.machine import Machine
-from pagewalk.scenario import Line, Scenario, judge, shadowed
+from pagewalk.scenario import Line, Scenario, cause_of, judge, shadowed
 from pagewalk.strace import Replay
 from pagewalk.trace.calls import Call
 
@@ -55,12 +55,16 @@ class ScenarioProgram:
         for result, call in self._under_way:
             if call.outcome is not None:
                 self._judge(result, call.outcome)
+            elif failure := self._machine.failure:
+                self._conclude(result, failure.message)
         self._under_way = [pair for pair in self._under_way if pair[0].passed is None]
 
     def run_next(self) -> None:
         self._start_group(hold=False)
-        self._machine.advance()
-        self.judge_ended()
+        try:
+            self._machine.advance()
+        finally:
+            self.judge_ended()
 
     def pause(self) -> None:
         """Nothing to do: a scenario's counts are always current."""
@@ -69,6 +73,7 @@ class ScenarioProgram:
         """Nothing to do: a scenario holds no file."""
 
     def _start_group(self, *, hold: bool) -> None:
+        self._machine.wake()  # first, so that a boot that fails does not use up the lines
         group = self.results[self.done : self.done + next(self._group_sizes)]
         self.done += len(group)
         self._shadowed = shadowed((result.line for result in group), self._machine.names)
@@ -80,8 +85,14 @@ class ScenarioProgram:
                 started = self._machine.start_together(lines)
         except InputError as error:  # such as a name that a failed call never bound
             for result in group:
-                self._conclude(result, error.message)
+                self._conclude(result, cause_of(error))
             return
+        except MachineError as error:
+            for result in group:
+                if lost := self._machine.running.get(result.line.core):
+                    result.call = lost.id
+                self._conclude(result, error.message)
+            raise
         for result, call in zip(group, started, strict=True):
             if isinstance(call, Call):
                 result.call = call.id

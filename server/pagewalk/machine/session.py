@@ -142,9 +142,11 @@ class Session:
                 self._announce()
 
     def _advance(self, stop_before: frozenset[str], core: int | None) -> None:
-        self.machine.advance(stop_before, None if core is None else [core])
-        if self.program:
-            self.program.judge_ended()
+        try:
+            self.machine.advance(stop_before, None if core is None else [core])
+        finally:
+            if self.program:
+                self.program.judge_ended()
 
     def _work(self, job: Job, occupancy: ExitStack) -> None:
         try:

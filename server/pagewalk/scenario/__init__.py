@@ -1,9 +1,9 @@
 """Scenario files: reading them, and judging their expectations. See docs/scenarios.md."""
 
 from pagewalk.scenario.examples import Example, list_examples
-from pagewalk.scenario.expectation import judge, shadowed
+from pagewalk.scenario.expectation import cause_of, judge, shadowed
 from pagewalk.scenario.model import Line, Scenario, View
-from pagewalk.scenario.reader import load_scenario, looks_like_scenario
+from pagewalk.scenario.reader import is_scenario_or_log, load_scenario, looks_like_scenario
 from pagewalk.scenario.settings import machine_config
 
 __all__ = [
@@ -11,6 +11,8 @@ __all__ = [
     "Line",
     "Scenario",
     "View",
+    "cause_of",
+    "is_scenario_or_log",
     "judge",
     "list_examples",
     "load_scenario",

@@ -9,7 +9,7 @@ from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError
 
 from pagewalk.errors import InputError
-from pagewalk.language.files import encoding_of, known_binary_kind
+from pagewalk.language.files import encoding_of, known_kind
 from pagewalk.language.spelling import printable, quote
 from pagewalk.language.tokens import MAX_NESTING
 from pagewalk.scenario.nodes import Node
@@ -51,7 +51,7 @@ def _decode(data: bytes) -> str:
         text = data.decode(encoding)
     except UnicodeDecodeError:
         text = data.decode("cp1252" if encoding == "utf-8-sig" else encoding, errors="replace")
-    if (kind := known_binary_kind(data)) or "\0" in text:
+    if (kind := known_kind(data)) or "\0" in text:
         raise InputError(f"The file is {kind or 'binary'}, not a scenario. Give a YAML text file.")
     text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a")
     text = _INVISIBLE.sub("", _OTHER_SPACES.sub(" ", text))

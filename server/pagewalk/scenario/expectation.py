@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 
 from pagewalk.errors import InputError
 from pagewalk.guest.results import Outcome
-from pagewalk.language import check_expression, evaluate
+from pagewalk.language import UnknownNameError, check_expression, evaluate
 from pagewalk.language.pasted import PLAIN_CHARACTERS
 from pagewalk.language.spelling import nearest, printable, quote
 from pagewalk.scenario.model import Line
@@ -14,7 +14,7 @@ from pagewalk.wire.schema import ERROR_BY_CODE, FUNCTIONS, WORD_MASK
 
 _OK = "ok"
 _ERRORS = {*ERROR_BY_CODE.values(), *errno.errorcode.values()}
-_RESULT_FROM_STRACE = re.compile(r"-1\s+(E[A-Z0-9]+)(?:\s*\(.*\))?")
+_RESULT_FROM_STRACE = re.compile(r"-(?:1\s+)?(E[A-Z0-9]+)(?:\s*\(.*\))?")  # -EINVAL too
 # In C these return -1 when they fail, so `expect: -1` and `expect: MAP_FAILED` mean any errno.
 _POSIX_CALLS = {"mmap", "munmap", "mprotect", "madvise", "mremap"}
 
@@ -65,13 +65,20 @@ def judge(line: Line, outcome: Outcome, names: Mapping[str, int]) -> str | None:
     try:
         wanted = evaluate(expect, names)
     except InputError as error:
-        return f"expected {printable(expect)}, got {_actual(line, outcome)}. {error.message}"
+        return f"expected {printable(expect)}, got {_actual(line, outcome)}. {cause_of(error)}"
     if wanted == (WORD_MASK if outcome.error and line.function in _POSIX_CALLS else outcome.value):
         return None
     shown = _number(line, wanted)
     if expect not in re.split(r"[ ()]", shown):
         shown = f"{printable(expect)} = {shown}"
     return f"expected {shown}, got {_actual(line, outcome)}"
+
+
+def cause_of(error: InputError) -> str:
+    """Why a line cannot run, though the whole file was checked before."""
+    if isinstance(error, UnknownNameError):
+        return f"{quote(error.name)} has no value, since the call that binds it failed."
+    return error.message
 
 
 def _actual(line: Line, outcome: Outcome) -> str:

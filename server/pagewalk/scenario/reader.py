@@ -8,7 +8,7 @@ from pathlib import PurePath
 
 from pagewalk.errors import InputError
 from pagewalk.guest.config import MachineConfig
-from pagewalk.language.files import encoding_of, in_file
+from pagewalk.language.files import STANDARD_INPUT, encoding_of, in_file
 from pagewalk.language.spelling import quote
 from pagewalk.scenario import schema
 from pagewalk.scenario.document import read_document
@@ -38,6 +38,11 @@ def looks_like_scenario(filename: str, head: bytes) -> bool:
     return PurePath(filename).suffix.lower() in (".yaml", ".yml", ".json")
 
 
+def is_scenario_or_log(head: bytes) -> bool:
+    text = _head(head)
+    return bool(_SCENARIO_KEY.search(text) or _STRACE_LINE.search(text))
+
+
 def load_scenario(
     data: bytes, filename: str, settings: Mapping[str, object] | None = None
 ) -> Scenario:
@@ -45,8 +50,9 @@ def load_scenario(
     try:
         if _STRACE_LINE.search(_head(data)) and not _SCENARIO_KEY.search(_head(data)):
             raise InputError("This is an strace log, not a scenario. Use `pagewalk replay`.")
+        title = "Untitled" if filename == STANDARD_INPUT else PurePath(filename).stem
         with _no_collections():
-            return _scenario(read_document(data), PurePath(filename).stem, settings or {})
+            return _scenario(read_document(data), title, settings or {})
     except InputError as error:
         raise in_file(filename, error) from None
 

@@ -5,12 +5,12 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from pagewalk.errors import InputError
-from pagewalk.language import check_line, evaluate
+from pagewalk.language import UnknownNameError, check_line, evaluate
 from pagewalk.language.spelling import quote
 from pagewalk.scenario.document import MAX_BYTES, TOO_LARGE
 from pagewalk.scenario.expectation import check_expectation, expects_failure
 from pagewalk.scenario.model import Line
-from pagewalk.scenario.nodes import Node
+from pagewalk.scenario.nodes import Node, unknown_key
 from pagewalk.scenario.schema import STEP_KEYS
 
 _BODIES = ("do", "together", "steps")
@@ -49,6 +49,8 @@ def _read_step(node: Node) -> _Step:
     if not node.value:
         raise node.error("This step is empty. Give it `do`, or remove it.")
     if isinstance(node.value, str):
+        if node.value.partition(":")[0] in STEP_KEYS:
+            raise node.error(unknown_key(node.value, STEP_KEYS))
         return _Step({"do": node}, [], 1, len(node.value))
     if isinstance(node.value, list):  # such as the alias of a list of steps
         children = _read_list(node, "A step")
@@ -153,22 +155,34 @@ class _Checker:
     def __init__(self, cores: int) -> None:
         self._cores = cores
         self._names: dict[str, int | None] = {}
+        self._withheld: dict[str, str] = {}  # why a name that a line binds cannot be used
         self._checked: dict[str, tuple[str | None, str | None]] = {}
 
     def check(self, calls: list[_Call]) -> list[Line]:
-        lines = [self._line(call) for call in calls]
+        lines = []
+        for call in calls:
+            lines.append(line := self._line(call))
+            if line.binds and len(calls) > 1:
+                self._withheld[line.binds] = (
+                    f"line {line.line} binds it in the same `together`. Use it in a later step"
+                )
         if len(lines) > 1:
             _check_overlap(lines)
         for line in lines:
             # A call that fails binds nothing.
-            if line.binds and not expects_failure(line, self._names):
+            if line.binds and expects_failure(line, self._names):
+                self._withheld[line.binds] = (
+                    f"its call on line {line.line} is expected to fail. Bind it with another"
+                )
+            elif line.binds:
                 self._names[line.binds] = None
         for call, line in zip(calls, lines, strict=True):
             if line.expect is not None:
                 try:
                     check_expectation(line.expect, self._names)
                 except InputError as error:
-                    raise _within(call.fields["expect"], line.expect, error) from None
+                    explained = self._explain(error, call.counters)
+                    raise _within(call.fields["expect"], line.expect, explained) from None
         return lines
 
     def _line(self, call: _Call) -> Line:
@@ -178,16 +192,29 @@ class _Checker:
             try:
                 statement = check_line(do, self._names)
             except InputError as error:
-                raise _within(fields["do"], do, error) from None
+                raise _within(fields["do"], do, self._explain(error, counters)) from None
             self._checked[do] = (statement.function, statement.name)
         core = _number(fields["core"], "`core`", counters) if "core" in fields else 0
         if core >= self._cores:
+            choice = f"one from 0 to {self._cores - 1}" if self._cores > 1 else "core 0"
             raise fields["core"].error(
-                f"There is no core {core if core < 2**63 else core - 2**64}: the machine's cores "
-                f"are 0 to {self._cores - 1}. Choose one of them, or raise `machine.cores`."
+                f"The machine has no core {core if core < 2**63 else core - 2**64}. "
+                f"Choose {choice}, or raise `machine.cores`."
             )
         expect = _fill_in(fields["expect"], "`expect`", counters) if "expect" in fields else None
         return Line(core, do, expect, say, fields["do"].line, *self._checked[do])
+
+    def _explain(self, error: InputError, counters: Counters) -> InputError:
+        """The error, with what the scenario knows about a name that is unknown."""
+        if not isinstance(error, UnknownNameError):
+            return error
+        if error.name in counters:
+            advice = f". For the counter, write {quote('$' + error.name)}"
+        elif error.name in self._withheld:
+            advice = f": {self._withheld[error.name]}"
+        else:
+            return error
+        return InputError(f"Unknown name {quote(error.name)}{advice}.", column=error.column)
 
 
 def _check_overlap(lines: list[Line]) -> None:

@@ -159,7 +159,8 @@ class Log:
         if start.name in MEMORY_CALLS:
             args = read_arguments(start.name, start.rest)
         elif start.name in CREATING_CALLS:
-            args = (creates_thread(start.rest),)
+            hides_flags = start.name == "clone3" and start.rest.startswith("0x")
+            args = () if hides_flags else (creates_thread(start.rest),)
         if args is None:
             return None
         self._abandon(start.thread)

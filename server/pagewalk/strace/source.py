@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from pagewalk.errors import InputError
-from pagewalk.language.files import encoding_of, known_binary_kind
+from pagewalk.language.files import encoding_of, known_kind
 
 MAX_BYTES = 1 << 30
 
@@ -30,7 +30,7 @@ class Source:
             _check_size(self._stream.seek(0, io.SEEK_END) - here)
             self._stream.seek(here)
         chunk = self._read()
-        if kind := known_binary_kind(chunk):
+        if kind := known_kind(chunk):
             advice = (
                 "Unpack it first." if "compressed" in kind else "Give the text that strace wrote."
             )
