@@ -59,24 +59,12 @@ function timePresses(): void {
   );
 }
 
-/** `cpu` is the main thread's processor time up to the redraw, which other load disturbs least. */
-async function pressTimer(page: Page) {
-  const devtools = await page.context().newCDPSession(page);
-  await devtools.send("Performance.enable", { timeDomain: "threadTicks" });
-  async function busyMs(): Promise<number> {
-    const { metrics } = await devtools.send("Performance.getMetrics");
-    return 1000 * metrics.find(({ name }) => name === "TaskDuration").value;
-  }
-  return async (key: string) => {
-    const before = await busyMs();
-    await page.keyboard.down(key);
-    const timing = await page.evaluate("window.timing");
-    const cpu = (await busyMs()) - before;
-    await page.keyboard.up(key);
-    // A fast reader's pace. The last step's animations are still running when the next key comes.
-    await page.waitForTimeout(80);
-    return { ...timing, cpu };
-  };
+async function pressAndTime(page: Page, key: string): Promise<{ work: number; wall: number }> {
+  await page.keyboard.press(key);
+  const timing = await page.evaluate("window.timing");
+  // A fast reader's pace. The last step's animations are still running when the next key comes.
+  await page.waitForTimeout(80);
+  return timing;
 }
 
 test("opening the page, to the first picture", async ({ browser, server }) => {
@@ -100,7 +88,6 @@ test("a key press on the JVM's trace, to the redraw", async ({ app, page, server
   await app.jobDone(id);
   const { steps } = await server.api("GET", `machines/${id}`);
   await page.addInitScript(timePresses);
-  const pressAndTime = await pressTimer(page);
   for (const [view, detail, reducedMotion = "no-preference"] of [
     ["kernel", "phase"],
     ["kernel", "phase", "reduce"],
@@ -117,15 +104,18 @@ test("a key press on the JVM's trace, to the redraw", async ({ app, page, server
       );
       await page.waitForLoadState("networkidle");
       for (let i = 0; i < PRESSES; i++) {
-        timings.push(await pressAndTime(i % 3 === 2 ? "ArrowLeft" : "ArrowRight"));
+        timings.push(await pressAndTime(page, i % 3 === 2 ? "ArrowLeft" : "ArrowRight"));
       }
     }
-    for (const kind of ["work", "wall", "cpu"]) {
-      report(
-        `${name}, ${kind}`,
-        timings.map((timing) => timing[kind]),
-        FRAME_MS,
-      );
-    }
+    report(
+      `${name}, work`,
+      timings.map(({ work }) => work),
+      FRAME_MS,
+    );
+    report(
+      `${name}, wall`,
+      timings.map(({ wall }) => wall),
+      FRAME_MS,
+    );
   }
 });
