@@ -59,11 +59,13 @@ function timePresses(): void {
   );
 }
 
-async function pressAndTime(page: Page, key: string): Promise<{ work: number; wall: number }> {
+/** A reader's pace leaves each step time to animate. At a skimmer's, the page does not try to. */
+const PAUSE_MS = { reading: 400, skimming: 80 };
+
+async function pressAndTime(page: Page, key: string, pause: number) {
   await page.keyboard.press(key);
   const timing = await page.evaluate("window.timing");
-  // A fast reader's pace. The last step's animations are still running when the next key comes.
-  await page.waitForTimeout(80);
+  await page.waitForTimeout(pause);
   return timing;
 }
 
@@ -88,15 +90,14 @@ test("a key press on the JVM's trace, to the redraw", async ({ app, page, server
   await app.jobDone(id);
   const { steps } = await server.api("GET", `machines/${id}`);
   await page.addInitScript(timePresses);
-  for (const [view, detail, reducedMotion = "no-preference"] of [
+  for (const [view, detail, pace = "skimming"] of [
+    ["kernel", "phase", "reading"],
     ["kernel", "phase"],
-    ["kernel", "phase", "reduce"],
     ["kernel", "atomic"],
     ["kernel", "call"],
     ["basics", "basics"],
   ]) {
-    await page.emulateMedia({ reducedMotion });
-    const name = `${view} view by ${detail}${reducedMotion === "reduce" ? ", no animation" : ""}`;
+    const name = `${view} view by ${detail}, ${pace}`;
     const timings = [];
     for (const share of [0.1, 0.5, 0.8]) {
       await app.open(
@@ -104,7 +105,8 @@ test("a key press on the JVM's trace, to the redraw", async ({ app, page, server
       );
       await page.waitForLoadState("networkidle");
       for (let i = 0; i < PRESSES; i++) {
-        timings.push(await pressAndTime(page, i % 3 === 2 ? "ArrowLeft" : "ArrowRight"));
+        const key = i % 3 === 2 ? "ArrowLeft" : "ArrowRight";
+        timings.push(await pressAndTime(page, key, PAUSE_MS[pace]));
       }
     }
     report(

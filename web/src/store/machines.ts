@@ -10,8 +10,8 @@ import { pause, receiveStatus, seek } from "./navigation";
 import { defaultDetail, getPage, LAYERS, redraw, setPage, usePage, VIEWS } from "./store";
 
 const TOO_MANY = 429;
-/** Browsers refuse to rewrite the address much more often. */
-const LINK_INTERVAL_MS = 320;
+/** Rewriting the address costs the browser a frame's time, and it refuses to do so very often. */
+const LINK_PAUSE_MS = 320;
 
 let stopListening = () => {};
 
@@ -136,20 +136,21 @@ async function followLink(): Promise<void> {
   }
 }
 
+function writeLink(): void {
+  const { status, scene, view, detail, selection } = getPage();
+  if (!status || !scene) return;
+  const link = { machine: status.id, position: scene.position, view, detail, selection };
+  history.replaceState(null, "", formatLink(link));
+}
+
+/** A new machine goes into the address at once, and a new place when the user pauses. */
 function keepLinkCurrent(): void {
-  let due = false;
-  let writtenAt = Number.NEGATIVE_INFINITY;
-  function write(): void {
-    const { status, scene, view, detail, selection } = getPage();
-    [due, writtenAt] = [false, performance.now()];
-    if (!status || !scene) return;
-    const link = { machine: status.id, position: scene.position, view, detail, selection };
-    history.replaceState(null, "", formatLink(link));
-  }
+  let timer: number | undefined;
   usePage.subscribe((now, before) => {
-    if (due || now.scene === before.scene) return;
-    due = true;
-    setTimeout(write, writtenAt + LINK_INTERVAL_MS - performance.now());
+    if (now.scene === before.scene) return;
+    clearTimeout(timer);
+    const isNew = now.scene?.recording !== before.scene?.recording;
+    timer = window.setTimeout(writeLink, isNew ? 0 : LINK_PAUSE_MS);
   });
 }
 

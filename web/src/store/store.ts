@@ -30,6 +30,8 @@ export interface PageState {
   /** Null follows the current step. */
   selection: Selection | null;
   layers: readonly LayerName[];
+  /** The last picture had no time to finish moving, so this one does not animate. */
+  hurried: boolean;
   playing: boolean;
   speed: number;
   /** How many moves have been asked for and not yet drawn. */
@@ -49,6 +51,7 @@ export const usePage = create<PageState>(() => ({
   detail: "basics",
   selection: null,
   layers: LAYERS,
+  hurried: false,
   playing: false,
   speed: 1,
   pending: 0,
@@ -62,13 +65,24 @@ export const usePage = create<PageState>(() => ({
 export const getPage = usePage.getState;
 export const setPage = usePage.setState;
 
+const ANIMATION_MS = 350;
+let movedAt = Number.NEGATIVE_INFINITY;
+
+function isHurried(scene: Scene | null): boolean {
+  const before = getPage();
+  if (scene?.position === before.scene?.position) return before.hurried;
+  const sinceLastMove = performance.now() - movedAt;
+  movedAt = performance.now();
+  return sinceLastMove < ANIMATION_MS;
+}
+
 /** Applies `update` and draws the recording's position anew. */
 export function redraw(update: Partial<PageState> = {}): void {
   const { recording, detail, selection } = { ...getPage(), ...update };
   const scene = recording?.kernel
     ? buildScene(recording, recording.kernel, detail, selection)
     : null;
-  setPage({ ...update, scene, status: recording?.status ?? null });
+  setPage({ ...update, scene, hurried: isHurried(scene), status: recording?.status ?? null });
 }
 
 export function select(selection: Selection | null): void {

@@ -42,6 +42,7 @@ const Machine = memo(function Machine() {
   const scene = usePage((page) => page.scene);
   const status = usePage((page) => page.status);
   const view = usePage((page) => page.view);
+  const hurried = usePage((page) => page.hurried);
   if (!scene || !status) {
     return (
       <main className="stage waiting">
@@ -55,7 +56,7 @@ const Machine = memo(function Machine() {
         <ProgramPane scene={scene} status={status} />
         <Console />
       </aside>
-      <main className="stage">
+      <main className="stage" data-hurried={hurried}>
         <Banners />
         <Guard resetOn={scene}>
           {view === "basics" ? (
