@@ -9,6 +9,7 @@ namespace agent {
 namespace {
 
 constinit const vms::AddressSpace* recorded = nullptr;
+constinit std::array<std::source_location, max_cores + 1> latest_probes{};
 
 void emit_for_core(RecordType type, u64 first, u64 second = 0) {
     emit({.type = type, .core = static_cast<u8>(bare::current_cpu()), .words = {first, second}});
@@ -84,6 +85,7 @@ void probe(Probe name, Word first, Word second, Word third, std::source_location
     using namespace agent;
     const bare::CpuId cpu = bare::current_cpu();
     if (cpu == bare::agent_cpu()) return;  // booting
+    latest_probes[cpu] = where;
 
     AccessedWords accessed;
     if (recorded != nullptr && (name == Probe::access_done || name == Probe::access_refused)) {
@@ -100,6 +102,11 @@ void probe(Probe name, Word first, Word second, Word third, std::source_location
     }
     accessed.observe_all();
     emit_evidence(name, first.bits, second.bits);
+}
+
+std::source_location bare::latest_probe_or(std::source_location fallback) {
+    const std::source_location latest = agent::latest_probes[current_cpu()];
+    return latest.line() != 0 ? latest : fallback;
 }
 
 void report_change(Field field, const void* location, u64 before, u64 after) {

@@ -81,6 +81,17 @@ void Scheduler::set_state(CoreState state) {
     core.awaited = nullptr;
 }
 
+// The shootdown of a held call is held too, except on the cores that are moving anyway.
+CoreSet Scheduler::cores_due_to_answer() const {
+    CoreSet due = 0;
+    for (CoreSet rest = in_calls_; rest != 0; rest &= rest - 1) {
+        const CoreId asker = std::countr_zero(rest);
+        const bool asker_moves = (run_.movers & only(asker)) != 0;
+        due |= cores_[asker].interrupts & (asker_moves ? ~CoreSet{0} : run_.movers);
+    }
+    return due;
+}
+
 // A lone call runs until it waits, and then the answers come in order. Calls that overlap, and
 // the answers to them, take turns as the seed says.
 std::optional<Scheduler::Turn> Scheduler::choose() const {
@@ -90,14 +101,15 @@ std::optional<Scheduler::Turn> Scheduler::choose() const {
         const CoreId core = std::countr_zero(rest);
         if (!cores_[core].is_blocked()) ready |= only(core);
     }
-    if ((ready | interrupted_) == 0) return std::nullopt;
+    const CoreSet interrupted = cores_due_to_answer();
+    if ((ready | interrupted) == 0) return std::nullopt;
 
     const u64 ready_count = std::popcount(ready);
-    const u64 pick = (moving & (moving - 1)) == 0 ? 0
-                                                  : scramble(run_.seed, turns_) %
-                                                        (ready_count + std::popcount(interrupted_));
+    const u64 pick = (moving & (moving - 1)) == 0
+                         ? 0
+                         : scramble(run_.seed, turns_) % (ready_count + std::popcount(interrupted));
     if (pick < ready_count) return Turn{nth_core(ready, pick), false};
-    return Turn{nth_core(interrupted_, pick - ready_count), true};
+    return Turn{nth_core(interrupted, pick - ready_count), true};
 }
 
 Scheduler::Turn Scheduler::next_turn() {
@@ -125,7 +137,7 @@ void Scheduler::await_turn() {
     for (;;) {
         while (holder_ != self) bare::halt_until_woken();
         if (!turn_is_for_interrupt_) return;
-        interrupted_ &= ~only(self);
+        for (Core& asker : cores_) asker.interrupts &= ~only(self);
         bare::deliver_interrupt();
         hand_over();
     }

@@ -22,6 +22,7 @@ struct Core {
     Call call;
     Probe next_probe = Probe::call_begin;
     const FunctionRef<bool()>* awaited = nullptr;
+    CoreSet interrupts = 0;  // the cores that this one has interrupted, until they answer
 
     bool is_blocked() const { return awaited != nullptr && !(*awaited)(); }
 };
@@ -58,7 +59,7 @@ public:
     void set_state(CoreState state);
 
     // The target answers in a turn of its own, whether it is idle, waiting or held.
-    void interrupt(CoreId core) { interrupted_ |= only(core); }
+    void interrupt(CoreId core) { cores_[bare::current_cpu()].interrupts |= only(core); }
 
     CoreSet cores_in_calls() const { return in_calls_; }
     std::span<const Core> cores() const { return {cores_.data(), platform::core_count()}; }
@@ -69,6 +70,7 @@ private:
         bool is_for_interrupt = false;
     };
 
+    CoreSet cores_due_to_answer() const;
     std::optional<Turn> choose() const;
     Turn next_turn();
     void hand_over();
@@ -81,7 +83,6 @@ private:
     bool has_moved_ = false;
     u64 turns_ = 0;
     CoreSet in_calls_ = 0;
-    CoreSet interrupted_ = 0;
     Run run_;
     StepFilter filter_;
     std::array<Core, max_cores> cores_;

@@ -143,3 +143,24 @@ test("a killed server is reported, and after a restart the page carries on", asy
     await server.stop();
   }
 });
+
+test("a panic shows its cause and its source line, and the past stays", async ({
+  app,
+  page,
+  server,
+}) => {
+  const machine = await server.api("POST", "machines", {});
+  await app.show(machine);
+  for (const name of "abc") {
+    await app.type(`${name} = mmap(NULL, 4K, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS)`);
+  }
+  const { entities } = await server.api("GET", `machines/${machine.id}/state`);
+  const leftLink = `${entities.tree["0x0"].root} + 24`;
+  await app.type(`store(${leftLink}, 0xdead0000)`);
+  await app.type("munmap(c, 4K)");
+
+  await expect(page.locator(".banner").first()).toContainText("faulted on the address 0xdead00");
+  await expect(page.locator(".excerpt.shown .current").first()).toContainText("tree_visit");
+  await app.press("Shift+ArrowLeft", 2);
+  await expect(page.locator(".strip .vma")).toHaveCount(3);
+});

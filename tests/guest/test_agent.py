@@ -107,6 +107,18 @@ def test_a_fault_waits_for_a_held_munmap_and_answers_its_shootdown(boot):
     assert_sound(guest)
 
 
+def test_a_call_on_another_core_leaves_a_held_shootdown_held(boot):
+    guest = boot()
+    a = mmap(guest, PAGE, flags=POPULATE).value
+    guest.start(0, "munmap", [a, PAGE])
+    guest.advance(frozenset({"tlb_answer"}))
+    progress = guest.run(2, "owner", [a])
+    assert progress.finished[2].value == 0
+    assert progress.held[0].waits_for.cores == (1, 3)
+    assert guest.advance().finished[0].value == 0
+    assert_sound(guest)
+
+
 def test_a_fixed_mapping_waits_out_a_reservation(boot):
     guest = boot()
     hold(guest, 0, "superblock_commit", "mmap", 0, 2 * G, RW, ANONYMOUS)
@@ -197,8 +209,9 @@ def test_a_panic_names_its_line_and_keeps_the_steps_before_it(victim):
 
 def test_a_wild_pointer_panics(victim):
     victim.call("store", victim.root + NODE_LEFT, 0xDEAD_0000)
-    with pytest.raises(MachineError, match="the kernel itself faulted on the address 0xdead00"):
+    with pytest.raises(MachineError, match="faulted on the address 0xdead00") as raised:
         victim.call("munmap", victim.pages[2], PAGE)
+    assert "Probe::tree_visit" in source_line(raised.value.file, raised.value.line)
 
 
 def test_a_search_that_goes_round_a_cycle_panics(victim):

@@ -12,7 +12,7 @@ from pagewalk.trace.file import TraceFile
 NODE_LEFT = 24  # the offset of a node's link to its left child
 MAPS = [f"{name} = mmap(NULL, 4K, {RW})" for name in "abc"]
 UNMAP = "munmap(c, 4K)"  # the lowest VMA, so the search follows the root's left link
-CAUSE = "the kernel itself faulted on the address 0xdead00"
+CAUSE = "after this line, the kernel faulted on the address 0xdead00"
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +43,7 @@ def test_a_panic_loses_one_machine_and_keeps_its_past(server, machine, damage):
     assert (status["activity"], status["pid"], failure["kind"]) == ("failed", None, "panic")
     assert f"{failure['file']}:{failure['line']}: {CAUSE}" in message
     source = server.http.get(f"/api/source/{failure['file']}").text.splitlines()
-    assert "verify(" in source[failure["line"] - 1]
+    assert "Probe::tree_visit" in source[failure["line"] - 1]
 
     assert refused(machine.get("/state"), 409) == message
     assert machine.steps(before)[-1]["args"][0] == "0xdead0000"
@@ -78,6 +78,6 @@ def test_run_gives_status_3_and_both_lines_of_a_panic(tmp_path, damage):
     assert (done.returncode, done.stderr.count("\n")) == (3, 1)
     place = re.search(rf"wild\.yaml, line 7: .* at (\S+):(\d+): {CAUSE}", done.stderr)
     source = (ASSETS / "source" / place[1]).read_text().splitlines()
-    assert "verify(" in source[int(place[2]) - 1]
+    assert "Probe::tree_visit" in source[int(place[2]) - 1]
     assert json.loads(done.stdout)["scenarios"][0]["error"] in done.stderr
     assert list(TraceFile(trace).steps())[-1]["args"][0] == "0xdead0000"

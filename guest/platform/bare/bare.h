@@ -27,6 +27,7 @@ void deliver_interrupt();
 // decides which core moves.
 [[noreturn]] void run_agent();
 [[noreturn]] void run_core();
+std::source_location latest_probe_or(std::source_location fallback);
 void report_panic(const char* message, u64 value, std::source_location where);
 
 }  // namespace bare

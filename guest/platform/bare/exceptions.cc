@@ -69,9 +69,11 @@ Result<u64> result_of(AccessResult access) {
 
 extern "C" void handle_exception(ExceptionFrame& frame) {
     if (frame.rip < address_of(accesses_start) || frame.rip >= address_of(accesses_end)) {
-        verify(frame.vector != page_fault, "the kernel itself faulted on the address",
-               x86::fault_address().value);
-        platform::panic("the CPU raised an exception at the instruction", frame.rip);
+        // This handler's own line would tell a reader nothing.
+        const auto where = bare::latest_probe_or(std::source_location::current());
+        verify(frame.vector != page_fault, "after this line, the kernel faulted on the address",
+               x86::fault_address().value, where);
+        platform::panic("after this line, the CPU raised an exception at", frame.rip, where);
     }
     if (const Result<> served = serve(frame); !served) {
         frame.rdx = static_cast<u64>(served.error());

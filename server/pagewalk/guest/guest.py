@@ -97,7 +97,7 @@ class Guest:
     ) -> Progress:
         """Moves the calls of `cores` by one step or more, until a probe in `stop_before`.
 
-        It also returns when none of them can move. Every core answers shootdowns meanwhile.
+        It also returns when none of them can move. Every core answers their shootdowns meanwhile.
         """
         movers = schema.WORD_MASK if cores is None else sum(1 << core for core in set(cores))
         return self._run({"start_core": 0}, movers=movers, stop_before=stop_before)
