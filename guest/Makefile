@@ -12,17 +12,18 @@ SOURCES = $(shell cd .. && find guest agent tests/host -name '*.cc' -o -name '*.
 NO_ASLR = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
 .PHONY: kernel wire test test-address test-thread lint format
+.SILENT:
 
 kernel: wire $(BUILD)/kernel/build.ninja
 	$(CMAKE) --build $(BUILD)/kernel -- --quiet
-	$(CMAKE) --install $(BUILD)/kernel --prefix "$(ROOT)/server/pagewalk/assets"
+	$(CMAKE) --install $(BUILD)/kernel --prefix "$(ROOT)/server/pagewalk/assets" >/dev/null
 
 wire:
 	"$(BIN)/python" ../tools/generate_wire.py
 
 $(BUILD)/kernel/build.ninja:
 	$(CMAKE) -G Ninja -S . -B $(@D) --toolchain cmake/zig.cmake -DZIG="$(ZIG)" \
-		-DCMAKE_INSTALL_MESSAGE=NEVER --log-level=WARNING
+		--log-level=WARNING
 
 $(BUILD)/address/build.ninja: SANITIZERS = address,undefined
 $(BUILD)/thread/build.ninja: SANITIZERS = thread

@@ -28,8 +28,8 @@ Result<Source> find_source_locked(const LockedBuckets& buckets, Range range) {
     return source;
 }
 
-// As on Linux, running out of frames here does not undo the call: the pages fault later.
-void populate_if_locked(AddressSpace& space, Range added, Attributes attributes) {
+// For MAP_LOCKED. As on Linux, running out of frames does not undo the call: pages fault later.
+void populate_if_pinned(AddressSpace& space, Range added, Attributes attributes) {
     if (attributes.flags.locked && !added.empty()) {
         std::ignore = space.populate(added, attributes.prot);
     }
@@ -49,7 +49,7 @@ bool grow_in_place_locked(AddressSpace& space, const LockedBuckets& buckets, con
     Node& vma = *source.last_vma;
     probe(Probe::vma_grow, added.start, added.size(), &vma);
     vma.size = vma.size + added.size();
-    populate_if_locked(space, added, source.attributes);
+    populate_if_pinned(space, added, source.attributes);
     return true;
 }
 
@@ -66,7 +66,7 @@ Result<VirtAddr> move_locked(AddressSpace& space, const LockedBuckets& buckets, 
     } else {
         TRY(unmap_locked(space, buckets, old));
     }
-    populate_if_locked(space, {target.range.start + source.range.size(), target.range.end},
+    populate_if_pinned(space, {target.range.start + source.range.size(), target.range.end},
                        source.attributes);
     return target.range.start;
 }
