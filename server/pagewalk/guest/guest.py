@@ -139,8 +139,7 @@ class Guest:
         self, core: int, function: str, args: Sequence[int]
     ) -> dict[str, int | tuple[int, ...]]:
         definition = schema.FUNCTIONS[function]
-        defaults = (parameter.default or 0 for parameter in definition.parameters[len(args) :])
-        words = tuple(arg & schema.WORD_MASK for arg in (*args, *defaults))
+        words = definition.all_args(args)
         if function == "store" and self._is_kernel_memory(words[0]):
             self._raw_writers.add(core)
         return {"start_core": core + 1, "function": definition.id, "args": words}
@@ -202,8 +201,7 @@ class Guest:
             elif kind == _ZEROED:
                 recording.zeroed(first)
             elif kind == _FINISHED and (second == 0 or second in schema.ERROR_BY_CODE):
-                error = schema.ERROR_BY_CODE.get(second)
-                progress.finished[core] = Outcome(None if error else first, error)
+                progress.finished[core] = Outcome.from_words(first, second)
             elif kind == _HELD and ident < _PROBE_COUNT and first < len(_WAIT_KINDS):
                 wait = describe_wait(_WAIT_KINDS[first], second, third) if first else None
                 progress.held[core] = Held(schema.PROBE_BY_ID[ident].name, wait)

@@ -2,14 +2,11 @@
 
 from collections import defaultdict
 
-from pagewalk.wire.schema import FIELD_BY_ID, FIELDS
+from pagewalk.wire.schema import FIELDS, PAGE_SIZE
 from pagewalk.wire.state import Change, State, Step
-
-PAGE_SIZE = 4096
 
 _TLB = FIELDS["tlb.cores"].id
 _WORD = FIELDS["word.value"].id
-_DEFAULTS = [field.default for field in FIELD_BY_ID]
 
 # A step with more changes than this stands for bulk work, whose intermediate values nobody sees.
 _MOST_UNMERGED_CHANGES = 256
@@ -57,12 +54,7 @@ class Recording:
     def change(self, change: Change) -> None:
         self._changes.append(change)
         field, key, _, new, run = change
-        if run > 1:
-            self.state.set(field, key, new, run)
-        elif new == _DEFAULTS[field]:
-            self.state.columns[field].pop(key, None)
-        else:
-            self.state.columns[field][key] = new
+        self.state.set(field, key, new, run)
 
     def observe(self, field: int, key: int, value: int) -> None:
         old = self.state.columns[field].get(key, 0)

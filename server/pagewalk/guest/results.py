@@ -1,6 +1,8 @@
 """What the agent reports when the cores stop moving."""
 
-from typing import NamedTuple
+from typing import NamedTuple, Self
+
+from pagewalk.wire.schema import ERROR_BY_CODE
 
 
 class Outcome(NamedTuple):
@@ -8,6 +10,10 @@ class Outcome(NamedTuple):
 
     value: int | None
     error: str | None
+
+    @classmethod
+    def from_words(cls, value: int, error_code: int) -> Self:
+        return cls(None, ERROR_BY_CODE.get(error_code)) if error_code else cls(value, None)
 
 
 class Wait(NamedTuple):

@@ -8,16 +8,15 @@ from typing import NamedTuple, cast
 from pagewalk.language import literals, mistakes
 from pagewalk.language.grammar import Operation, ShapeError, compile_shape
 from pagewalk.language.tokens import Tokens
-from pagewalk.wire.schema import CONSTANTS, FUNCTIONS, WORD_MASK
+from pagewalk.wire.schema import CONSTANTS, FUNCTIONS, PAGE_SIZE, WORD_MASK
 
 # A value of None is bound but not known yet: a file is checked before its calls have results.
 Names = Mapping[str, int | None]
 
-_PAGE_SIZE = CONSTANTS["PAGE_SIZE"]
 _SC_PAGESIZE = 30
 _CONSTANTS = {name: value & WORD_MASK for name, value in CONSTANTS.items()} | {
     "nullptr": 0,
-    "PAGE_SHIFT": _PAGE_SIZE.bit_length() - 1,
+    "PAGE_SHIFT": PAGE_SIZE.bit_length() - 1,
     "SIZE_MAX": WORD_MASK,
     "_SC_PAGESIZE": _SC_PAGESIZE,
     "_SC_PAGE_SIZE": _SC_PAGESIZE,
@@ -103,7 +102,7 @@ def _complete(tokens: Tokens, call: Operation, given: list[int | None]) -> tuple
     defaults = [parameter.default for parameter in function.parameters[len(given) :]]
     if len(given) > len(function.parameters) or None in defaults:
         raise tokens.error(call.at, mistakes.wrong_argument_count(function, len(given)))
-    return tuple([(value or 0) & WORD_MASK for value in given + defaults])
+    return function.all_args([value or 0 for value in given])
 
 
 def _run(operations: Sequence[Operation], tokens: Tokens, names: Names) -> list[int | None]:
@@ -145,7 +144,7 @@ def _look_up(tokens: Tokens, index: int, names: Names) -> int | None:
 
 def _inner_call(word: str, args: list[int | None]) -> int:
     if _PAGE_SIZE_QUERIES.get(word) == args:
-        return _PAGE_SIZE
+        return PAGE_SIZE
     if word in FUNCTIONS:
         raise ValueError(
             f"A call cannot be part of an expression. Write `x = {word}(...)` first, then use x."

@@ -16,7 +16,7 @@ from pagewalk.trace.calls import Call
 from pagewalk.trace.file import write_trace
 from pagewalk.trace.recording import Recording
 from pagewalk.trace.store import STEP_LIMIT
-from pagewalk.wire.schema import FIELD_BY_ID, FUNCTIONS, WORD_MASK
+from pagewalk.wire.schema import FIELD_BY_ID, FUNCTIONS
 from pagewalk.wire.state import State, Step
 
 BUSY = Outcome(None, "EBUSY")
@@ -92,7 +92,8 @@ class Machine:
         self.check_core(core)
         if core in self.running:
             return BUSY
-        call = Call(self.call_count, core, function, _all_args(function, args), text, note=note)
+        words = FUNCTIONS[function].all_args(args)
+        call = Call(self.call_count, core, function, words, text, note=note)
         self._launch(call, hold=False)
         return self._outcome(call)
 
@@ -284,12 +285,6 @@ class Machine:
         guest, self._guest = self._guest, None
         if guest:
             guest.close()
-
-
-def _all_args(function: str, args: Sequence[int]) -> tuple[int, ...]:
-    omitted = FUNCTIONS[function].parameters[len(args) :]
-    defaults = [parameter.default for parameter in omitted if parameter.default is not None]
-    return tuple(arg & WORD_MASK for arg in (*args, *defaults))
 
 
 def _digest(snapshot: State) -> int:

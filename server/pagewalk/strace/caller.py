@@ -5,19 +5,13 @@ from functools import lru_cache
 from typing import Protocol
 
 from pagewalk.guest.results import Outcome
-from pagewalk.wire.schema import CONSTANTS, FUNCTIONS, WORD_MASK
+from pagewalk.wire.schema import CONSTANTS, FUNCTIONS, PAGE_SIZE, WORD_MASK
 from pagewalk.wire.state import State
-
-PAGE_SIZE = CONSTANTS["PAGE_SIZE"]
 
 # Touching stops with this share of the frames free, for the nodes that later mappings need.
 _RESERVED_SHARE = 8
 _ENTRIES_PER_TABLE = 512
 _TABLES_AT_THE_EDGES = 6 * PAGE_SIZE
-_FLAG_PREFIXES = {("mmap", 2): "PROT_", ("mmap", 3): "MAP_", ("mprotect", 2): "PROT_"} | {
-    ("mremap", 3): "MREMAP_",
-    ("madvise", 2): "MADV_",
-}
 
 
 class Target(Protocol):
@@ -107,10 +101,10 @@ def _cost(size: int) -> int:
 def _spell(function: str, args: Sequence[int]) -> str:
     """A call as a line that can be pasted into the console."""
     words = []
-    for index, value in enumerate(args):
-        if prefix := _FLAG_PREFIXES.get((function, index)):
-            words.append(_spell_flags(prefix, value))
-        elif FUNCTIONS[function].parameters[index].type == "address":
+    for parameter, value in zip(FUNCTIONS[function].parameters, args, strict=False):
+        if parameter.choices:
+            words.append(_spell_flags(parameter.choices, value))
+        elif parameter.type == "address":
             words.append(hex(value) if value else "NULL")
         else:
             words.append(_spell_size(value))

@@ -17,7 +17,7 @@ from pagewalk.strace import syntax
 from pagewalk.strace.arguments import MEMORY_CALLS, creates_thread, read_arguments
 from pagewalk.strace.source import Source
 from pagewalk.strace.syntax import CREATING_CALLS, FOLLOWED_CALLS, Ending, Start
-from pagewalk.wire.schema import CONSTANTS
+from pagewalk.wire.schema import PAGE_SIZE
 
 # Names for what is no call: a thread's end, and strace's word that it follows a new one.
 GONE, ATTACHED = "gone", "attached"
@@ -198,6 +198,6 @@ class Log:
         asked = call.args[0] if call.args else 0
         if asked and (ending.value == asked or hex(asked).startswith(hex(ending.value))):
             return ending.value != asked
-        if ending.value == 0 or (call.name != "brk" and ending.value % CONSTANTS["PAGE_SIZE"]):
+        if ending.value == 0 or (call.name != "brk" and ending.value % PAGE_SIZE):
             return True
         return len(hex(ending.value)) < min(self._address_digits, default=0)

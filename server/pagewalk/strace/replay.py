@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from typing import Any, BinaryIO
 
 from pagewalk.strace.arguments import MEMORY_CALLS
-from pagewalk.strace.caller import PAGE_SIZE, Caller, Target
+from pagewalk.strace.caller import Caller, Target
 from pagewalk.strace.log import Call, Log
 from pagewalk.strace.space import Space
 from pagewalk.strace.syntax import EXECUTING_CALLS
 from pagewalk.strace.threads import Threads
 from pagewalk.strace.translator import Skip, Translator
+from pagewalk.wire.schema import PAGE_SIZE
 
 # These need their range to be mapped, which is certain only at their first line. The others
 # receive a range, which is certainly free only at their last.

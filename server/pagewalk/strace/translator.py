@@ -3,10 +3,10 @@
 from enum import Enum
 
 from pagewalk.strace.addresses import Piece, joined
-from pagewalk.strace.caller import PAGE_SIZE, Caller
+from pagewalk.strace.caller import Caller
 from pagewalk.strace.log import Call
 from pagewalk.strace.space import Space
-from pagewalk.wire.schema import CONSTANTS, WORD_MASK
+from pagewalk.wire.schema import CONSTANTS, PAGE_SIZE, WORD_MASK
 
 
 def _bits(*names: str) -> int:

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from pagewalk.guest.results import Outcome
-from pagewalk.wire.schema import ERROR_BY_CODE, PROBES
+from pagewalk.wire.schema import PROBES
 from pagewalk.wire.state import Step
 
 CALL_BEGIN = PROBES["call_begin"].id
@@ -56,9 +56,7 @@ def attribute_steps(
             call.begin = at
         elif probe == CALL_END:
             value, error, _ = args
-            call.outcome = (
-                Outcome(None, ERROR_BY_CODE.get(error)) if error else Outcome(value, None)
-            )
+            call.outcome = Outcome.from_words(value, error)
             call.end = at + 1
     return ids
 

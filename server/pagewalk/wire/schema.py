@@ -1,5 +1,6 @@
 """Typed access to the generated definitions. An id is a position in the definitions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -39,6 +40,7 @@ class Parameter:
     name: str
     type: str
     default: int | None
+    choices: str | None  # the prefix of the constants that fit
 
 
 @dataclass(frozen=True)
@@ -47,6 +49,11 @@ class Function:
     name: str
     parameters: tuple[Parameter, ...]
     returns: str
+
+    def all_args(self, given: Sequence[int]) -> tuple[int, ...]:
+        """The arguments as 64-bit words, with the defaults of those left out."""
+        defaults = (parameter.default or 0 for parameter in self.parameters[len(given) :])
+        return tuple([arg & WORD_MASK for arg in (*given, *defaults)])
 
 
 FIELDS = {
@@ -61,7 +68,10 @@ FUNCTIONS = {
     name: Function(
         index,
         name,
-        tuple(Parameter(p["name"], p["type"], p.get("default")) for p in call["params"]),
+        tuple(
+            Parameter(p["name"], p["type"], p.get("default"), p.get("choices"))
+            for p in call["params"]
+        ),
         call["returns"],
     )
     for index, (name, call) in enumerate(generated.CALLS.items())
@@ -69,6 +79,7 @@ FUNCTIONS = {
 FIELD_BY_ID = tuple(FIELDS.values())
 PROBE_BY_ID = tuple(PROBES.values())
 CONSTANTS: dict[str, int] = generated.CONSTANTS
+PAGE_SIZE = CONSTANTS["PAGE_SIZE"]
 ERROR_BY_CODE: dict[int, str] = {error["code"]: name for name, error in generated.ERRORS.items()}
 VIOLATION_BY_ID: tuple[str, ...] = tuple(generated.VIOLATIONS.values())
 

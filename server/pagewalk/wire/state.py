@@ -41,12 +41,13 @@ class State:
 
     def set(self, field: int, key: int, value: int, run: int = 1) -> None:
         column = self.columns[field]
-        if value == FIELD_BY_ID[field].default:
+        if run != 1:
             for each in range(key, key + run):
-                column.pop(each, None)
+                self.set(field, each, value)
+        elif value == FIELD_BY_ID[field].default:
+            column.pop(key, None)
         else:
-            for each in range(key, key + run):
-                column[each] = value
+            column[key] = value
 
     def apply(self, changes: Iterable[Change]) -> None:
         for field, key, _, new, run in changes:
