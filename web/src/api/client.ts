@@ -2,7 +2,17 @@
 
 import type { RawStep } from "../wire/steps";
 import type { Entities } from "../wire/table";
-import type { Call, CallReply, Example, Line, LogOptions, Status } from "./types";
+import type {
+  Call,
+  CallReply,
+  Comparison,
+  Example,
+  Line,
+  LogOptions,
+  Settings,
+  Status,
+  Variation,
+} from "./types";
 
 export const UNREACHABLE = 0;
 
@@ -56,14 +66,23 @@ async function request<T>(method: string, path: string, body?: unknown): Promise
   return JSON.parse(await fetchText(method, path, body));
 }
 
+/** Leaves out what is not given. A list becomes its items, joined by commas. */
+function queryOf(parameters: object): string {
+  const given = Object.entries(parameters).filter(([, value]) => value !== undefined);
+  const query = String(new URLSearchParams(given.map(([key, value]) => [key, String(value)])));
+  return query && `?${query}`;
+}
+
 /** Uses XMLHttpRequest, since fetch cannot report how much has been sent. */
 function upload(file: File, options: LogOptions, onProgress: (sent: number) => void) {
-  const query = new URLSearchParams({ name: file.name });
-  if (options.cores !== null) query.set("cores", String(options.cores));
-  if (options.touch) query.set("touch", "true");
+  const query = queryOf({
+    name: file.name,
+    cores: options.cores ?? undefined,
+    touch: options.touch || undefined,
+  });
   return new Promise<Status>((resolve, reject) => {
     const xhr = new XMLHttpRequest();
-    xhr.open("POST", `api/open?${query}`);
+    xhr.open("POST", `api/open${query}`);
     xhr.setRequestHeader("Content-Type", "application/octet-stream");
     xhr.upload.onprogress = (event) => onProgress(event.loaded);
     xhr.onerror = () =>
@@ -78,9 +97,10 @@ function upload(file: File, options: LogOptions, onProgress: (sent: number) => v
 
 export const server = {
   examples: () => request<Example[]>("GET", "examples"),
-  openExample: (name: string) => request<Status>("POST", `examples/${encodeURIComponent(name)}`),
+  openExample: (name: string, variation: Variation = {}) =>
+    request<Status>("POST", `examples/${encodeURIComponent(name)}${queryOf(variation)}`),
   machines: () => request<Status[]>("GET", "machines"),
-  create: (cores: number, memory: string) => request<Status>("POST", "machines", { cores, memory }),
+  create: (settings: Partial<Settings>) => request<Status>("POST", "machines", settings),
   source: (path: string) => fetchText("GET", `source/${path}`),
   upload,
 };
@@ -99,7 +119,30 @@ export function machineApi(id: string) {
     remove: () => fetchText("DELETE", base),
     call: (text: string, core: number, hold: boolean) =>
       request<CallReply>("POST", `${base}/calls`, { do: text, core, hold }),
-    advance: (detail: string) => request<Status>("POST", `${base}/advance`, { detail }),
+    advance: (detail: string, core?: number) =>
+      request<Status>("POST", `${base}/advance`, { detail, core }),
+    check: () => request<{ violations: string[] }>("GET", `${base}/check`),
+    branch: (step: number) => request<Status>("POST", `${base}/branch`, { step }),
+    twin: (variation: Variation) => request<Status>("POST", `${base}/twin`, variation),
+    compare: (other: string, step?: number, otherStep?: number) =>
+      request<Comparison>(
+        "GET",
+        `${base}/compare${queryOf({ with: other, step, with_step: otherStep })}`,
+      ),
+    journal: (step?: number) => fetchText("GET", `${base}/journal${queryOf({ step })}`),
+    startWorkload: (name: string, count: number) =>
+      request<Status>("POST", `${base}/workload`, { name, count }),
+    pauseWorkload: () => request<Status>("POST", `${base}/pause`),
+    /** The position after the latest change to a key's fields that lies before `before`. */
+    lastChange: (fieldPrefix: string, key: string, before: number) =>
+      request<{ step: number | null }>(
+        "GET",
+        `${base}/last_change${queryOf({ field_prefix: fieldPrefix, key, before })}`,
+      ),
+    explore: (preemptions: number, maxSchedules: number) =>
+      request<Status>("POST", `${base}/explore`, { preemptions, max_schedules: maxSchedules }),
+    stopExploring: () => fetchText("DELETE", `${base}/explore`),
+    openFinding: () => request<Status>("POST", `${base}/explore/open`),
     cancel: () => request<Status>("POST", `${base}/cancel`),
     stateAt: (step: number) => request<{ entities: Entities }>("GET", `${base}/state?step=${step}`),
     steps: windowOf<RawStep>("steps", "steps"),

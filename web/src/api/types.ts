@@ -1,14 +1,25 @@
 // The shapes of docs/http.md.
 
+import type { Entities } from "../wire/table";
+
 export interface Config {
   cores: number;
   memory: string;
   design: string;
+  bugs: string[];
+  app: string;
   accel: string;
 }
 
+/** What a new machine is booted with. */
+export type Settings = Omit<Config, "accel">;
+
+/** What replaces the choices of a scenario, or of the machine that gets a twin. */
+export type Variation = Partial<Pick<Config, "design" | "bugs">>;
+
 export interface WaitsFor {
   kind: string;
+  key: number;
   cores: number[];
   text: string;
 }
@@ -18,6 +29,77 @@ export interface Held {
   call: number;
   probe: string | null;
   waits_for: WaitsFor | null;
+  /** The cores that have yet to answer this call's shootdown. */
+  owed: number[];
+}
+
+/** One core of a deadlock. It waits for the next, and the last for the first. */
+export interface Waiter {
+  core: number;
+  call: number;
+  waits_for: WaitsFor;
+}
+
+export interface Tally {
+  probes: number;
+  faults: number;
+  lock_waits: number;
+  shootdowns: number;
+}
+
+export interface MachineTally extends Tally {
+  calls: number;
+  steps: number;
+}
+
+export interface Hazard {
+  text: string;
+  step: number | null;
+}
+
+export interface ScheduledMove {
+  core: number;
+  call: string;
+  /** The probe that the call is about to pass after the move. Null lets it end or block. */
+  until: string | null;
+  occurrence: number;
+}
+
+export interface Finding {
+  kind: "invariant" | "panic" | "deadlock" | "translation" | "results";
+  text: string;
+  preemptions: number;
+  schedule: ScheduledMove[];
+}
+
+export interface Exploration {
+  running: boolean;
+  tried: number;
+  queued: number;
+  /** How many preemptions the schedules have that are being tried. */
+  preemptions: number;
+  bound: number;
+  complete: boolean;
+  seconds: number;
+  notice: string | null;
+  failure: Finding | null;
+}
+
+/** A summary of a machine that runs freely. */
+export interface Live {
+  workload: string;
+  count: number;
+  running: boolean;
+  seconds: number;
+  free_bytes: number | string;
+  entities: Entities;
+}
+
+export interface Failure {
+  kind: string;
+  message: string;
+  file: string | null;
+  line: number | null;
 }
 
 export interface Program {
@@ -36,7 +118,7 @@ export interface Status {
   id: string;
   revision: number;
   config: Config;
-  activity: "idle" | "held" | "working" | "failed";
+  activity: "idle" | "held" | "working" | "free" | "failed";
   first_step: number;
   steps: number;
   first_call: number;
@@ -46,7 +128,18 @@ export interface Status {
   program: Program | null;
   job: { label: string; done: number; total: number } | null;
   notice: string | null;
-  failure: { kind: string; message: string; file: string | null; line: number | null } | null;
+  failure: Failure | null;
+  deadlock: Waiter[] | null;
+  /** Where to continue from after a failure, a deadlock or damage. */
+  last_good_step: number | null;
+  /** The last position that can be branched from. Null means all of them. */
+  replayable_until: number | null;
+  parent: { id: string; step: number } | null;
+  twin: string | null;
+  tally: MachineTally;
+  hazards: Hazard[];
+  exploration: Exploration | null;
+  live: Live | null;
 }
 
 export interface Call {
@@ -61,6 +154,11 @@ export interface Call {
   value: string | null;
   error: string | null;
   note: string | null;
+  /** Why the kernel refused it. */
+  reason: string | null;
+  /** An access of it succeeded against the page table. */
+  stale: boolean;
+  tally: Tally | null;
   interrupts: [core: number, position: number][];
 }
 
@@ -77,6 +175,7 @@ export interface Line {
 export interface CallReply {
   value?: string | null;
   error?: string | null;
+  reason?: string | null;
   call?: number | null;
   pending?: number;
   waits_for?: WaitsFor | null;
@@ -86,7 +185,29 @@ export interface Example {
   name: string;
   title: string;
   kind: "scenario" | "log";
+  group: string;
   description: string | null;
+}
+
+export interface CallResult {
+  value: string | null;
+  error: string | null;
+  tally: Tally | null;
+}
+
+export interface ComparedCall {
+  text: string;
+  core: number;
+  results: [CallResult | null, CallResult | null];
+  same: boolean;
+}
+
+export interface Comparison {
+  common_steps: number | null;
+  tallies: [MachineTally, MachineTally];
+  calls: ComparedCall[];
+  differences: [field: string, key: string, ours: string, theirs: string][];
+  difference_count: number;
 }
 
 export interface LogOptions {

@@ -78,7 +78,7 @@ export function openExample({ name, title }: Example): Promise<boolean> {
 }
 
 export function newMachine(cores: number, memory: string): Promise<boolean> {
-  return replaceMachine("Booting a machine", () => server.create(cores, memory));
+  return replaceMachine("Booting a machine", () => server.create({ cores, memory }));
 }
 
 export function openFile(file: File, options: LogOptions = { cores: null, touch: false }) {
@@ -95,7 +95,7 @@ async function loadExamples(): Promise<Example[]> {
 export function openFirstExample(): Promise<boolean> {
   return replaceMachine("Booting a machine", async () => {
     const [first] = await loadExamples();
-    return first ? server.openExample(first.name) : server.create(4, "256M");
+    return first ? server.openExample(first.name) : server.create({});
   });
 }
 
