@@ -1,21 +1,24 @@
 #include "agent/calls.h"
 
+#include "vms/api/api.h"
+#include "vms/api/checks.h"
 #include "vms/calls/access.h"
-#include "vms/calls/posix.h"
 
 namespace agent {
 namespace {
+
+namespace api = vms::api;
 
 Result<u64> as_word(Result<> result) {
     TRY(result);
     return 0;
 }
 
-Result<u64> as_word(Result<VirtAddr> result) { return TRY(result).value; }
+Result<u64> as_word(Result<vms::RwLock*> lock) { return api::handle_of(*TRY(lock)); }
 
-Result<u64> pte(VirtAddr address, u64 level) {
-    if (level < vms::leaf_level || level > vms::root_level) return fail(Error::einval);
-    return vms::PageTable::entry_at(address, level).bits;
+template <typename T>
+Result<u64> as_word(Result<T> result) {
+    return Word(TRY(result)).bits;
 }
 
 u64 owner(const vms::Superblocks& superblocks, VirtAddr address) {
@@ -23,40 +26,102 @@ u64 owner(const vms::Superblocks& superblocks, VirtAddr address) {
                                                 : vms::outside_bucket;
 }
 
+Result<u64> count_vmas(vms::AddressSpace& space, VirtAddr address, u64 size) {
+    u64 count = 0;
+    TRY(api::find_intersecting_vmas(space, address, size, [&](vms::Node&) { count++; }));
+    return count;
+}
+
+std::optional<VirtAddr> unless_left_out(u64 address) {
+    return address == ~u64{0} ? std::nullopt : std::optional(VirtAddr(address));
+}
+
 }  // namespace
 
 Result<u64> execute(vms::AddressSpace& space, const Call& call) {
     const auto& args = call.args;
     const VirtAddr address(args[0]);
+    const vms::Calls& posix = space.calls;
     switch (call.function) {
         case Function::mmap:
             // An anonymous mapping ignores its file descriptor, args[4].
-            return as_word(vms::mmap(space, address, args[1], args[2], args[3], args[5]));
+            return as_word(posix.mmap(space, address, args[1], args[2], args[3], args[5]));
         case Function::munmap:
-            return as_word(vms::munmap(space, address, args[1]));
+            return as_word(posix.munmap(space, address, args[1]));
         case Function::mprotect:
-            return as_word(vms::mprotect(space, address, args[1], args[2]));
+            return as_word(posix.mprotect(space, address, args[1], args[2]));
         case Function::madvise:
-            return as_word(vms::madvise(space, address, args[1], args[2]));
+            return as_word(posix.madvise(space, address, args[1], args[2]));
         case Function::mremap:
             return as_word(
-                vms::mremap(space, address, args[1], args[2], args[3], VirtAddr(args[4])));
+                posix.mremap(space, address, args[1], args[2], args[3], VirtAddr(args[4])));
+        case Function::mincore:
+            return posix.mincore(space, address, args[1], unless_left_out(args[2]));
+        case Function::malloc:
+            return as_word(posix.malloc(space, args[0]));
+        case Function::free:
+            return as_word(posix.free(space, address));
+
         case Function::load:
             return vms::load(address);
         case Function::store:
             return as_word(vms::store(address, args[1]));
         case Function::touch:
             return as_word(vms::touch(address, args[1]));
+
+        case Function::frames_alloc:
+            return as_word(api::frames_alloc(space, args[0]));
+        case Function::frames_free:
+            return as_word(api::frames_free(space, address, args[1]));
+        case Function::stat_free_phys_mem:
+            return api::stat_free_phys_mem(space);
+        case Function::stat_total_phys_mem:
+            return api::stat_total_phys_mem();
+        case Function::flush_tlb_all:
+            api::flush_tlb_all(space);
+            return 0;
+        case Function::pt_high_mutex:
+            return api::handle_of(api::pt_high_mutex(space));
+        case Function::vma_lock:
+            return as_word(api::vma_lock(space, address));
+        case Function::free_ranges_lock:
+            return as_word(api::free_ranges_lock(space, address));
+        case Function::insert:
+            return as_word(api::insert(space, *TRY(api::vma_with_handle(space, args[0]))));
+        case Function::erase:
+            return as_word(api::erase(space, *TRY(api::vma_with_handle(space, args[0]))));
+        case Function::find_intersecting_vma:
+            return as_word(api::find_intersecting_vma(space, address));
+        case Function::find_intersecting_vmas:
+            return count_vmas(space, address, args[1]);
+        case Function::validate:
+            return as_word(api::validate(space, address, args[1]));
+        case Function::allocate_range:
+            return as_word(api::allocate_range(space, address, args[1]));
+        case Function::reserve_range:
+            return as_word(api::reserve_range(space, args[0]));
+        case Function::free_range:
+            return as_word(api::free_range(space, address, args[1]));
+
+        case Function::read_lock:
+            return as_word(api::read_lock(*TRY(api::lock_with_handle(space, args[0]))));
+        case Function::write_lock:
+            return as_word(api::write_lock(*TRY(api::lock_with_handle(space, args[0]))));
+        case Function::unlock:
+            return as_word(api::unlock(*TRY(api::lock_with_handle(space, args[0]))));
+        case Function::new_vma:
+            return as_word(api::new_vma(space, address, args[1], args[2]));
         case Function::pte:
-            return pte(address, args[1]);
+            return api::pte(address, args[1]);
+        case Function::set_pte:
+            return as_word(api::set_pte(space, address, args[1]));
         case Function::virt_to_phys:
-            return vms::PageTable::translate(address).value_or(PhysAddr()).value;
+            return vms::translate(address).value_or(PhysAddr()).value;
+        case Function::invlpg:
+            api::invlpg(address);
+            return 0;
         case Function::owner:
             return owner(space.superblocks, address);
-        case Function::stat_free_phys_mem:
-            return space.memory.free_bytes();
-        case Function::stat_total_phys_mem:
-            return vms::PhysicalMemory::total_bytes();
     }
     platform::panic("the server asked for an unknown call", Word(call.function).bits);
 }

@@ -1,6 +1,6 @@
 #include "agent/keys.h"
 
-#include "agent/scheduler.h"
+#include "agent/core.h"
 
 namespace agent {
 namespace {
@@ -16,12 +16,25 @@ u64 index_in(const Array& array, const void* location) {
     return offset_from(array[0], location) / sizeof(array[0]);
 }
 
+template <typename T>
+bool lies_in(const T& object, const void* location) {
+    return offset_from(object, location) < sizeof(object);
+}
+
 u64 tree_or_lock_key(const vms::AddressSpace& space, const void* location) {
-    const u64 index = index_in(space.buckets, location);
-    if (index >= space.buckets.size()) return space.page_table.shared_tables_lock().key();
-    const vms::Bucket& bucket = space.buckets[index];
-    const bool is_of_vmas = offset_from(bucket.vmas, location) < sizeof(bucket.vmas);
-    return (is_of_vmas ? bucket.vmas.tree() : bucket.free_ranges.tree()).lock().key();
+    if (lies_in(space.page_table, location)) return vms::lock_keys::shared_tables;
+    if (lies_in(space.heap, location)) return vms::lock_keys::heap;
+    if (lies_in(space.memory, location)) return vms::lock_keys::frame_list;
+    const vms::Bucket& bucket = space.buckets[index_in(space.buckets, location)];
+    if (lies_in(bucket.vmas, location)) return bucket.vmas.tree().lock().key();
+    if (lies_in(bucket.taken, location)) return bucket.taken.tree().lock().key();
+    return bucket.free_ranges.tree().lock().key();
+}
+
+u64 heap_page_key(const void* location) {
+    const auto* slab =
+        platform::linear<vms::HeapSlab>(platform::physical(location).rounded_down(page_size));
+    return Word(&slab->records[index_in(slab->records, location)]).bits;
 }
 
 u64 child_key(const vms::Lower& lower, const void* location) {
@@ -37,7 +50,7 @@ u64 reservation_key(const vms::Trees& trees, const void* location) {
 }  // namespace
 
 u64 key_of(const vms::AddressSpace& space, Field field, const void* location) {
-    const vms::LLFree& llfree = space.memory.llfree();
+    const vms::LLFree* llfree = space.memory.llfree();
     switch (field) {
         case Field::superblock_owner:
             return index_in(space.superblocks.owners(), location);
@@ -45,6 +58,7 @@ u64 key_of(const vms::AddressSpace& space, Field field, const void* location) {
         case Field::tree_count:
         case Field::lock_state:
         case Field::lock_reader_cores:
+        case Field::lock_by_hand:
             return tree_or_lock_key(space, location);
         case Field::node_kind:
         case Field::node_start:
@@ -57,6 +71,7 @@ u64 key_of(const vms::AddressSpace& space, Field field, const void* location) {
         case Field::node_colour:
             return round_down(Word(location).bits, sizeof(vms::Node));
         case Field::slab_nodes:
+        case Field::free_block_size:
             return platform::physical(location).rounded_down(page_size).value;
         case Field::pte_value:
             return platform::physical(location).value;
@@ -65,19 +80,33 @@ u64 key_of(const vms::AddressSpace& space, Field field, const void* location) {
         case Field::shootdown_pending:
             return index_in(space.shootdowns.requests(), location);
         case Field::frame_tree_word:
-            return index_in(llfree.trees().words(), location);
+            return index_in(llfree->trees().words(), location);
         case Field::frame_child_word:
-            return child_key(llfree.lower(), location);
+            return child_key(llfree->lower(), location);
         case Field::frame_row_bits:
-            return index_in(llfree.lower().bits().rows(), location);
+            return index_in(space.memory.used_rows(), location);
+        case Field::lent_row_bits:
+            return index_in(space.memory.lent.rows(), location);
+        case Field::page_pool_count:
+            return index_in(space.memory.pooled()->pools(), location);
+        case Field::heap_pool_pages:
+        case Field::heap_pool_chunks_used:
+            return index_in(space.heap.pools(), location);
+        case Field::heap_page_start:
+        case Field::heap_page_chunk_size:
+        case Field::heap_page_used_0:
+        case Field::heap_page_used_1:
+        case Field::heap_page_used_2:
+        case Field::heap_page_used_3:
+            return heap_page_key(location);
         case Field::reservation_word:
-            return reservation_key(llfree.trees(), location);
+            return reservation_key(llfree->trees(), location);
         case Field::free_history_word:
-            return index_in(llfree.trees().locals(), location);
+            return index_in(llfree->trees().locals(), location);
         case Field::core_state:
         case Field::core_waits_for:
         case Field::core_wait_key:
-            return index_in(scheduler.cores(), location);
+            return index_in(all_cores, location);
         default:
             platform::panic("a tracked field has no rule for its key", Word(field).bits);
     }

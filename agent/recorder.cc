@@ -1,83 +1,65 @@
 #include "agent/recorder.h"
 
-#include "agent/inspect/structures.h"
+#include "agent/accesses.h"
+#include "agent/free_run.h"
 #include "agent/keys.h"
 #include "agent/ring.h"
 #include "agent/scheduler.h"
+#include "agent/subsystem.h"
+#include "platform/scramble.h"
 
 namespace agent {
 namespace {
 
-constinit const vms::AddressSpace* recorded = nullptr;
+constinit Watch watched = Watch::nothing;
+constinit u64 state_digest = 0;
 constinit std::array<std::source_location, max_cores + 1> latest_probes{};
 
-void emit_for_core(RecordType type, u64 first, u64 second = 0) {
-    emit({.type = type, .core = static_cast<u8>(bare::current_cpu()), .words = {first, second}});
-}
-
-void observe(Field field, u64 key, u64 value) {
-    emit({.type = RecordType::observed, .id = static_cast<u16>(field), .words = {key, 0, value}});
-}
-
-// The MMU sets accessed and dirty bits without a probe, so they are read back after it has run.
-void observe_marks(VirtAddr address) {
-    if (!vms::is_canonical(address)) return;
-    PhysAddr table = platform::layout().page_table_root;
-    for (vms::Level level = vms::root_level; level >= vms::leaf_level && is_ram(table); level--) {
-        const vms::EntrySlot& slot = vms::table_at(table)[vms::entry_index(address, level)];
-        const vms::Entry entry = slot.load();
-        if (!entry.is_present()) return;
-        observe(Field::pte_marks, platform::physical(&slot).value,
-                entry.bits & vms::Entry::set_by_mmu);
-        if (entry.is_huge()) return;
-        table = entry.frame();
+// The server follows what TLBs may hold, and what frames contain, from these. So they are sent
+// even when the probe is not a step.
+void emit_evidence(Probe name, u64 first, u64 second, u64 third) {
+    switch (name) {
+        case Probe::tlb_flush:
+        case Probe::tlb_answer:
+            return emit_for_core(RecordType::flushed, {first, second});
+        case Probe::frames_put:
+        case Probe::pool_give:
+        case Probe::list_give:
+            return emit_for_core(RecordType::freed, {first, second},
+                                 this_core().call.function == Function::frames_free ? 1 : 0);
+        case Probe::call_refuse:
+            return emit_for_core(RecordType::refused, {third}, second);
+        case Probe::frame_zero:
+            if (watched == Watch::recording) emit_for_core(RecordType::zeroed, {first, second});
+            return;
+        case Probe::call_begin:
+            if (watched != Watch::recording) return;
+            return emit_observed(Field::core_stale_access, bare::current_cpu(), 0);
+        default:
+            return;
     }
 }
 
-// The aligned words under an access: two, if it is not aligned itself.
-class AccessedWords {
-public:
-    AccessedWords() = default;
-
-    // Before the core can be held, since another may change the page's entry meanwhile.
-    AccessedWords(VirtAddr address, bool succeeded) {
-        const VirtAddr first = address.rounded_down(sizeof(u64));
-        for (; count_ < (first == address ? 1 : 2); count_++) {
-            const VirtAddr word = first + count_ * sizeof(u64);
-            words_[count_] = {word, succeeded ? vms::PageTable::translate(word) : std::nullopt};
-            if (succeeded && vms::PageTable::entry_at(word, vms::leaf_level).is_present()) {
-                emit_for_core(RecordType::cached, word.rounded_down(page_size).value);
-            }
-        }
-    }
-
-    void observe_all() const {
-        for (const auto& [address, physical] : std::span(words_).first(count_)) {
-            observe_marks(address);
-            if (physical && is_ram(*physical)) {
-                observe(Field::word_value, physical->value, *platform::linear<u64>(*physical));
-            }
-        }
-    }
-
-private:
-    std::array<std::pair<VirtAddr, std::optional<PhysAddr>>, 2> words_{};
-    u64 count_ = 0;
-};
-
-// The server derives the `tlb` and `word` entities from these, so they are sent even when the
-// probe is not a step.
-void emit_evidence(Probe name, u64 first, u64 second) {
-    if (name == Probe::tlb_flush || name == Probe::tlb_answer) {
-        emit_for_core(RecordType::flushed, first, second);
-    } else if (name == Probe::frame_zero) {
-        emit_for_core(RecordType::zeroed, first);
-    }
+// No sound call passes more than a few probes for each frame and node that there is.
+void stop_if_endless() {
+    constexpr u64 interval = u64{1} << 17;
+    const u64 probes = this_core().tally.probes;
+    if (probes % interval != 0 || probes == 0) return;
+    u64 nodes = 0;
+    for (const vms::Bucket& bucket : space().buckets) nodes += bucket.nodes.capacity();
+    const u64 limit = 4 * interval + 24 * vms::PhysicalMemory::frame_count() + 256 * nodes;
+    if (probes < limit) return;
+    const std::source_location where = latest_probes[bare::current_cpu()];
+    report_failure(Signal::endless, "the number of probes passed is", probes, where);
+    for (;;) bare::halt_until_woken();
 }
 
 }  // namespace
 
-void record_changes_of(const vms::AddressSpace* space) { recorded = space; }
+void watch_changes(Watch watch) { watched = watch; }
+
+u64 digest() { return state_digest; }
+void reset_digest() { state_digest = 0; }
 
 }  // namespace agent
 
@@ -86,22 +68,21 @@ void probe(Probe name, Word first, Word second, Word third, std::source_location
     const bare::CpuId cpu = bare::current_cpu();
     if (cpu == bare::agent_cpu()) return;  // booting
     latest_probes[cpu] = where;
+    if (free_run.is_active()) return free_run.pass(name);
 
-    AccessedWords accessed;
-    if (recorded != nullptr && (name == Probe::access_done || name == Probe::access_refused)) {
-        accessed = {VirtAddr(first.bits), name == Probe::access_done};
+    AccessEvidence access;
+    if (name == Probe::access_done || name == Probe::access_refused) {
+        access = {VirtAddr(first.bits), static_cast<Access>(second.bits),
+                  name == Probe::access_done ? std::optional(third.bits) : std::nullopt,
+                  watched == Watch::recording};
     }
     const bool is_step = scheduler.pass(name);
-    if (recorded == nullptr) return;
-    if (is_step) {
-        emit({RecordType::step,
-              static_cast<u8>(cpu),
-              static_cast<u16>(name),
-              where.line(),
-              {first.bits, second.bits, third.bits, Word(where.file_name()).bits}});
+    if (watched == Watch::recording) {
+        if (is_step) emit_step(cpu, name, {first.bits, second.bits, third.bits}, where);
+        access.send_observations();
     }
-    accessed.observe_all();
-    emit_evidence(name, first.bits, second.bits);
+    emit_evidence(name, first.bits, second.bits, third.bits);
+    stop_if_endless();
 }
 
 std::source_location bare::latest_probe_or(std::source_location fallback) {
@@ -111,13 +92,20 @@ std::source_location bare::latest_probe_or(std::source_location fallback) {
 
 void report_change(Field field, const void* location, u64 before, u64 after) {
     using namespace agent;
-    if (recorded == nullptr || before == after) return;
-    const u64 key = key_of(*recorded, field, location);
+    if (watched == Watch::nothing || before == after) return;
+    const u64 key = key_of(space(), field, location);
     if (field == Field::pte_value) {
         constexpr u64 marks = vms::Entry::set_by_mmu;
-        if (((before ^ after) & marks) != 0) observe(Field::pte_marks, key, after & marks);
+        if (watched == Watch::recording && ((before ^ after) & marks) != 0) {
+            emit_observed(Field::pte_marks, key, after & marks);
+        }
         before &= ~marks;
         after &= ~marks;
     }
-    emit_change(field, key, before, after);
+    // The digest is the XOR of a hash of each value, so a change takes one out and puts one in.
+    if (const u64 salt = field_salts[static_cast<u16>(field)]) {
+        const u64 place = scramble(salt, key);
+        state_digest ^= scramble(place, before) ^ scramble(place, after);
+    }
+    if (watched == Watch::recording && before != after) emit_change(field, key, before, after);
 }

@@ -30,6 +30,22 @@ void emit(const Record& record) {
     mailbox().head = head + 1;
 }
 
+void emit_for_core(RecordType type, std::array<u64, 4> words, u16 id) {
+    emit({.type = type, .core = static_cast<u8>(bare::current_cpu()), .id = id, .words = words});
+}
+
+void emit_step(CoreId core, Probe probe, std::array<u64, 3> args, std::source_location where) {
+    emit({RecordType::step,
+          static_cast<u8>(core),
+          static_cast<u16>(probe),
+          where.line(),
+          {args[0], args[1], args[2], Word(where.file_name()).bits}});
+}
+
+void emit_observed(Field field, u64 key, u64 value) {
+    emit({.type = RecordType::observed, .id = static_cast<u16>(field), .words = {key, 0, value}});
+}
+
 void emit_change(Field field, u64 key, u64 before, u64 after) {
     const auto id = static_cast<u16>(field);
     // The server reads only after a signal, so an unread record is still ours.
@@ -47,13 +63,16 @@ void emit_change(Field field, u64 key, u64 before, u64 after) {
 
 void signal(Signal signal) { bare::send_byte(static_cast<u8>(signal)); }
 
+void report_failure(Signal kind, const char* message, u64 value, std::source_location where) {
+    mailbox().panic_message = Word(message).bits;
+    mailbox().panic_value = value;
+    mailbox().panic_file = Word(where.file_name()).bits;
+    mailbox().panic_line = where.line();
+    signal(kind);
+}
+
 }  // namespace agent
 
 void bare::report_panic(const char* message, u64 value, std::source_location where) {
-    volatile Mailbox& mailbox = agent::mailbox();
-    mailbox.panic_message = Word(message).bits;
-    mailbox.panic_value = value;
-    mailbox.panic_file = Word(where.file_name()).bits;
-    mailbox.panic_line = where.line();
-    agent::signal(Signal::panic);
+    agent::report_failure(Signal::panic, message, value, where);
 }

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "platform/platform.h"
 #include "platform/probe.h"
 #include "wire/agent_ids.h"
 
@@ -27,9 +28,16 @@ inline volatile Mailbox& mailbox() {
 // Blocks while the ring is full.
 void emit(const Record& record);
 
+void emit_for_core(RecordType type, std::array<u64, 4> words, u16 id = 0);
+void emit_step(CoreId core, Probe probe, std::array<u64, 3> args, std::source_location where);
+void emit_observed(Field field, u64 key, u64 value);
+
 // Lengthens the latest record instead, if this is the same change at the next key.
 void emit_change(Field field, u64 key, u64 before, u64 after);
 
 void signal(Signal signal);
+
+// After this the machine is lost.
+void report_failure(Signal kind, const char* message, u64 value, std::source_location where);
 
 }  // namespace agent

@@ -1,41 +1,17 @@
 #include "agent/scheduler.h"
 
+#include "agent/free_run.h"
 #include "agent/ring.h"
 
 namespace agent {
-namespace {
 
-// SplitMix64's finaliser. A choice depends on the turn's number, not on a generator's state, so
-// holding the machine between two turns changes nothing.
-u64 scramble(u64 seed, u64 turn) {
-    u64 bits = seed * 0xd134'2543'de82'ef95 + turn * 0x9e37'79b9'7f4a'7c15;
-    bits = (bits ^ bits >> 30) * 0xbf58'476d'1ce4'e5b9;
-    bits = (bits ^ bits >> 27) * 0x94d0'49bb'1331'11eb;
-    return bits ^ bits >> 31;
-}
-
-CoreId nth_core(CoreSet cores, u64 n) {
-    for (; n > 0; n--) cores &= cores - 1;
-    return std::countr_zero(cores);
-}
-
-}  // namespace
+static_assert(probe_count <= 8 * sizeof(Mailbox::stop_before));
 
 constinit Scheduler scheduler;
 
-void Scheduler::submit(CoreId core, const Call& call) {
-    verify(core < platform::core_count() && (in_calls_ & only(core)) == 0,
-           "a call was given to a core that cannot take it", core);
-    cores_[core].call = call;
-    cores_[core].next_probe = Probe::call_begin;
-    in_calls_ |= only(core);
-}
-
-void Scheduler::run(const Run& run) {
-    if (run.movers == 0) return;
-    run_ = run;
+void Scheduler::run() {
+    chooser_.start_run();
     has_moved_ = false;
-    filter_.start_run();
     hand_over();
     while (holder_ != bare::agent_cpu()) {
         bare::halt_until_woken();
@@ -44,102 +20,114 @@ void Scheduler::run(const Run& run) {
     }
 }
 
+void Scheduler::reset() {
+    for (Core& core : cores()) std::construct_at(&core);
+    chooser_ = {};
+    filter_ = {};
+    steps_ = 0;
+    resets_++;
+}
+
 const Call& Scheduler::begin_call() {
     await_turn();
-    return cores_[bare::current_cpu()].call;
+    return this_core().call;
 }
 
 void Scheduler::end_call() {
-    in_calls_ &= ~only(bare::current_cpu());
+    chooser_.end_call(bare::current_cpu());
     hand_over();
 }
 
 bool Scheduler::pass(Probe probe) {
-    const CoreId self = bare::current_cpu();
-    // The first probe of a call, and those of an interrupt, are what the turn was given for.
-    if (probe != Probe::call_begin && !turn_is_for_interrupt_) {
-        cores_[self].next_probe = probe;
-        hand_over();
-        await_turn();
+    // The first probe of a call, and that of an answer, are what the turn was given for.
+    if (!asker_) {
+        if (probe != Probe::call_begin) {
+            this_core().next_probe = probe;
+            hand_over();
+            await_turn();
+        }
+        this_core().tally.count(probe);
     }
-    return filter_.pass(self, probe);
+    const bool is_step = filter_.pass(bare::current_cpu(), probe);
+    if (is_step) steps_++;
+    return is_step;
 }
 
-void Scheduler::block_on(platform::WaitReason reason, const FunctionRef<bool()>& condition) {
-    Core& core = cores_[bare::current_cpu()];
-    core.state = CoreState::waiting;
-    core.waits_for = reason.kind;
-    core.wait_key = reason.key;
-    core.awaited = &condition;
+bool Scheduler::stops_before(Probe probe) const {
+    const auto id = static_cast<u16>(probe);
+    if (steps_ >= mailbox().step_limit) return true;
+    return has_moved_ && (mailbox().stop_before[id / 64] >> id % 64 & 1) != 0;
 }
 
-void Scheduler::set_state(CoreState state) {
-    Core& core = cores_[bare::current_cpu()];
-    core.state = state;
-    core.waits_for = platform::WaitKind::nothing;
-    core.wait_key = 0;
-    core.awaited = nullptr;
-}
+Turn Scheduler::next_turn() {
+    const Turn agents{bare::agent_cpu(), std::nullopt};
+    const Turn turn = chooser_.choose().value_or(agents);
+    const bool goes_on =
+        !turn.asker && turn.cpu == mover_ && chooser_.followed() == followed_at_move_;
+    if (!goes_on) end_move();
+    if (turn.cpu == bare::agent_cpu()) return agents;
 
-// The shootdown of a held call is held too, except on the cores that are moving anyway.
-CoreSet Scheduler::cores_due_to_answer() const {
-    CoreSet due = 0;
-    for (CoreSet rest = in_calls_; rest != 0; rest &= rest - 1) {
-        const CoreId asker = std::countr_zero(rest);
-        const bool asker_moves = (run_.movers & only(asker)) != 0;
-        due |= cores_[asker].interrupts & (asker_moves ? ~CoreSet{0} : run_.movers);
+    const Probe probe = turn.asker ? Probe::tlb_answer : all_cores[turn.cpu].next_probe;
+    if (stops_before(probe) && filter_.keeps(turn.cpu, probe)) {
+        end_move();
+        return agents;
     }
-    return due;
-}
-
-// A lone call runs until it waits, and then the answers come in order. Calls that overlap, and
-// the answers to them, take turns as the seed says.
-std::optional<Scheduler::Turn> Scheduler::choose() const {
-    const CoreSet moving = in_calls_ & run_.movers;
-    CoreSet ready = 0;
-    for (CoreSet rest = moving; rest != 0; rest &= rest - 1) {
-        const CoreId core = std::countr_zero(rest);
-        if (!cores_[core].is_blocked()) ready |= only(core);
-    }
-    const CoreSet interrupted = cores_due_to_answer();
-    if ((ready | interrupted) == 0) return std::nullopt;
-
-    const u64 ready_count = std::popcount(ready);
-    const u64 pick = (moving & (moving - 1)) == 0
-                         ? 0
-                         : scramble(run_.seed, turns_) % (ready_count + std::popcount(interrupted));
-    if (pick < ready_count) return Turn{nth_core(ready, pick), false};
-    return Turn{nth_core(interrupted, pick - ready_count), true};
-}
-
-Scheduler::Turn Scheduler::next_turn() {
-    const Turn agents{bare::agent_cpu(), false};
-    const std::optional<Turn> turn = choose();
-    if (!turn) return agents;
-
-    const Probe probe = turn->is_for_interrupt ? Probe::tlb_answer : cores_[turn->cpu].next_probe;
-    if (has_moved_ && run_.stops_before(probe) && filter_.keeps(turn->cpu, probe)) return agents;
+    if (!turn.asker) mover_ = turn.cpu;
+    followed_at_move_ = chooser_.followed();
     has_moved_ = true;
-    mailbox().heartbeat = ++turns_;
-    return *turn;
+    log_turn(turn);
+    chooser_.take(turn);
+    return turn;
+}
+
+void Scheduler::end_move() {
+    filter_.start_move();
+    const std::optional<CoreId> mover = std::exchange(mover_, std::nullopt);
+    if (!mover || mailbox().recording == 0) return;
+    const Core& core = all_cores[*mover];
+    const bool has_ended = (cores_in_calls() & only(*mover)) == 0 || core.tally.probes == 0;
+    emit({.type = RecordType::moved,
+          .core = static_cast<u8>(*mover),
+          .id = static_cast<u16>(core.next_probe),
+          .count = has_ended ? 0 : core.next_occurrence()});
+}
+
+void Scheduler::log_turn(const Turn& turn) const {
+    const auto cpu = static_cast<u8>(turn.cpu);
+    const Core& core = all_cores[turn.cpu];
+    const auto probe = static_cast<u16>(core.next_probe);
+    if (turn.asker) {
+        if (mailbox().recording == 0) return;
+        emit({.type = RecordType::answered, .core = cpu, .id = static_cast<u16>(*turn.asker)});
+    } else if (mailbox().logs_turns != 0 && !probe_traits[probe].is_private) {
+        emit({RecordType::turn,
+              cpu,
+              probe,
+              core.next_occurrence(),
+              {chooser_.ready_cores(~CoreSet{0})}});
+    }
 }
 
 void Scheduler::hand_over() {
     const Turn turn = next_turn();
-    turn_is_for_interrupt_ = turn.is_for_interrupt;
+    asker_ = turn.asker;
     holder_.store(turn.cpu, std::memory_order_release);
     if (turn.cpu != bare::current_cpu()) bare::wake(turn.cpu);
 }
 
-// Returns when the core's own call may move. Turns for its interrupts are served on the way.
+// Returns when the core's own call may move. Turns for its answers are served on the way.
 void Scheduler::await_turn() {
-    const CoreId self = bare::current_cpu();
     for (;;) {
-        while (holder_ != self) bare::halt_until_woken();
-        if (!turn_is_for_interrupt_) return;
-        for (Core& asker : cores_) asker.interrupts &= ~only(self);
-        bare::deliver_interrupt();
-        hand_over();
+        const bool has_turn = holder_ == bare::current_cpu();
+        restart_if_reset();
+        if (!has_turn) {
+            if (!free_run.join_if_invited()) bare::halt_until_woken();
+        } else if (asker_) {
+            bare::deliver_interrupt(only(*asker_));
+            hand_over();
+        } else {
+            return;
+        }
     }
 }
 

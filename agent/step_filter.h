@@ -12,11 +12,11 @@ namespace agent {
 
 class StepFilter {
 public:
-    // Changes must belong to a step that the server has not yet closed.
-    void start_run() { run_has_step_ = false; }
+    // A move starts with a step, so that its changes belong to none that the server has closed.
+    void start_move() { move_has_step_ = false; }
 
     bool keeps(CoreId core, Probe probe) const {
-        if (!run_has_step_ || core != latest_core_ || is_always_kept(probe)) return true;
+        if (!move_has_step_ || is_always_kept(probe)) return true;
         const ProbeTraits traits = probe_traits[static_cast<u16>(probe)];
         if (traits.folds && probe == latest_probe_ && repeats_ >= most_repeats) return false;
         return steps_in_call_[core] < (traits.is_phase ? most_steps : most_detailed_steps);
@@ -28,7 +28,7 @@ public:
         if (probe == Probe::call_begin) steps_in_call_[core] = 0;
         if (kept && probe != Probe::tlb_answer) steps_in_call_[core]++;
         repeats_ = core == latest_core_ && probe == latest_probe_ ? repeats_ + 1 : 1;
-        run_has_step_ = true;
+        move_has_step_ = true;
         latest_core_ = core;
         latest_probe_ = probe;
         return kept;
@@ -41,10 +41,11 @@ private:
 
     static bool is_always_kept(Probe probe) {
         return probe == Probe::call_begin || probe == Probe::call_end ||
-               probe == Probe::wait_begin || probe == Probe::wait_end || probe == Probe::tlb_answer;
+               probe == Probe::wait_begin || probe == Probe::wait_end ||
+               probe == Probe::tlb_answer || probe == Probe::call_refuse;
     }
 
-    bool run_has_step_ = false;
+    bool move_has_step_ = false;
     CoreId latest_core_ = 0;
     Probe latest_probe_ = Probe::call_begin;
     u64 repeats_ = 0;

@@ -9,7 +9,7 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 include_directories(${ROOT}/guest ${ROOT} ${ROOT}/build/generated)
 add_compile_options(-g "$<$<COMPILE_LANGUAGE:CXX>:-std=c++2b;-Wall;-Wextra;-Werror>")
 
-file(GLOB_RECURSE VMS CONFIGURE_DEPENDS vms/*.cc)
+file(GLOB_RECURSE VMS CONFIGURE_DEPENDS vms/*.cc apps/*.cc)
 file(GLOB INSPECT CONFIGURE_DEPENDS ${ROOT}/agent/inspect/*.cc)
 
 if(CMAKE_CROSSCOMPILING)

@@ -3,7 +3,9 @@
 import argparse
 import json
 import pprint
+import re
 import tomllib
+import zlib
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -32,7 +34,7 @@ def load_schema() -> Table:
             for name, entity in entities.items()
         },
         "fields": {
-            f"{entity}.{name}": {"default": 0, "observed": False} | field
+            f"{entity}.{name}": {"default": 0, "observed": False, "hashed": False} | field
             for entity, definition in entities.items()
             for name, field in definition["fields"].items()
         },
@@ -40,6 +42,8 @@ def load_schema() -> Table:
         "calls": calls["calls"],
         "errors": calls["errors"],
         "constants": {name: value & WORD_MASK for name, value in calls["constants"].items()},
+        "options": read(WIRE / "options.toml"),
+        "refusals": read(WIRE / "refusals.toml"),
         "violations": read(WIRE / "violations.toml"),
         "mailbox": read(WIRE / "mailbox.toml"),
     }
@@ -50,8 +54,13 @@ def probe_args(probe: Table) -> list[Table]:
 
 
 def cpp_enum(name: str, members: Iterable[str]) -> str:
-    lines = "".join(f"    {member.replace('.', '_')},\n" for member in members)
+    lines = "".join(f"    {re.sub('[.-]', '_', member)},\n" for member in members)
     return f"enum class {name} : std::uint16_t {{\n{lines}}};\n"
+
+
+def cpp_array(element: str, name: str, values: Iterable[str]) -> str:
+    lines = "".join(f"    {value},\n" for value in values)
+    return f"inline constexpr {element} {name}[] = {{\n{lines}}};\n"
 
 
 def cpp_header(*parts: str) -> str:
@@ -59,14 +68,18 @@ def cpp_header(*parts: str) -> str:
 
 
 def cpp_probe_traits(probes: Table) -> str:
-    rows = "".join(
-        f"    {{{json.dumps(p['level'] == 'phase')}, {json.dumps(p.get('folds', False))}}},\n"
-        for p in probes.values()
-    )
+    traits = ([p["level"] == "phase", "folds" in p, "private" in p] for p in probes.values())
+    rows = (f"{{{json.dumps(row)[1:-1]}}}" for row in traits)
     return (
-        "struct ProbeTraits {\n    bool is_phase;\n    bool folds;\n};\n\n"
-        f"inline constexpr ProbeTraits probe_traits[] = {{\n{rows}}};\n"
+        "struct ProbeTraits {\n    bool is_phase, folds, is_private;\n};\n\n"
+        f"{cpp_array('ProbeTraits', 'probe_traits', rows)}"
     )
+
+
+def cpp_field_salts(fields: Table) -> str:
+    """A digest must not depend on ids, which move. A salt of 0 leaves the field out."""
+    salts = (zlib.crc32(name.encode()) if f["hashed"] else 0 for name, f in fields.items())
+    return cpp_array("std::uint64_t", "field_salts", map(hex, salts))
 
 
 def cpp_mailbox(mailbox: Table) -> str:
@@ -87,8 +100,9 @@ def cpp_headers(schema: Table) -> dict[str, str]:
     constants = "".join(
         f"inline constexpr std::uint64_t {name.lower()} = {value:#x};\n"
         for name, value in schema["constants"].items()
-        if name.startswith(("PROT_", "MAP_", "MADV_", "MREMAP_", "PTE_"))
+        if name.startswith(("PROT_", "MAP_", "MADV_", "MREMAP_", "PTE_", "LOCK_"))
     )
+    refusal_errors = (f"Error::{r['error'].lower()}" for r in schema["refusals"].values())
     return {
         "probe_ids.h": cpp_header(
             cpp_enum("Probe", schema["probes"]),
@@ -98,11 +112,15 @@ def cpp_headers(schema: Table) -> dict[str, str]:
         "linux_abi.h": cpp_header(
             f"enum class Error : std::uint8_t {{\n{errors}}};\n",
             f"namespace linux_abi {{\n{constants}}}\n",
+            cpp_enum("Refusal", schema["refusals"]),
+            cpp_array("Error", "refusal_errors", refusal_errors),
         ),
+        "options.h": cpp_header(*(cpp_enum(*option) for option in schema["options"].items())),
         "agent_ids.h": cpp_header(
             cpp_enum("Function", schema["calls"]),
             cpp_enum("Violation", schema["violations"]),
             cpp_probe_traits(schema["probes"]),
+            cpp_field_salts(schema["fields"]),
             cpp_mailbox(schema["mailbox"]),
             *(cpp_enum(name, members) for name, members in schema["mailbox"]["enums"].items()),
         ),
@@ -120,7 +138,7 @@ def python_module(schema: Table) -> str:
 def typescript_module(schema: Table) -> str:
     constants = {name: hex(value) for name, value in schema["constants"].items()}
     tables = schema | {"constants": constants}
-    del tables["violations"], tables["mailbox"]
+    del tables["refusals"], tables["violations"], tables["mailbox"]
     return f"// {NOTICE}\n\n" + "\n".join(
         f"export const {name.upper()} = {json.dumps(table, indent=2)} as const;\n"
         for name, table in tables.items()

@@ -23,4 +23,10 @@ void check_pages(const vms::AddressSpace& space, Report report);
 // LLFree's counters match its bits. Returns how many frames are used.
 u64 check_llfree(const vms::LLFree& llfree, Report report);
 
+// The baseline's list and pools hold exactly the free frames. Returns how many are used.
+u64 check_pooled_frames(const vms::PooledFrames& frames, Report report);
+
+// The heap's counters match its records. Visits each frame that it uses.
+void check_heap(const vms::Pools& heap, Report report, FunctionRef<void(PhysAddr)> visit);
+
 }  // namespace agent

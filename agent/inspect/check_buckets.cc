@@ -61,25 +61,28 @@ private:
     VirtAddr end_of_previous_;
 };
 
-// Is given a bucket's addresses in ascending order, and walks both its trees alongside.
+// Is given a bucket's addresses in ascending order, and walks its three trees alongside.
 class TilingCheck {
 public:
     TilingCheck() = default;
-    explicit TilingCheck(const vms::Bucket& bucket)
-        : bucket_(bucket.id),
-          vma_(bucket.vmas.tree().first()),
-          free_(bucket.free_ranges.tree().first()) {}
+    TilingCheck(const vms::Bucket& bucket, Design design)
+        : bucket_(&bucket), gaps_are_free_(design == Design::global) {
+        std::ranges::transform(trees_of(bucket), next_.begin(), &vms::RbTree::first);
+    }
 
     void expect(Range owned, Report report) {
         bool after_free = false;
         VirtAddr at = owned.start;
         while (!failed_ && at < owned.end) {
-            const bool is_free = starts_at(free_, at);
-            const Node*& node = is_free ? free_ : vma_;
-            if (!starts_at(node, at) || node->range().empty() || node->end() > owned.end) {
+            const Node*& node = lowest_left(report);
+            if (gaps_are_free_ && (node == nullptr || node->start.get() >= owned.end)) return;
+            if (gaps_are_free_) at = std::max(at, node->start.get());
+            if (node == nullptr || node->start.get() != at || node->range().empty() ||
+                node->end() > owned.end) {
                 return fail_at(at, report);
             }
-            if (is_free && after_free) report(Violation::free_ranges_touch, bucket_, at.value);
+            const bool is_free = node->kind == vms::NodeKind::free;
+            if (is_free && after_free) report(Violation::free_ranges_touch, bucket_->id, at.value);
             after_free = is_free;
             at = node->end();
             node = vms::RbTree::next(*node);
@@ -87,29 +90,38 @@ public:
     }
 
     void expect_no_more(Report report) {
-        const Node* left_over = vma_ != nullptr ? vma_ : free_;
+        const Node* left_over = lowest_left(report);
         if (!failed_ && left_over != nullptr) fail_at(left_over->start, report);
     }
 
 private:
-    static bool starts_at(const Node* node, VirtAddr at) {
-        return node != nullptr && node->start.get() == at;
+    // A VMA whose range has been returned covers nothing. That is sound only under its lock.
+    const Node*& lowest_left(Report report) {
+        const Node*& vma = next_.front();
+        for (; vma != nullptr && vma->flags.get().range_returned; vma = vms::RbTree::next(*vma)) {
+            if (bucket_->vmas.tree().lock().state().writer_plus_one != 0) continue;
+            report(Violation::range_returned, bucket_->id, vma->start.get().value);
+        }
+        return *std::ranges::min_element(next_, {}, [](const Node* node) {
+            return node != nullptr ? node->start.get().value : ~u64{0};
+        });
     }
 
     void fail_at(VirtAddr at, Report report) {
-        report(Violation::tiling, bucket_, at.value);
+        report(Violation::tiling, bucket_->id, at.value);
         failed_ = true;
     }
 
-    vms::BucketId bucket_ = 0;
-    const Node* vma_ = nullptr;
-    const Node* free_ = nullptr;
+    const vms::Bucket* bucket_ = nullptr;
+    bool gaps_are_free_ = false;
+    std::array<const Node*, 3> next_{};
     bool failed_ = false;
 };
 
 void check_tiling(const vms::AddressSpace& space, Report report) {
     std::array<TilingCheck, vms::bucket_count> tilings;
-    for (const vms::Bucket& bucket : space.buckets) tilings[bucket.id] = TilingCheck(bucket);
+    for (const vms::Bucket& bucket : space.buckets)
+        tilings[bucket.id] = TilingCheck(bucket, space.design);
 
     const auto owners = space.superblocks.owners();
     const u64 size = space.superblocks.size();
@@ -123,35 +135,48 @@ void check_tiling(const vms::AddressSpace& space, Report report) {
             report(Violation::superblock_byte, first, byte);
         }
     }
-    for (const Range& zone : platform::layout().outside_zones) {
+    for (const Range& zone : space.outside_zones()) {
         tilings[vms::outside_bucket].expect(zone, report);
     }
     for (TilingCheck& tiling : tilings) tiling.expect_no_more(report);
 }
 
-void check_no_node_is_lost(const vms::Bucket& bucket, Report report) {
+// For all buckets together, since a VMA from new_vma may come from another bucket's slab.
+void check_no_node_is_lost(const vms::AddressSpace& space, Report report) {
     u64 in_use = 0;
-    const vms::Slab* broken = for_each_slab(bucket, [&](const vms::Slab& slab) {
-        for (const Node& node : slab.nodes) in_use += node.kind != vms::NodeKind::spare ? 1 : 0;
-    });
-    if (broken != nullptr) report(Violation::slab_list, bucket.id, Word(broken).bits);
-    const u64 linked = bucket.vmas.tree().count() + bucket.free_ranges.tree().count();
+    u64 linked = 0;
+    for (const vms::Bucket& bucket : space.buckets) {
+        const vms::Slab* broken = for_each_slab(bucket, [&](const vms::Slab& slab) {
+            in_use += std::ranges::count_if(slab.nodes, [](const Node& node) {
+                return node.kind != vms::NodeKind::spare && node.kind != vms::NodeKind::loose;
+            });
+        });
+        if (broken != nullptr) report(Violation::slab_list, bucket.id, Word(broken).bits);
+        for (const vms::RbTree* tree : trees_of(bucket)) linked += tree->count();
+    }
     if (in_use != linked) report(Violation::node_lost, in_use, linked);
+}
+
+void check_lock(const vms::RwLock& lock, Report report) {
+    const vms::LockWord word = lock.state();
+    const CoreSet by_hand = lock.held_by_hand();
+    const u64 holders = u64{word.readers} + (word.writer_plus_one != 0 ? 1 : 0);
+    if (lock.holders() != by_hand || holders != static_cast<u64>(std::popcount(by_hand))) {
+        report(Violation::lock_held, lock.key(), Word(word).bits);
+    }
 }
 
 }  // namespace
 
 bool check_buckets(const vms::AddressSpace& space, Report report) {
-    for_each_lock(space, [&](const vms::RwLock& lock) {
-        const u64 state = Word(lock.state()).bits;
-        if (state != 0) report(Violation::lock_held, lock.key(), state);
-    });
+    for_each_lock(space, [&](const vms::RwLock& lock) { check_lock(lock, report); });
     bool links_hold = true;
     for (const vms::Bucket& bucket : space.buckets) {
         links_hold &= TreeCheck(bucket.vmas.tree(), vms::NodeKind::vma, report).run();
         links_hold &= TreeCheck(bucket.free_ranges.tree(), vms::NodeKind::free, report).run();
-        check_no_node_is_lost(bucket, report);
+        links_hold &= TreeCheck(bucket.taken.tree(), vms::NodeKind::taken, report).run();
     }
+    check_no_node_is_lost(space, report);
     if (links_hold) check_tiling(space, report);
     return links_hold;
 }

@@ -7,16 +7,26 @@
 
 namespace agent {
 
-bool is_ram(PhysAddr address);
-
 // Whether `node` can be read as a node. Null cannot.
 bool is_node(const vms::Node* node);
 
-// Returns the pointer at which the list is broken, or null.
+// These three return the pointer at which the list is broken, or null.
 const vms::Slab* for_each_slab(const vms::Bucket& bucket,
                                FunctionRef<void(const vms::Slab&)> visit);
+const vms::HeapSlab* for_each_heap_slab(const vms::Pools& heap,
+                                        FunctionRef<void(const vms::HeapSlab&)> visit);
+const vms::FreeList::Block* for_each_free_block(
+    const vms::FreeList& list, FunctionRef<void(const vms::FreeList::Block&)> visit);
+
+bool is_heap_page(const vms::Pools& heap, VirtAddr address);
+
+inline std::array<const vms::RbTree*, 3> trees_of(const vms::Bucket& bucket) {
+    return {&bucket.vmas.tree(), &bucket.free_ranges.tree(), &bucket.taken.tree()};
+}
 
 void for_each_lock(const vms::AddressSpace& space, FunctionRef<void(const vms::RwLock&)> visit);
+
+void for_each_lent_frame(const vms::PhysicalMemory& memory, FunctionRef<void(PhysAddr)> visit);
 
 enum class IsHole : u8 { no, yes };
 

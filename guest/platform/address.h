@@ -14,6 +14,7 @@ inline constexpr u64 kib = 1024;
 inline constexpr u64 mib = 1024 * kib;
 inline constexpr u64 gib = 1024 * mib;
 inline constexpr u64 page_size = 4 * kib;
+inline constexpr u64 huge_page_size = 2 * mib;
 
 // Alignments are powers of two. Rounding up wraps to 0 at the top, as Linux's PAGE_ALIGN does.
 constexpr u64 round_down(u64 value, u64 alignment) { return value & ~(alignment - 1); }
@@ -43,7 +44,8 @@ struct Address {
     constexpr Address rounded_up(u64 alignment) const {
         return Address(round_up(value, alignment));
     }
-    constexpr bool is_page_aligned() const { return value % page_size == 0; }
+    constexpr bool is_aligned_to(u64 alignment) const { return value % alignment == 0; }
+    constexpr bool is_page_aligned() const { return is_aligned_to(page_size); }
 };
 
 using VirtAddr = Address<struct Virtual>;

@@ -1,6 +1,7 @@
 // All that the subsystem asks of the machine below it. Each platform implements this header.
 #pragma once
 
+#include <optional>
 #include <source_location>
 #include <span>
 
@@ -23,6 +24,7 @@ namespace platform {
 // Cores count from 0, and the agent's CPU is not one of them. Locks belong to threads, because a
 // platform may move a thread to another core.
 unsigned core_count();
+inline CoreSet all_cores() { return ~CoreSet{0} >> (max_cores - core_count()); }
 CoreId current_core();
 ThreadId current_thread();
 
@@ -73,13 +75,25 @@ inline PhysAddr physical(const void* in_linear_map) {
     return PhysAddr(reinterpret_cast<u64>(in_linear_map) - layout().linear_base.value);
 }
 
+inline bool is_ram(PhysAddr address) {
+    return std::ranges::any_of(
+        layout().ram, [&](const MemoryRegion& region) { return region.range.contains(address); });
+}
+
+// The RAM behind an address of the linear map.
+inline std::optional<PhysAddr> ram_behind(VirtAddr address) {
+    const PhysAddr found(address - layout().linear_base);
+    return is_ram(found) ? std::optional(found) : std::nullopt;
+}
+
 // How the platform enters the subsystem.
 class Handlers {
 public:
     // Runs on the faulting thread and may wait. On success the access is tried again.
     virtual Result<> page_fault(VirtAddr address, Access access) = 0;
-    // Runs on the core that interrupt() named, whatever that core was doing.
-    virtual void interrupted() = 0;
+    // Runs on the core that interrupt() named, whatever that core was doing. A platform that
+    // cannot tell who sent the interrupt passes every core.
+    virtual void interrupted(CoreSet senders) = 0;
 
 protected:
     ~Handlers() = default;
@@ -97,7 +111,7 @@ Result<u64> load(VirtAddr address);
 Result<> store(VirtAddr address, u64 value);
 Result<> touch(VirtAddr address);  // a write that leaves the byte as it is
 
-enum class WaitKind : u8 { nothing, lock, superblock, shootdown, frame_tree, node_pool };
+enum class WaitKind : u8 { nothing, lock, superblock, shootdown, frame_tree, node_pool, page_pool };
 
 struct WaitReason {
     WaitKind kind;

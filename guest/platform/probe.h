@@ -2,6 +2,7 @@
 // Their names and captions are in agent/wire. The subsystem does not know who is listening.
 #pragma once
 
+#include <array>
 #include <bit>
 #include <optional>
 #include <source_location>
@@ -51,6 +52,25 @@ public:
 
 private:
     T value_{};
+};
+
+// Tracked words whose fields are defined one after the other.
+template <Field first_field, u64 size>
+class TrackedWords {
+public:
+    u64 operator[](u64 index) const { return words_[index]; }
+
+    void set(u64 index, u64 value) {
+        report_change(field_of(index), this, words_[index], value);
+        words_[index] = value;
+    }
+
+    static Field field_of(u64 index) {
+        return static_cast<Field>(static_cast<u64>(first_field) + index);
+    }
+
+private:
+    std::array<u64, size> words_{};
 };
 
 // A word that cores share without a lock. Every access is sequentially consistent.

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <expected>
+#include <utility>
 
 #include "wire/linux_abi.h"
 
@@ -15,5 +16,5 @@ inline std::unexpected<Error> fail(Error error) { return std::unexpected(error);
     ({                                          \
         auto tried = (__VA_ARGS__);             \
         if (!tried) return fail(tried.error()); \
-        *tried;                                 \
+        *std::move(tried);                      \
     })

@@ -2,10 +2,10 @@
 
 #include <utility>
 
+#include "vms/bugs.h"
+
 namespace vms {
 namespace {
-
-constexpr u64 shared_tables_lock_key = u64{2} * bucket_count;
 
 template <BucketId... ids>
 std::array<Bucket, bucket_count> make_buckets(PhysicalMemory& memory,
@@ -16,23 +16,56 @@ std::array<Bucket, bucket_count> make_buckets(PhysicalMemory& memory,
 
 }  // namespace
 
-AddressSpace::AddressSpace()
+AddressSpace::AddressSpace(Design chosen)
     : early_(platform::layout().ram),
-      memory(early_),
+      design(chosen),
+      memory(early_, design),
+      superblocks(design == Design::global ? Range{} : platform::layout().superblock_area),
       buckets(make_buckets(memory, std::make_integer_sequence<BucketId, bucket_count>())),
-      page_table(memory, superblocks.size(), shared_tables_lock_key) {
+      page_table(memory, superblocks.size()),
+      heap(memory) {
     // With a slab from the start, a bucket's first mappings need no frame.
+    const unsigned own_buckets = design == Design::global ? 0 : platform::core_count();
     for (Bucket& bucket : buckets) {
-        if (bucket.id < platform::core_count() || bucket.id == outside_bucket) {
+        if (bucket.id < own_buckets || bucket.id == outside_bucket) {
             bucket.nodes.add_slab(early_.allocate(page_size).start);
         }
     }
     memory.finish_boot(early_);
 
-    FreeRanges& outside = buckets[outside_bucket].free_ranges;
-    const WriteGuard guard(outside.lock());
-    for (const Range& zone : platform::layout().outside_zones) outside.give(zone);
+    for (const Range& zone : platform::layout().outside_zones) add_outside_zone(zone);
+    if (design == Design::global) {
+        add_outside_zone(platform::layout().superblock_area);
+    } else {
+        FreeRanges& outside = buckets[outside_bucket].free_ranges;
+        const WriteGuard guard(outside.lock());
+        for (const Range& zone : outside_zones()) outside.give(zone);
+    }
     platform::install(*this);
+}
+
+// Keeps the zones ascending, and joins those that touch.
+void AddressSpace::add_outside_zone(Range zone) {
+    const auto others = zones_;
+    const u64 count = std::exchange(zone_count_, 0);
+    verify(count < zones_.size(), "the platform has too many zones", count);
+    for (const Range& other : std::span(others).first(count)) {
+        if (other.end == zone.start || other.start == zone.end) {
+            zone = {std::min(zone.start, other.start), std::max(zone.end, other.end)};
+        } else {
+            zones_[zone_count_++] = other.start < zone.start ? other : std::exchange(zone, other);
+        }
+    }
+    zones_[zone_count_++] = zone;
+}
+
+Bucket& AddressSpace::own_bucket() {
+    return buckets[design == Design::global ? outside_bucket : platform::current_core()];
+}
+
+bool AddressSpace::manages(Range range) const {
+    return superblocks.area().overlaps(range) ||
+           std::ranges::any_of(outside_zones(), [&](Range zone) { return zone.overlaps(range); });
 }
 
 Segment AddressSpace::first_segment(Range range) {
@@ -43,7 +76,7 @@ Segment AddressSpace::first_segment(Range range) {
                 byte < max_cores ? &buckets[byte] : nullptr};
     }
     if (range.start < area.start) range.end = std::min(range.end, area.start);
-    for (const Range& zone : platform::layout().outside_zones) {
+    for (const Range& zone : outside_zones()) {
         if (zone.contains(range.start)) return {range.clipped_to(zone), &buckets[outside_bucket]};
         if (range.start < zone.start) range.end = std::min(range.end, zone.start);
     }
@@ -51,19 +84,22 @@ Segment AddressSpace::first_segment(Range range) {
 }
 
 void AddressSpace::discard_pages(Range range) {
-    const std::optional<Tlbs> retired = page_table.retire(range);
-    if (!retired) return;
-    if (*retired == Tlbs::stale) shootdowns.flush_everywhere(range);
-    page_table.release(range);
+    const auto shoot_down = [this](Range huge_page) { shootdowns.flush_everywhere(huge_page); };
+    if (!page_table.split_at(range.start)) page_table.split_into_own_frame(range.start, shoot_down);
+    if (!page_table.split_at(range.end)) {
+        page_table.split_into_own_frame(range.end - page_size, shoot_down);
+    }
+    discard(range, Retire::everything);
 }
 
-Result<> AddressSpace::populate(Range range, Protection prot) {
-    if (prot.is_none()) return {};
-    probe(Probe::populate, range.start, range.size());
-    for (VirtAddr page = range.start; page < range.end; page = page + page_size) {
-        TRY(page_table.back(page, prot));
-    }
-    return {};
+void AddressSpace::discard_empty_tables(Range range) { discard(range, Retire::empty_tables); }
+
+void AddressSpace::discard(Range range, Retire what) {
+    const std::optional<Tlbs> retired = page_table.retire(range, what);
+    if (!retired) return;
+    if (planted(Bug::early_frame_free)) page_table.release(range);
+    if (*retired == Tlbs::stale) shootdowns.flush_everywhere(range);
+    page_table.release(range);
 }
 
 }  // namespace vms

@@ -1,6 +1,8 @@
-// The whole subsystem as one object: frames, superblocks, buckets and the page table.
+// The whole subsystem as one object: frames, superblocks, buckets, the page table and the heap.
 #pragma once
 
+#include "vms/calls/interception.h"
+#include "vms/heap/pools.h"
 #include "vms/paging/page_table.h"
 #include "vms/paging/shootdowns.h"
 #include "vms/space/bucket.h"
@@ -20,15 +22,28 @@ class AddressSpace final : public platform::Handlers {
 
 public:
     // Takes over the platform's free memory, its faults and its interrupts.
-    AddressSpace();
+    explicit AddressSpace(Design chosen = Design::superblocks);
 
+    // The global design has no superblocks, so every address belongs to the outside bucket.
+    const Design design;
     PhysicalMemory memory;
     Superblocks superblocks;
     std::array<Bucket, bucket_count> buckets;
     PageTable page_table;
     Shootdowns shootdowns;
+    Pools heap;
+    Calls calls = original_calls();
 
-    Bucket& own_bucket() { return buckets[platform::current_core()]; }
+    // Until it is set, no call need look for a MAP_HUGETLB mapping that it might cut.
+    std::atomic<bool> has_seen_hugetlb = false;
+
+    Bucket& own_bucket();
+
+    // The addresses of the outside bucket, ascending.
+    std::span<const Range> outside_zones() const { return {zones_.data(), zone_count_}; }
+
+    // Whether any of `range` can be mapped. The rest is the platform's, or nobody's.
+    bool manages(Range range) const;
 
     // The longest segment that `range` begins with. It stays true while its bucket is locked.
     Segment first_segment(Range range);
@@ -36,11 +51,24 @@ public:
     // Frees the frames behind `range`, which must lie in a bucket that is locked for writing.
     void discard_pages(Range range);
 
-    // Gives every page of `range` a frame, under the same lock. ENOMEM keeps those given so far.
-    Result<> populate(Range range, Protection prot);
+    // The same for just the tables under it that map nothing.
+    void discard_empty_tables(Range range);
+
+    // Gives a page of `mapping` its frames, in the size that the mapping asks for.
+    Result<> back(VirtAddr page, Range mapping, Attributes attributes);
+
+    // The same for every page of `range`. ENOMEM keeps the frames given so far.
+    Result<> populate(Range range, Range mapping, Attributes attributes);
 
     Result<> page_fault(VirtAddr address, Access access) override;
-    void interrupted() override { shootdowns.answer(); }
+    void interrupted(CoreSet senders) override { shootdowns.answer(senders); }
+
+private:
+    void add_outside_zone(Range zone);
+    void discard(Range range, Retire what);
+
+    std::array<Range, 8> zones_;
+    u64 zone_count_ = 0;
 };
 
 }  // namespace vms

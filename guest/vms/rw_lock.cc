@@ -51,4 +51,16 @@ bool RwLock::is_written_by_caller() const {
     return state().writer_plus_one == written_by_caller().writer_plus_one;
 }
 
+bool RwLock::is_held_by_caller() const { return (holders() & only(platform::current_core())) != 0; }
+
+CoreSet RwLock::holders() const {
+    const u32 writer = state().writer_plus_one - 1;
+    return reader_cores() | (writer < max_cores ? only(writer) : 0);
+}
+
+void RwLock::set_held_by_hand(bool held) {
+    const CoreSet self = only(platform::current_core());
+    by_hand_.update([&](CoreSet& cores) { cores = held ? cores | self : cores & ~self; });
+}
+
 }  // namespace vms

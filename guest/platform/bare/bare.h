@@ -1,6 +1,8 @@
 // What the bare platform offers the agent, and needs from it, beyond platform.h.
 #pragma once
 
+#include <string_view>
+
 #include "platform/platform.h"
 
 namespace bare {
@@ -16,12 +18,18 @@ inline CpuId agent_cpu() { return platform::core_count(); }
 void halt_until_woken();
 void wake(CpuId cpu);
 
+// The number after `name=` on the kernel's command line, or 0.
+u64 boot_option(std::string_view name);
+
+// Unhooks every page table that the subsystem has added. No TLB is flushed.
+void clear_address_space();
+
 // The serial port. A byte from the host wakes the agent's CPU.
 void send_byte(u8 byte);
 bool discard_received_bytes();
 
 // Runs the handler for platform::interrupt() on this core.
-void deliver_interrupt();
+void deliver_interrupt(CoreSet senders);
 
 // The agent provides these, and also platform::wait_until() and platform::interrupt(), since it
 // decides which core moves.

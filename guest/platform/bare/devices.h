@@ -26,6 +26,5 @@ void enable_local_apic();
 
 // On the agent's CPU.
 void enable_serial_interrupt();
-void remove_identity_map();
 
 }  // namespace bare

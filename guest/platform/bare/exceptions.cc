@@ -101,7 +101,7 @@ void load_interrupt_table() {
     asm volatile("lidt %0" : : "m"(pointer));
 }
 
-void deliver_interrupt() { handlers->interrupted(); }
+void deliver_interrupt(CoreSet senders) { handlers->interrupted(senders); }
 
 }  // namespace bare
 

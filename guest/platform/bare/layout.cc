@@ -33,6 +33,7 @@ constexpr std::array<Range, 2> outside_zones{{
 }};
 
 constinit std::array<MemoryRegion, 16> regions{{{kernel_memory, MemoryRegion::Use::kernel}}};
+constinit const char* command_line = "";
 constinit unsigned cores = 0;
 constinit platform::Layout machine_layout{
     .ram = {},
@@ -42,16 +43,6 @@ constinit platform::Layout machine_layout{
     .linear_base = bare::linear_base,
     .page_table_root = {},
 };
-
-// The command line is just "cores=N".
-unsigned cores_on(const char* command_line) {
-    unsigned count = 0;
-    for (const char* c = command_line; *c != '\0' && *c != ' '; c++) {
-        if ('0' <= *c && *c <= '9') count = count * 10 + (*c - '0');
-    }
-    verify(1 <= count && count <= max_cores, "the command line must be cores=1 to 64, not", count);
-    return count;
-}
 
 void add_to_linear_map(PhysRange ram) {
     const u64 gigabyte_page_flags = linear_map_table[0];
@@ -81,14 +72,35 @@ std::span<const MemoryRegion> regions_in(std::span<const MemoryMapEntry> memory_
 
 void bare::read_boot_information() {
     const StartInfo& info = *platform::linear<StartInfo>(PhysAddr(pvh_start_info));
-    cores = cores_on(platform::linear<char>(PhysAddr(info.command_line)));
+    command_line = platform::linear<char>(PhysAddr(info.command_line));
+    cores = boot_option("cores");
+    verify(1 <= cores && cores <= max_cores, "the command line needs cores=1 to 64, not", cores);
     machine_layout.ram = regions_in(
         {platform::linear<MemoryMapEntry>(PhysAddr(info.memory_map)), info.memory_map_entries});
     machine_layout.page_table_root =
         PhysAddr(reinterpret_cast<u64>(boot_root_table) - kernel_base.value);
 }
 
-void bare::remove_identity_map() { boot_root_table[0] = 0; }
+u64 bare::boot_option(std::string_view name) {
+    for (const char* word = command_line; *word != '\0'; word++) {
+        u64 matched = 0;
+        while (matched < name.size() && word[matched] == name[matched]) matched++;
+        if (matched < name.size() || word[matched] != '=') continue;
+        u64 value = 0;
+        for (const char* digit = word + matched + 1; '0' <= *digit && *digit <= '9'; digit++) {
+            value = value * 10 + (*digit - '0');
+        }
+        return value;
+    }
+    return 0;
+}
+
+void bare::clear_address_space() {
+    constexpr u64 root_entry_span = 512 * gib;
+    for (u64 index = 0; index * root_entry_span < mappable.end.value; index++) {
+        if (index != linear_base.value / root_entry_span) boot_root_table[index] = 0;
+    }
+}
 
 const platform::Layout& platform::layout() { return machine_layout; }
 

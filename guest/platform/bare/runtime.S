@@ -1,7 +1,7 @@
 // The few library functions that the compiler calls on its own.
 
     .text
-    .globl memset, memcpy, memmove, __cxa_pure_virtual
+    .globl memset, memcpy, memmove, strlen, __cxa_pure_virtual
 
 // Under emulation, a plain loop of wide stores is several times faster than `rep stos`.
 memset:
@@ -38,6 +38,13 @@ memcpy:
     mov %rdi, %rax
     mov %rdx, %rcx
     rep movsb
+    ret
+
+strlen:
+    mov $-1, %rax
+1:  inc %rax
+    cmpb $0, (%rdi, %rax)
+    jne 1b
     ret
 
 __cxa_pure_virtual:

@@ -45,7 +45,7 @@ extern "C" [[noreturn]] void start_cpu(u32 apic_id) {
         bare::run_core();
     }
     while (cores_started < platform::core_count()) bare::halt_until_woken();
-    bare::remove_identity_map();
+    bare::clear_address_space();  // of the identity map
     bare::enable_serial_interrupt();
     bare::run_agent();
 }

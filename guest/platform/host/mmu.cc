@@ -20,31 +20,29 @@ platform::Handlers* handlers = nullptr;
 
 Cpu& this_cpu() { return cpus[platform::current_core()]; }
 
-bool permits(vms::Entry entry, Access access) {
-    return entry.is_present() &&
-           (access == Access::read || (entry.bits & linux_abi::pte_writable) != 0);
-}
-
+// Gives the entry of a 4 KiB page, also for one that is part of a huge page.
 vms::Entry walk(VirtAddr address, Access access) {
     vms::Entry entry = vms::Entry::for_table(platform::layout().page_table_root);
-    for (vms::Level level = vms::root_level; level >= vms::leaf_level; level--) {
-        const bool dirties = level == vms::leaf_level && access == Access::write;
+    for (vms::Level level = vms::root_level;; level--) {
         vms::EntrySlot& slot = vms::table_at(entry.frame())[vms::entry_index(address, level)];
         const auto found = slot.try_update([&](vms::Entry& marked) {
+            const bool dirties = marked.is_page(level) && access == Access::write;
             marked.bits |= dirties ? vms::Entry::set_by_mmu : linux_abi::pte_accessed;
-            return permits(marked, access);
+            return marked.permits(access);
         });
         if (!found) return {};
         entry = *found;
+        if (entry.is_page(level)) {
+            return entry.small_part(address.value % vms::entry_span(level) / page_size);
+        }
     }
-    return entry;
 }
 
 u8* translate(VirtAddr address, Access access) {
     const u64 page = address.rounded_down(page_size).value;
     auto& tlb = this_cpu().tlb;
-    if (!permits(tlb[page], access)) tlb[page] = walk(address, access);
-    if (!permits(tlb[page], access)) return nullptr;
+    if (!tlb[page].permits(access)) tlb[page] = walk(address, access);
+    if (!tlb[page].permits(access)) return nullptr;
     return platform::linear<u8>(tlb[page].frame() + address.value % page_size);
 }
 
@@ -84,7 +82,7 @@ void install(Handlers& subsystem) { handlers = &subsystem; }
 void interrupt(CoreId core) {
     const std::scoped_lock lock(cpus[core].uninterrupted);
     const host::OnCore as_target(core);
-    handlers->interrupted();
+    handlers->interrupted(all_cores());
 }
 
 NoInterrupts::NoInterrupts() : were_enabled_(true) { this_cpu().uninterrupted.lock(); }

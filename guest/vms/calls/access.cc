@@ -5,12 +5,13 @@
 namespace vms {
 namespace {
 
+// `instruction` gives the value that it has loaded or stored, or 0.
 template <typename Instruction>
-auto run_access(VirtAddr address, Access access, Instruction instruction) {
+Result<u64> run_access(VirtAddr address, Access access, Instruction instruction) {
     probe(Probe::access_try, address, access);
-    const auto result = instruction();
+    const Result<u64> result = instruction();
     if (result) {
-        probe(Probe::access_done, address, access);
+        probe(Probe::access_done, address, access, *result);
     } else {
         probe(Probe::access_refused, address, access, result.error());
     }
@@ -24,7 +25,11 @@ Result<u64> load(VirtAddr address) {
 }
 
 Result<> store(VirtAddr address, u64 value) {
-    return run_access(address, Access::write, [&] { return platform::store(address, value); });
+    TRY(run_access(address, Access::write, [&]() -> Result<u64> {
+        TRY(platform::store(address, value));
+        return value;
+    }));
+    return {};
 }
 
 Result<> touch(VirtAddr address, u64 size) {
@@ -33,7 +38,10 @@ Result<> touch(VirtAddr address, u64 size) {
     const u64 pages = last_byte / page_size - address.value / page_size + 1;
     for (u64 i = 0; i < pages; i++) {
         const VirtAddr page = address.rounded_down(page_size) + i * page_size;
-        TRY(run_access(page, Access::write, [&] { return platform::touch(page); }));
+        TRY(run_access(page, Access::write, [&]() -> Result<u64> {
+            TRY(platform::touch(page));
+            return 0;
+        }));
     }
     return {};
 }

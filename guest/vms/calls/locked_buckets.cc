@@ -1,23 +1,39 @@
 #include "vms/calls/locked_buckets.h"
 
+#include "vms/bugs.h"
+#include "vms/refusal.h"
+
 namespace vms {
 
-LockedBuckets::LockedBuckets(AddressSpace& space, Bucket& bucket)
-    : space_(space), locked_(bit_of(&bucket)) {
-    lock_all();
+Result<LockedBuckets> LockedBuckets::lock(AddressSpace& space, Bucket& bucket) {
+    LockedBuckets buckets(space);
+    TRY(buckets.lock_all(bit_of(&bucket), FreeLocks::needed));
+    return buckets;
 }
 
-LockedBuckets::LockedBuckets(AddressSpace& space, Range range, const Bucket* also)
-    : space_(space), locked_(0) {
-    probe(Probe::owner_find, range.start);
+Result<LockedBuckets> LockedBuckets::lock(AddressSpace& space, Range range, FreeLocks free_locks,
+                                          const Bucket* also) {
+    LockedBuckets buckets(space);
+    if (space.design == Design::superblocks) probe(Probe::owner_find, range.start);
     // While this core waited for a lock, another may have claimed a superblock in the range.
     for (;;) {
-        const BucketSet wanted = owners_of(range) | bit_of(also);
-        if (wanted == locked_) return;
-        unlock_all();
-        locked_ = wanted;
-        lock_all();
+        const BucketSet wanted = buckets.owners_of(range) | bit_of(also);
+        if (wanted == buckets.locked_) return buckets;
+        buckets.unlock_all();
+        TRY(buckets.lock_all(wanted, free_locks));
     }
+}
+
+Result<> LockedBuckets::check_cuts(Range range) const {
+    if (!space_.has_seen_hugetlb) return {};
+    for (const VirtAddr cut : {range.start, range.end}) {
+        if (cut.is_aligned_to(huge_page_size)) continue;
+        TRY(for_each_vma(Range::of(cut, 1), [&](Bucket&, Node& vma) -> Result<> {
+            if (vma.flags.get().hugetlb) return refuse(Refusal::inside_huge_page, cut);
+            return {};
+        }));
+    }
+    return {};
 }
 
 Result<> LockedBuckets::for_each_segment(Range range,
@@ -53,21 +69,34 @@ LockedBuckets::BucketSet LockedBuckets::owners_of(Range range) const {
 }
 
 // Ascending, which is the order that keeps two such calls from deadlocking.
-void LockedBuckets::for_each_locked(FunctionRef<void(Bucket&)> visit) const {
-    for (BucketId id = 0; locked_ >> id != 0; id++) {
-        if ((locked_ >> id & 1) != 0) visit(space_.buckets[id]);
+void LockedBuckets::for_each_of(BucketSet set, FunctionRef<void(Bucket&)> visit) const {
+    for (BucketId id = 0; set >> id != 0; id++) {
+        if ((set >> id & 1) != 0) visit(space_.buckets[id]);
     }
 }
 
-void LockedBuckets::lock_all() {
-    for_each_locked([](Bucket& bucket) {
+Result<> LockedBuckets::lock_all(BucketSet wanted, FreeLocks free_locks) {
+    const RwLock* own = nullptr;
+    for_each_of(wanted, [&](Bucket& bucket) {
+        const RwLock& free_lock = bucket.free_ranges.lock();
+        if (free_locks == FreeLocks::needed && free_lock.is_held_by_caller()) own = &free_lock;
+        if (bucket.vmas.lock().is_held_by_caller()) own = &bucket.vmas.lock();
+    });
+    if (own != nullptr) return refuse(Refusal::own_lock, own->key());
+
+    locked_ = wanted;
+    if (planted(Bug::unlocked_vma_tree)) return {};
+    for_each_of(locked_, [](Bucket& bucket) {
         probe(Probe::buckets_lock, bucket.id);
         bucket.vmas.lock().lock_for_writing();
     });
+    return {};
 }
 
 void LockedBuckets::unlock_all() {
-    for_each_locked([](Bucket& bucket) { bucket.vmas.lock().unlock_after_writing(); });
+    const BucketSet locked = std::exchange(locked_, 0);
+    if (planted(Bug::unlocked_vma_tree)) return;
+    for_each_of(locked, [](Bucket& bucket) { bucket.vmas.lock().unlock_after_writing(); });
 }
 
 }  // namespace vms

@@ -7,12 +7,13 @@ namespace {
 using namespace linux_abi;
 
 // Changes VMAs from `range.start` on, and moves `done` past each, until a hole or an error.
-Result<> protect_vmas_locked(const LockedBuckets& buckets, Range range, Protection prot,
-                             VirtAddr& done) {
+Result<> protect_vmas_locked(PageTable& page_table, const LockedBuckets& buckets, Range range,
+                             Protection prot, VirtAddr& done) {
     TRY(buckets.for_each_vma(range, [&](Bucket& bucket, Node& vma) -> Result<> {
         if (vma.start.get() > done) return fail(Error::enomem);
         const VirtAddr end = std::min(vma.end(), range.end);
         if (vma.prot.get() != prot) {
+            TRY(page_table.split_at_ends({done, end}));
             const u64 splits = Vmas::splits_to_fit(vma, range);
             if (splits > 0) TRY(bucket.nodes.stock(splits));
             Node& inside = bucket.vmas.fit(vma, range);
@@ -45,11 +46,13 @@ Result<> mprotect(AddressSpace& space, VirtAddr address, u64 length, u64 prot) {
         return fail(Error::einval);
     }
 
-    const LockedBuckets buckets(space, range);
+    const LockedBuckets buckets = TRY(LockedBuckets::lock(space, range, FreeLocks::not_needed));
     if (has(prot, grows)) return fail(error_for_growing_locked(buckets, range, prot));
+    TRY(buckets.check_cuts(range));
     const Protection protection = Protection::from_argument(prot);
     Range changed{range.start, range.start};
-    const Result<> result = protect_vmas_locked(buckets, range, protection, changed.end);
+    const Result<> result =
+        protect_vmas_locked(space.page_table, buckets, range, protection, changed.end);
     if (!changed.empty() && PageTable::protect(changed, protection) == Tlbs::stale) {
         space.shootdowns.flush_everywhere(changed);
     }

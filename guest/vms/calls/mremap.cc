@@ -19,9 +19,11 @@ struct Source {
 Result<Source> find_source_locked(const LockedBuckets& buckets, Range range) {
     Source source{.range = {range.start, range.start}, .attributes = {}};
     TRY(buckets.for_each_vma(range, [&](Bucket& bucket, Node& vma) -> Result<> {
-        const bool differs = source.last_vma != nullptr && vma.attributes() != source.attributes;
+        const bool differs =
+            source.last_vma != nullptr && !vma.attributes().merges_with(source.attributes);
         if (vma.start.get() > source.range.end || differs) return fail(Error::efault);
-        source = {{range.start, std::min(vma.end(), range.end)}, vma.attributes(), &bucket, &vma};
+        const Attributes first = source.last_vma != nullptr ? source.attributes : vma.attributes();
+        source = {{range.start, std::min(vma.end(), range.end)}, first, &bucket, &vma};
         return {};
     }));
     if (source.last_vma == nullptr || source.range.end < range.end) return fail(Error::efault);
@@ -31,7 +33,7 @@ Result<Source> find_source_locked(const LockedBuckets& buckets, Range range) {
 // For MAP_LOCKED. As on Linux, running out of frames does not undo the call: pages fault later.
 void populate_if_pinned(AddressSpace& space, Range added, Attributes attributes) {
     if (attributes.flags.locked && !added.empty()) {
-        std::ignore = space.populate(added, attributes.prot);
+        std::ignore = space.populate(added, added, attributes);
     }
 }
 
@@ -40,7 +42,7 @@ bool grow_in_place_locked(AddressSpace& space, const LockedBuckets& buckets, con
     Bucket& bucket = *source.last_bucket;
     const Range added{source.range.end, source.range.start + new_size};
     if (added.end > platform::layout().mappable.end) return false;
-    if (bucket.vmas.first_in(added) != nullptr || !bucket.nodes.stock(nodes_to_place)) return false;
+    if (is_in_use_locked(bucket, added) || !bucket.nodes.stock(nodes_to_place)) return false;
     do {
         // With the mapping's own last page included, only its bucket can be the answer.
         if (!bucket_for_fixed(space, {added.start - page_size, added.end})) return false;
@@ -80,19 +82,22 @@ Result<> prepare_move_locked(const LockedBuckets& buckets, Range old, Bucket& ta
 
 Result<VirtAddr> shrink(AddressSpace& space, VirtAddr address, u64 old_size, u64 new_size) {
     const Range old{address, address + std::min(old_size, ~address.value)};
-    const LockedBuckets buckets(space, old);
+    const LockedBuckets buckets = TRY(LockedBuckets::lock(space, old, FreeLocks::needed));
     TRY(find_source_locked(buckets, Range::of(address, page_size)));
     if (new_size < old_size) {
-        TRY(unmap_locked(space, buckets,
-                         TRY(range_to_unmap(address + new_size, old_size - new_size))));
+        const Range tail = TRY(range_to_unmap(address + new_size, old_size - new_size));
+        TRY(buckets.check_cuts(tail));
+        TRY(unmap_locked(space, buckets, tail));
     }
     return address;
 }
 
 Result<VirtAddr> grow_or_move(AddressSpace& space, Range old, u64 new_size, u64 flags) {
     Bucket& own = space.own_bucket();
-    const LockedBuckets buckets(space, old, has(flags, mremap_maymove) ? &own : nullptr);
+    const Bucket* also = has(flags, mremap_maymove) ? &own : nullptr;
+    const LockedBuckets buckets = TRY(LockedBuckets::lock(space, old, FreeLocks::needed, also));
     const Source source = TRY(find_source_locked(buckets, old));
+    if (source.attributes.flags.hugetlb) return fail(Error::einval);
     if (!has(flags, mremap_dontunmap) && grow_in_place_locked(space, buckets, source, new_size)) {
         return old.start;
     }
@@ -103,12 +108,23 @@ Result<VirtAddr> grow_or_move(AddressSpace& space, Range old, u64 new_size, u64 
     return move_locked(space, buckets, old, source, {target, &own}, flags);
 }
 
+bool suits_hugetlb(Range old, Range target, u64 flags) {
+    return target.start.is_aligned_to(huge_page_size) && target.end.is_aligned_to(huge_page_size) &&
+           target.size() <= old.size() && !has(flags, mremap_dontunmap);
+}
+
 Result<VirtAddr> move_to_fixed(AddressSpace& space, Range old, Range target, u64 flags) {
     const Range kept = Range::of(old.start, std::min(old.size(), target.size()));
     for (;;) {
         Bucket& bucket = *TRY(bucket_for_fixed(space, target));
-        const LockedBuckets buckets(space, old, &bucket);
+        const LockedBuckets buckets =
+            TRY(LockedBuckets::lock(space, old, FreeLocks::needed, &bucket));
         const Source source = TRY(find_source_locked(buckets, kept));
+        if (source.attributes.flags.hugetlb && !suits_hugetlb(old, target, flags)) {
+            return fail(Error::einval);
+        }
+        TRY(buckets.check_cuts(old));
+        TRY(buckets.check_cuts(target));
         TRY(prepare_move_locked(buckets, old, bucket, flags));
         if (take_fixed_locked(space, buckets, bucket, target)) {
             return move_locked(space, buckets, old, source, {target, &bucket}, flags);
@@ -117,10 +133,11 @@ Result<VirtAddr> move_to_fixed(AddressSpace& space, Range old, Range target, u64
 }
 
 // An old size of 0 asks Linux for a second view of shared memory, which this kernel lacks.
-Error error_for_empty_source(AddressSpace& space, VirtAddr address) {
+Result<VirtAddr> refuse_empty_source(AddressSpace& space, VirtAddr address) {
     const Range page = Range::of(address, page_size);
-    const LockedBuckets buckets(space, page);
-    return find_source_locked(buckets, page) ? Error::einval : Error::efault;
+    const LockedBuckets buckets = TRY(LockedBuckets::lock(space, page, FreeLocks::not_needed));
+    TRY(find_source_locked(buckets, page));
+    return fail(Error::einval);
 }
 
 }  // namespace
@@ -144,7 +161,7 @@ Result<VirtAddr> mremap(AddressSpace& space, VirtAddr address, u64 old_length, u
     }
 
     if (!must_move && new_size <= old_size) return shrink(space, address, old_size, new_size);
-    if (old.empty()) return fail(error_for_empty_source(space, address));
+    if (old.empty()) return refuse_empty_source(space, address);
     if (!has(flags, mremap_fixed)) return grow_or_move(space, old, new_size, flags);
     return move_to_fixed(space, old, TRY(fixed_range(new_address, new_size)), flags);
 }

@@ -1,3 +1,4 @@
+#include "vms/calls/placement.h"
 #include "vms/calls/posix.h"
 #include "vms/calls/unmap.h"
 
@@ -24,10 +25,7 @@ Result<> unmap_in(AddressSpace& space, Bucket& bucket, Range range) {
     space.discard_pages({vma->start, range.end});
     while (vma != nullptr) {
         Node* following = Vmas::next_in(range, *vma);
-        {
-            const WriteGuard guard(bucket.free_ranges.lock());
-            bucket.free_ranges.give(vma->range());
-        }
+        if (!vma->flags.get().range_returned) return_range(space, bucket, vma->range());
         bucket.vmas.erase(*vma);
         vma = following;
     }
@@ -60,7 +58,8 @@ Result<Range> range_to_unmap(VirtAddr address, u64 length) {
 
 Result<> munmap(AddressSpace& space, VirtAddr address, u64 length) {
     const Range range = TRY(range_to_unmap(address, length));
-    const LockedBuckets buckets(space, range);
+    const LockedBuckets buckets = TRY(LockedBuckets::lock(space, range, FreeLocks::needed));
+    TRY(buckets.check_cuts(range));
     return unmap_locked(space, buckets, range);
 }
 

@@ -1,5 +1,6 @@
 #include "vms/calls/placement.h"
 
+#include "vms/baseline/holes.h"
 #include "vms/calls/unmap.h"
 
 namespace vms {
@@ -10,11 +11,11 @@ bool adopt_superblocks_locked(AddressSpace& space, Bucket& bucket, Range range) 
     const Segment owned = space.first_segment(range);
     if (owned.bucket == &bucket && owned.range.end == range.end) return true;
 
+    probe(Probe::superblock_adopt, range.start, bucket.id);
+    const WriteGuard guard(bucket.free_ranges.lock());
     Superblocks& superblocks = space.superblocks;
     const bool first_is_new = superblocks.byte_at(range.start) != bucket.id;
     const bool last_is_new = superblocks.byte_at(range.end - 1) != bucket.id;
-    probe(Probe::superblock_adopt, range.start, bucket.id);
-    const WriteGuard guard(bucket.free_ranges.lock());
     if (!superblocks.claim_under(range, bucket.id)) return false;
 
     const Range below{range.start.rounded_down(superblocks.size()), range.start};
@@ -39,16 +40,27 @@ Result<Bucket*> bucket_for_fixed(AddressSpace& space, Range range) {
         const std::optional<CoreId> owner = TRY(space.superblocks.sole_owner(range));
         return owner ? &space.buckets[*owner] : &space.own_bucket();
     }
-    probe(Probe::owner_find, range.start);
+    if (space.design == Design::superblocks) probe(Probe::owner_find, range.start);
     const Segment segment = space.first_segment(range);
     if (segment.bucket == nullptr || segment.range.end < range.end) return fail(Error::enomem);
     return segment.bucket;
 }
 
-Result<Range> take_anywhere_locked(AddressSpace& space, Bucket& bucket, u64 size) {
+bool is_in_use_locked(Bucket& bucket, Range range) {
+    return bucket.vmas.first_in(range) != nullptr || bucket.taken.first_overlapping(range);
+}
+
+Result<Range> take_anywhere_locked(AddressSpace& space, Bucket& bucket, u64 size, u64 alignment) {
+    if (space.design == Design::global) {
+        return find_hole_locked(bucket, platform::layout().superblock_area, size, alignment);
+    }
     probe(Probe::range_find, size, bucket.id);
     const WriteGuard guard(bucket.free_ranges.lock());
-    if (const auto range = bucket.free_ranges.take_first_fit(size)) return *range;
+    return take_from_free_ranges(space, bucket, size, alignment);
+}
+
+Result<Range> take_from_free_ranges(AddressSpace& space, Bucket& bucket, u64 size, u64 alignment) {
+    if (const auto range = bucket.free_ranges.take_first_fit(size, alignment)) return *range;
 
     const Range claimed = TRY(space.superblocks.claim_any(size, bucket.id));
     const Range rest{claimed.start, claimed.end - size};
@@ -62,13 +74,22 @@ bool take_fixed_locked(AddressSpace& space, const LockedBuckets& locked, Bucket&
     if (!adopt_superblocks_locked(space, bucket, range)) return false;
     verify(unmap_locked(space, locked, range).has_value(), "too few nodes were stocked for",
            range.start.value);
-    const WriteGuard guard(bucket.free_ranges.lock());
-    bucket.free_ranges.carve(range);
+    std::optional<WriteGuard> guard;
+    if (space.design == Design::superblocks) {
+        guard.emplace(bucket.free_ranges.lock());
+        bucket.free_ranges.carve(range);
+    }
+    bucket.taken.remove_any_part(range);
     return true;
 }
 
 void abandon_locked(AddressSpace& space, Bucket& bucket, Range range) {
     space.discard_pages(range);
+    return_range(space, bucket, range);
+}
+
+void return_range(const AddressSpace& space, Bucket& bucket, Range range) {
+    if (space.design == Design::global) return;
     const WriteGuard guard(bucket.free_ranges.lock());
     bucket.free_ranges.give(range);
 }

@@ -1,4 +1,4 @@
-// Where a mapping goes, and how its addresses are taken and given back.
+// Where a mapping goes, and how its addresses are taken and given back, in either design.
 // A function that ends in _locked needs the VMA lock of its bucket, held for writing, and
 // its nodes stocked.
 #pragma once
@@ -8,8 +8,8 @@
 namespace vms {
 
 // The most nodes that placing one mapping takes: two for the rests of new superblocks, three for
-// unmapping what was there, one for carving, and the VMA itself.
-inline constexpr u64 nodes_to_place = 7;
+// unmapping what was there, one each for carving free and taken ranges, and the VMA itself.
+inline constexpr u64 nodes_to_place = 8;
 
 // Linux's checks of a fixed address. `size` is in whole pages.
 Result<Range> fixed_range(VirtAddr address, u64 size);
@@ -18,8 +18,12 @@ Result<Range> fixed_range(VirtAddr address, u64 size);
 // the caller's. ENOMEM if it would span buckets, or addresses that the kernel keeps.
 Result<Bucket*> bucket_for_fixed(AddressSpace& space, Range range);
 
-// Takes `size` bytes by first fit, claiming superblocks if nothing fits.
-Result<Range> take_anywhere_locked(AddressSpace& space, Bucket& bucket, u64 size);
+// Whether a VMA, or a range that the application has taken, overlaps `range`.
+bool is_in_use_locked(Bucket& bucket, Range range);
+
+// Takes `size` aligned bytes, wherever the design puts them.
+Result<Range> take_anywhere_locked(AddressSpace& space, Bucket& bucket, u64 size,
+                                   u64 alignment = page_size);
 
 // Takes exactly `range`: claims its free superblocks in the bucket's name, and unmaps what is
 // there. Fails, changing nothing, if another core has claimed one since bucket_for_fixed().
@@ -28,5 +32,13 @@ Result<Range> take_anywhere_locked(AddressSpace& space, Bucket& bucket, u64 size
 
 // Undoes the taking of a range that has no VMA yet, and frees any frames behind it.
 void abandon_locked(AddressSpace& space, Bucket& bucket, Range range);
+
+// The parts of those that the kernel API shares. They need no VMA lock, only stocked nodes.
+
+// By first fit, claiming superblocks if nothing fits. The free-range lock must be held.
+Result<Range> take_from_free_ranges(AddressSpace& space, Bucket& bucket, u64 size, u64 alignment);
+
+// Takes the free-range lock itself.
+void return_range(const AddressSpace& space, Bucket& bucket, Range range);
 
 }  // namespace vms

@@ -1,4 +1,5 @@
 // The POSIX calls, with Linux's arguments, results and order of checks. Any core may make any.
+// One that needs a lock which its caller holds through the kernel API gives EDEADLK.
 #pragma once
 
 #include "vms/address_space.h"
@@ -22,6 +23,16 @@ Result<> madvise(AddressSpace& space, VirtAddr address, u64 length, u64 advice);
 
 Result<VirtAddr> mremap(AddressSpace& space, VirtAddr address, u64 old_length, u64 new_length,
                         u64 flags, VirtAddr new_address = {});
+
+// Writes Linux's byte for each page to `vector`. Without one, it counts the pages that have a
+// frame.
+Result<u64> mincore(AddressSpace& space, VirtAddr address, u64 length,
+                    std::optional<VirtAddr> vector);
+
+Result<VirtAddr> malloc(AddressSpace& space, u64 size);
+
+// EINVAL for anything but null and what malloc has returned and nobody has freed.
+Result<> free(AddressSpace& space, VirtAddr address);
 
 constexpr bool has(u64 flags, u64 any_of) { return (flags & any_of) != 0; }
 

@@ -32,8 +32,10 @@ PhysRange EarlyAllocator::allocate(u64 bytes) {
 }
 
 void EarlyAllocator::for_each_free(FunctionRef<void(PhysRange)> visit) const {
-    for (const FreeRange* range = first_; range != nullptr; range = range->next) {
-        visit(PhysRange::of(platform::physical(range), range->size));
+    for (const FreeRange* range = first_; range != nullptr;) {
+        const FreeRange copy = *range;
+        visit(PhysRange::of(platform::physical(range), copy.size));
+        range = copy.next;
     }
 }
 

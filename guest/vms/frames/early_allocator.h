@@ -15,7 +15,7 @@ public:
     // Zeroed pages from the low end of the first range that fits. Panics if none does.
     PhysRange allocate(u64 bytes);
 
-    // Visits what is left, in ascending order.
+    // Visits what is left, in ascending order. `visit` may overwrite the range.
     void for_each_free(FunctionRef<void(PhysRange)> visit) const;
 
 private:

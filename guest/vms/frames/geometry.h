@@ -27,10 +27,12 @@ struct Order {
     unsigned value;
 
     constexpr u64 frames() const { return u64{1} << value; }
+    constexpr u64 bytes() const { return frames() * page_size; }
     constexpr bool is_huge() const { return frames() >= child_frames; }
 };
 
 inline constexpr Order single_frame{0};
+inline constexpr Order huge_order{9};
 inline constexpr Order max_order{10};
 
 static_assert(max_order.frames() == 2 * child_frames, "the largest block is a pair of children");

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "vms/frames/physical_memory.h"
-#include "vms/paging/entry.h"
+#include "vms/paging/walk.h"
 #include "vms/rw_lock.h"
 
 namespace vms {
@@ -14,41 +14,70 @@ namespace vms {
 // What a change leaves behind in the TLBs.
 enum class Tlbs : u8 { unaffected, stale };
 
+enum class Retire : u8 { everything, empty_tables };
+
 class PageTable {
 public:
-    PageTable(PhysicalMemory& memory, u64 superblock_size, u64 lock_key);
+    PageTable(PhysicalMemory& memory, u64 superblock_size)
+        : memory_(memory), superblock_size_(superblock_size) {}
 
-    // Gives a page a zeroed frame, unless it has one. ENOMEM may leave empty tables on its path,
-    // which go when the range is retired.
+    // Adding entries, in backing.cc. ENOMEM may leave empty tables on the path, which go when the
+    // range is retired.
+
+    // Gives a page a zeroed frame, unless it has one.
     Result<> back(VirtAddr page, Protection prot);
+
+    // Gives an aligned 2 MiB page its frames, unless anything is mapped there.
+    Result<> back_huge(VirtAddr page, Protection prot);
+
+    // Splitting 2 MiB pages, in splitting.cc. No translation changes, so no TLB need be told.
+
+    // Splits the huge pages that cross the ends of `range`. Each costs a frame for its table.
+    Result<> split_at_ends(Range range);
+    Result<> split_at(VirtAddr boundary);
+
+    // For when no frame is left: `doomed` is part of a huge page and about to be discarded, so its
+    // frame can be the table. In between, `shoot_down` must make the TLBs forget the page.
+    void split_into_own_frame(VirtAddr doomed, FunctionRef<void(Range)> shoot_down);
+
+    // Changing and removing entries, in page_table.cc. No huge page may cross the range's ends.
 
     [[nodiscard]] static Tlbs protect(Range range, Protection prot);
 
     // Removing entries takes two passes, since a frame must not be reused while a TLB can reach
     // it. retire() makes entries and emptied tables not present, and returns nothing if it found
     // none. After the shootdown, release() frees what they name.
-    [[nodiscard]] std::optional<Tlbs> retire(Range range);
+    [[nodiscard]] std::optional<Tlbs> retire(Range range, Retire what);
     void release(Range range);
 
     // Hands the frames of `from` to the pages at `to`, and leaves `from` retired. With ENOMEM no
     // entry has moved, but empty tables may remain at `to`.
     Result<> move(Range from, VirtAddr to);
 
-    // These need no lock. The entry is empty if the walk ends above `level`.
-    static Entry entry_at(VirtAddr address, Level level);
-    static std::optional<PhysAddr> translate(VirtAddr address);
+    // For the kernel API, in by_hand.cc. A frame that the kernel had mapped becomes lent.
+
+    // Writes a page's entry at `level`. Nothing may be in the way: no huge page, and no table.
+    Result<> set(VirtAddr page, Entry entry, Level level);
+
+    // Leaves all entries and tables under `range` to the application.
+    void hand_over(Range range);
 
     // Whether the table below an entry of this level is shared between buckets.
     bool is_shared_below(Level level) const { return entry_span(level) > superblock_size_; }
+    RwLock& shared_tables_lock() { return shared_tables_lock_; }
     const RwLock& shared_tables_lock() const { return shared_tables_lock_; }
 
 private:
-    Result<EntrySlot*> leaf_slot(VirtAddr page);
+    Result<EntrySlot*> slot_for(VirtAddr page, Level level);
     Result<> add_table(EntrySlot& slot, VirtAddr page, Level level);
+    Result<> install(VirtAddr page, PhysAddr frame, Protection prot, Level level);
+    Result<> split(EntrySlot& slot, VirtAddr page);
+    Result<> prepare_move(Range from, VirtAddr to);
+    void lend_frames_of(Entry entry, Level level);
 
     PhysicalMemory& memory_;
     u64 superblock_size_;
-    RwLock shared_tables_lock_;
+    RwLock shared_tables_lock_{lock_keys::shared_tables};
 };
 
 }  // namespace vms

@@ -1,5 +1,7 @@
 #include "vms/paging/shootdowns.h"
 
+#include "vms/bugs.h"
+
 namespace vms {
 namespace {
 
@@ -18,6 +20,11 @@ void flush_locally(Range range) {
 
 }  // namespace
 
+void Shootdowns::flush_own(Range range) {
+    probe(Probe::tlb_flush, range.start, range.size());
+    flush_locally(range);
+}
+
 void Shootdowns::flush_everywhere(Range range) {
     probe(Probe::shootdown_begin, range.start, range.size());
     const platform::NoPreemption guard;
@@ -27,10 +34,10 @@ void Shootdowns::flush_everywhere(Range range) {
     request.start = range.start;
     request.size = range.size();
 
-    probe(Probe::tlb_flush, range.start, range.size());
-    flush_locally(range);
+    flush_own(range);
+    if (planted(Bug::no_shootdown)) return;
 
-    const CoreSet others = ~CoreSet{0} >> (max_cores - cores) & ~only(self);
+    const CoreSet others = platform::all_cores() & ~only(self);
     if (others == 0) return;
     probe(Probe::shootdown_send, others);
     request.pending.store(others);
@@ -41,17 +48,17 @@ void Shootdowns::flush_everywhere(Range range) {
                          [&] { return request.pending.load() == 0; });
 }
 
-void Shootdowns::answer() {
+void Shootdowns::answer(CoreSet askers) {
     const CoreSet self = only(platform::current_core());
     const unsigned cores = platform::core_count();
     for (CoreId asker = 0; asker < cores; asker++) {
         Request& request = requests_[asker];
-        if ((request.pending.load() & self) == 0) continue;
+        if ((askers & only(asker)) == 0 || (request.pending.load() & self) == 0) continue;
         probe(Probe::tlb_answer, request.start.get(), request.size.get(), asker);
         flush_locally(Range::of(request.start, request.size));
-        request.pending.update([&](CoreSet& pending) { pending &= ~self; });
+        const CoreSet before = request.pending.update([&](CoreSet& left) { left &= ~self; });
+        if (before == self) platform::wake_waiters();
     }
-    platform::wake_waiters();
 }
 
 }  // namespace vms

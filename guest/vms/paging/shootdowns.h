@@ -17,11 +17,13 @@ public:
         TrackedAtomic<CoreSet, Field::shootdown_pending> pending;
     };
 
+    static void flush_own(Range range);
+
     // Returns once no core has a translation for `range` that it cached before this call.
     void flush_everywhere(Range range);
 
-    // The interrupt handler: serves every request that waits for this core.
-    void answer();
+    // The interrupt handler: serves those of the askers' requests that wait for this core.
+    void answer(CoreSet askers);
 
     std::span<const Request> requests() const { return {requests_.data(), platform::core_count()}; }
 

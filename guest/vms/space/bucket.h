@@ -1,11 +1,12 @@
 // All the addresses of one core, or all those outside the superblock area.
 //
 // Locking: take vmas.lock() before free_ranges.lock(), and the VMA locks of several buckets in
-// ascending order. A call that changes the bucket holds the VMA lock for writing from start to
-// end, so nobody sees a range that is taken but has no VMA yet.
+// ascending order. A POSIX call that changes the bucket holds the VMA lock for writing from start
+// to end, so nobody sees a range that is taken but has no VMA yet.
 #pragma once
 
 #include "vms/space/free_ranges.h"
+#include "vms/space/taken_ranges.h"
 #include "vms/space/vmas.h"
 
 namespace vms {
@@ -20,12 +21,14 @@ struct alignas(cache_line) Bucket {
         : id(bucket),
           nodes(memory, bucket),
           vmas(u64{2} * bucket, nodes),
-          free_ranges(u64{2} * bucket + 1, nodes) {}
+          free_ranges(u64{2} * bucket + 1, nodes),
+          taken(lock_keys::taken_ranges + bucket, nodes) {}
 
     const BucketId id;
     NodePool nodes;
     Vmas vmas;
     FreeRanges free_ranges;
+    TakenRanges taken;
 };
 
 }  // namespace vms

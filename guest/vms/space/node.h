@@ -1,5 +1,6 @@
-// A range of addresses in one of a bucket's trees: a VMA (virtual memory area) or a free range.
-// Both have one shape, so that the node of an unmapped VMA can serve as a free range later.
+// A range of addresses in one of a bucket's trees: a VMA (virtual memory area), a free range, or
+// one that the application has taken. A VMA that is in no tree is loose.
+// All have one shape, so that the node of an unmapped VMA can serve as a free range later.
 #pragma once
 
 #include "platform/probe.h"
@@ -7,16 +8,21 @@
 
 namespace vms {
 
-enum class NodeKind : u8 { spare, vma, free };
+enum class NodeKind : u8 { spare, vma, free, taken, loose };
 enum class Colour : u8 { black, red };
 enum class Side : u8 { left, right };
 
 constexpr Side opposite(Side side) { return side == Side::left ? Side::right : Side::left; }
 
 struct VmaFlags {
-    u8 shared : 1 = 0;  // its contents survive MADV_DONTNEED
-    u8 locked : 1 = 0;  // it is always populated
-    u8 unused : 6 = 0;
+    u8 shared : 1 = 0;          // its contents survive MADV_DONTNEED
+    u8 locked : 1 = 0;          // it is always populated
+    u8 hugetlb : 1 = 0;         // it has 2 MiB pages, and is only ever cut between them
+    u8 prefers_huge : 1 = 0;    // it gets 2 MiB pages where they fit and are free
+    u8 heap_block : 1 = 0;      // malloc returned its start
+    u8 heap_rest : 1 = 0;       // it was split off such a block
+    u8 range_returned : 1 = 0;  // the application has freed its range, and is about to erase it
+    u8 unused : 1 = 0;
 
     bool operator==(const VmaFlags&) const = default;
 };
@@ -26,7 +32,12 @@ struct Attributes {
     Protection prot;
     VmaFlags flags;
 
-    bool operator==(const Attributes&) const = default;
+    // Whether Linux would see one mapping in two neighbours. It knows nothing of the heap.
+    bool merges_with(Attributes other) const {
+        other.flags.heap_block = flags.heap_block;
+        other.flags.heap_rest = flags.heap_rest;
+        return prot == other.prot && flags == other.flags;
+    }
 };
 
 // Guarded by the lock of the tree that it is in.

@@ -6,15 +6,15 @@ void NodePool::add_slab(PhysAddr zeroed_frame) {
     probe(Probe::slab_add, zeroed_frame);
     Slab* slab = platform::linear<Slab>(zeroed_frame);
     slab->node_count = Slab::capacity;
-    lock();
+    const SpinGuard guard(lock_);
     slab->next = slabs_;
     slabs_ = slab;
+    slab_count_++;
     for (u64 i = Slab::capacity; i-- > 0;) push_spare_locked(slab->nodes[i]);
-    unlock();
 }
 
 Result<> NodePool::stock(u64 count) {
-    while (spare_count_ < count + reserve) add_slab(TRY(memory_.allocate_zeroed_frame()));
+    while (spare_count_ < count + reserve) add_slab(TRY(memory_.allocate_zeroed()));
     return {};
 }
 
@@ -24,13 +24,11 @@ Result<> NodePool::stock_for_unmap(u64 count) {
 }
 
 Node& NodePool::take(NodeKind kind, Range range) {
-    lock();
+    const SpinGuard guard(lock_);
     Node* node = spares_;
     verify(node != nullptr, "a node was taken but not stocked, in bucket", bucket_);
     spares_ = node->next_spare;
     spare_count_--;
-    unlock();
-
     node->kind = kind;
     node->set_range(range);
     return *node;
@@ -40,26 +38,22 @@ void NodePool::give(Node& unlinked) {
     unlinked.kind = NodeKind::spare;
     unlinked.set_range({});
     unlinked.set_attributes({});
-    lock();
+    const SpinGuard guard(lock_);
     push_spare_locked(unlinked);
-    unlock();
+}
+
+bool NodePool::contains(VirtAddr address) const {
+    if (!address.is_aligned_to(sizeof(Node)) || address.is_page_aligned()) return false;
+    for (const Slab* slab = slabs_; slab != nullptr; slab = slab->next) {
+        if (Word(slab).bits == address.rounded_down(page_size).value) return true;
+    }
+    return false;
 }
 
 void NodePool::push_spare_locked(Node& node) {
     node.next_spare = spares_;
     spares_ = &node;
     spare_count_++;
-}
-
-void NodePool::lock() {
-    while (locked_.exchange(true)) {
-        platform::wait_until({platform::WaitKind::node_pool, bucket_}, [this] { return !locked_; });
-    }
-}
-
-void NodePool::unlock() {
-    locked_ = false;
-    platform::wake_waiters();
 }
 
 }  // namespace vms

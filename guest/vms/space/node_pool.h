@@ -9,6 +9,7 @@
 
 #include "vms/frames/physical_memory.h"
 #include "vms/space/node.h"
+#include "vms/spin_lock.h"
 
 namespace vms {
 
@@ -24,7 +25,8 @@ static_assert(sizeof(Slab) == page_size);
 
 class NodePool {
 public:
-    NodePool(PhysicalMemory& memory, u64 bucket) : memory_(memory), bucket_(bucket) {}
+    NodePool(PhysicalMemory& memory, u64 bucket)
+        : memory_(memory), bucket_(bucket), lock_({platform::WaitKind::node_pool, bucket}) {}
 
     void add_slab(PhysAddr zeroed_frame);
 
@@ -38,23 +40,24 @@ public:
     Node& take(NodeKind kind, Range range);
     void give(Node& unlinked);
 
+    // Whether `address` is that of a node in one of this pool's slabs.
+    bool contains(VirtAddr address) const;
+
+    u64 capacity() const { return slab_count_ * Slab::capacity; }
     const Slab* first_slab() const { return slabs_; }
 
 private:
     static constexpr u64 reserve = 16;
 
-    // The VMAs and the free ranges have different locks, so their common pool needs its own.
-    // No probe stands inside it: a held core never has it.
-    void lock();
-    void unlock();
     void push_spare_locked(Node& node);
 
     PhysicalMemory& memory_;
     u64 bucket_;
-    std::atomic<bool> locked_ = false;
+    SpinLock lock_;  // the bucket's trees have different locks, so their common pool needs its own
     std::atomic<u64> spare_count_ = 0;
+    std::atomic<u64> slab_count_ = 0;
     Node* spares_ = nullptr;
-    Slab* slabs_ = nullptr;
+    std::atomic<Slab*> slabs_ = nullptr;
 };
 
 }  // namespace vms

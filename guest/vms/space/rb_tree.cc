@@ -1,5 +1,7 @@
 #include "vms/space/rb_tree.h"
 
+#include "vms/bugs.h"
+
 namespace vms {
 namespace {
 
@@ -36,6 +38,10 @@ Node* leftmost(Node* node) {
     return node;
 }
 
+Node* if_overlapping(Node* node, Range range) {
+    return node != nullptr && node->range().overlaps(range) ? node : nullptr;
+}
+
 }  // namespace
 
 Node* RbTree::first_ending_after(VirtAddr address) const {
@@ -64,8 +70,19 @@ Node* RbTree::next(const Node& node) {
     return child->parent;
 }
 
+Node* RbTree::first_in(Range range) const {
+    return if_overlapping(first_ending_after(range.start), range);
+}
+
+Node* RbTree::next_in(Range range, const Node& node) { return if_overlapping(next(node), range); }
+
+void RbTree::verify_locked() const {
+    if (planted(Bug::unlocked_vma_tree)) return;
+    verify(lock_.is_written_by_caller(), "changing a tree without its write lock, of key", key());
+}
+
 void RbTree::insert(Node& node) {
-    verify(lock_.is_written_by_caller(), "inserting without the write lock of tree", key());
+    verify_locked();
     Node* parent = nullptr;
     Side side = Side::left;
     Descent descent;
@@ -84,7 +101,7 @@ void RbTree::insert(Node& node) {
     } else {
         link(*parent, side, &node);
     }
-    count_ = count_ + 1;
+    count_.store(count() + 1);
     repair_red_parent(&node);
 }
 
@@ -119,7 +136,7 @@ void RbTree::repair_red_parent(Node* node) {
 }
 
 void RbTree::erase(Node& node) {
-    verify(lock_.is_written_by_caller(), "erasing without the write lock of tree", key());
+    verify_locked();
     probe(Probe::tree_unlink, &node, key());
 
     // One position with at most one child goes: the node's own, or else its successor's.
@@ -141,7 +158,7 @@ void RbTree::erase(Node& node) {
     node.left = nullptr;
     node.right = nullptr;
     node.colour = Colour::black;
-    count_ = count_ - 1;
+    count_.store(count() - 1);
 
     if (lost == Colour::black) repair_missing_black(orphan, orphans_parent);
 }

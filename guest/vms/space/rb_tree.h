@@ -20,6 +20,8 @@ public:
     Node* first_ending_after(VirtAddr address) const;
     Node* first() const;
     static Node* next(const Node& node);
+    Node* first_in(Range range) const;
+    static Node* next_in(Range range, const Node& node);
 
     // The lock must be held for writing. A node's range may also be changed in place, as long as
     // it stays between its neighbours.
@@ -27,10 +29,11 @@ public:
     void erase(Node& node);
 
     const Node* root() const { return root_; }
-    u64 count() const { return count_; }
+    u64 count() const { return count_.load(); }  // needs no lock
 
 private:
     u64 key() const { return lock_.key(); }
+    void verify_locked() const;
     void replace(const Node& old, Node* with);
     void rotate(Node& node, Side down_to);
     void rotate_and_swap_colours(Node& node, Side down_to);
@@ -39,7 +42,7 @@ private:
 
     RwLock lock_;
     Tracked<Node*, Field::tree_root> root_;
-    Tracked<u64, Field::tree_count> count_;
+    TrackedAtomic<u64, Field::tree_count> count_;
 };
 
 }  // namespace vms

@@ -1,8 +1,21 @@
 #include "vms/space/superblocks.h"
 
-namespace vms {
+#include "vms/bugs.h"
 
-Superblocks::Superblocks() : area_(platform::layout().superblock_area) {
+namespace vms {
+namespace {
+
+// What a compare-and-swap is not: another core can get between the two halves.
+bool check_then_store(Superblocks::Owner& owner, SuperblockIndex index, u8 byte) {
+    if (owner.load() != Superblocks::free) return false;
+    probe(Probe::superblock_store, index, byte);
+    owner.store(byte);
+    return true;
+}
+
+}  // namespace
+
+Superblocks::Superblocks(Range area) : area_(area) {
     verify(area_.size() / size_ <= max_count, "the superblock area is too large", area_.size());
     __builtin_memset(static_cast<void*>(owners_.data()), free, sizeof(owners_));
 }
@@ -42,18 +55,27 @@ std::optional<Superblocks::Run> Superblocks::find_free(u64 count) const {
 bool Superblocks::try_claim(Run run, CoreId owner) {
     if (run.end - run.first == 1) {
         probe(Probe::superblock_take, run.first, owner);
-        return owners_[run.first].compare_and_swap(free, owner);
+        return swap_from_free(run.first, owner);
     }
     for (SuperblockIndex index = run.first; index < run.end; index++) {
         if (owners_[index].load() == owner) continue;
         probe(Probe::superblock_reserve, index);
-        if (!owners_[index].compare_and_swap(free, reserved)) {
+        if (!swap_from_free(index, reserved)) {
+            if (planted(Bug::no_rollback)) return false;
             settle({run.first, index}, free);
             return false;
         }
     }
     settle(run, owner);
     return true;
+}
+
+bool Superblocks::swap_from_free(SuperblockIndex index, u8 byte) {
+    if (planted(Bug::superblock_store) && check_then_store(owners_[index], index, byte))
+        return true;
+    if (owners_[index].compare_and_swap(free, byte)) return true;
+    probe(Probe::superblock_lost, index, owners_[index].load());
+    return false;
 }
 
 // Writes `byte` over the caller's reservations in `run`.

@@ -18,10 +18,10 @@ public:
     static constexpr u8 free = 255;
     static constexpr u8 reserved = 254;  // part of a run that a core is still trying to get
 
-    Superblocks();
+    explicit Superblocks(Range area);
 
-    // The claims need the write lock on the VMAs of the owner's bucket. Whoever reads the new
-    // byte then has to wait until the bucket knows of its new addresses.
+    // The claims need the write lock on the free ranges of the owner's bucket. Whoever reads the
+    // new byte then has to wait until the bucket knows of its new addresses.
 
     // Claims the first run of free superblocks that holds `bytes`. ENOMEM if there is none.
     Result<Range> claim_any(u64 bytes, CoreId owner);
@@ -55,6 +55,7 @@ private:
 
     std::optional<Run> find_free(u64 count) const;
     bool try_claim(Run run, CoreId owner);
+    bool swap_from_free(SuperblockIndex index, u8 byte);
     void settle(Run run, u8 byte);
     u8 settled_byte(SuperblockIndex index) const;
 

@@ -1,21 +1,6 @@
 #include "vms/space/vmas.h"
 
 namespace vms {
-namespace {
-
-Node* if_overlapping(Node* vma, Range range) {
-    return vma != nullptr && vma->range().overlaps(range) ? vma : nullptr;
-}
-
-}  // namespace
-
-Node* Vmas::first_in(Range range) const {
-    return if_overlapping(tree_.first_ending_after(range.start), range);
-}
-
-Node* Vmas::next_in(Range range, const Node& vma) {
-    return if_overlapping(RbTree::next(vma), range);
-}
 
 void Vmas::insert(Range range, Attributes attributes) {
     probe(Probe::vma_insert, range.start, range.size(), attributes.prot);
@@ -26,6 +11,21 @@ void Vmas::erase(Node& vma) {
     probe(Probe::vma_erase, vma.start.get(), vma.size.get(), &vma);
     tree_.erase(vma);
     nodes_.give(vma);
+}
+
+void Vmas::insert_loose(Node& vma) {
+    probe(Probe::vma_insert, vma.start.get(), vma.size.get(), vma.prot.get());
+    std::ranges::replace(lately_erased_, &vma, nullptr);
+    vma.kind = NodeKind::vma;
+    tree_.insert(vma);
+}
+
+void Vmas::erase_to_loose(Node& vma) {
+    probe(Probe::vma_erase, vma.start.get(), vma.size.get(), &vma);
+    tree_.erase(vma);
+    vma.kind = NodeKind::loose;
+    Node* oldest = std::exchange(lately_erased_[erased_count_++ % lately_erased_.size()], &vma);
+    if (oldest != nullptr) nodes_.give(*oldest);
 }
 
 u64 Vmas::splits_to_fit(const Node& vma, Range range) {
@@ -43,7 +43,10 @@ Node& Vmas::split(Node& vma, VirtAddr at) {
     probe(Probe::vma_split, at, &vma);
     const Range upper{at, vma.end()};
     vma.size = at - vma.start;
-    return link_new(upper, vma.attributes());
+    Attributes attributes = vma.attributes();
+    attributes.flags.heap_rest |= attributes.flags.heap_block;
+    attributes.flags.heap_block = 0;
+    return link_new(upper, attributes);
 }
 
 Node& Vmas::link_new(Range range, Attributes attributes) {

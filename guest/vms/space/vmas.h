@@ -15,12 +15,17 @@ public:
     const RbTree& tree() const { return tree_; }
 
     Node* find(VirtAddr address) const { return first_in(Range::of(address, 1)); }
-    Node* first_in(Range range) const;
-    static Node* next_in(Range range, const Node& vma);
+    Node* first_in(Range range) const { return tree_.first_in(range); }
+    static Node* next_in(Range range, const Node& vma) { return RbTree::next_in(range, vma); }
 
     // Needs one stocked node.
     void insert(Range range, Attributes attributes);
     void erase(Node& vma);
+
+    // The same for a loose VMA, whose handle the application holds. The handle of an erased one
+    // stays valid until 16 more have been erased here, since the API has no call to delete it.
+    void insert_loose(Node& vma);
+    void erase_to_loose(Node& vma);
 
     // How many splits, each needing a stocked node, it takes to fit `vma` into `range`.
     static u64 splits_to_fit(const Node& vma, Range range);
@@ -34,6 +39,8 @@ private:
 
     RbTree tree_;
     NodePool& nodes_;
+    std::array<Node*, 16> lately_erased_{};
+    u64 erased_count_ = 0;
 };
 
 }  // namespace vms

@@ -1,0 +1,90 @@
+#include "agent/reports.h"
+
+#include "agent/inspect/check.h"
+#include "agent/inspect/snapshot.h"
+#include "agent/ring.h"
+#include "agent/scheduler.h"
+#include "agent/subsystem.h"
+
+namespace agent {
+namespace {
+
+void send(Field field, u64 key, Word value) { emit_change(field, key, 0, value.bits); }
+
+constexpr auto sender = [](Field field, u64 key, Word value) { send(field, key, value); };
+
+void send_cores() {
+    CoreId id = 0;
+    for (const Core& core : cores()) {
+        send(Field::core_state, id, core.state.get());
+        send(Field::core_waits_for, id, core.waits_for.get());
+        send(Field::core_wait_key, id++, core.wait_key.get());
+    }
+}
+
+CoreSet awaited_cores(const Core& core) {
+    CoreSet cores = 0;
+    if (core.waits_for == platform::WaitKind::shootdown) {
+        cores = core.interrupts;
+    } else if (core.waits_for == platform::WaitKind::lock) {
+        for_each_lock(space(), [&](const vms::RwLock& lock) {
+            if (lock.key() == core.wait_key) cores = lock.holders();
+        });
+    }
+    return cores;
+}
+
+}  // namespace
+
+void send_snapshot() {
+    snapshot(space(), sender);
+    send_cores();
+}
+
+void send_violations() {
+    check_invariants(space(), [](Violation violation, u64 first, u64 second) {
+        emit({.type = RecordType::violation,
+              .id = static_cast<u16>(violation),
+              .words = {first, second}});
+    });
+}
+
+void send_held_cores() {
+    for (CoreSet rest = scheduler.cores_in_calls(); rest != 0; rest &= rest - 1) {
+        const Core& core = all_cores[lowest(rest)];
+        Record record{.type = RecordType::held,
+                      .core = static_cast<u8>(lowest(rest)),
+                      .id = static_cast<u16>(core.next_probe),
+                      .count = core.next_occurrence()};
+        if (core.is_blocked()) {
+            record.words = {Word(core.waits_for.get()).bits, core.wait_key, awaited_cores(core)};
+        }
+        record.words[3] = core.interrupts;
+        emit(record);
+    }
+}
+
+void send_summary() {
+    summary(space(), sender);
+    send_cores();
+    for (CoreId id = 0; id < platform::core_count(); id++) {
+        const Tally& tally = all_cores[id].tally;
+        const apps::Score& score = workloads().scores()[id];
+        send(Field::tally_calls, id, score.calls.load());
+        send(Field::tally_faults, id, tally.times(Probe::fault_begin));
+        send(Field::tally_lock_waits, id, tally.lock_waits);
+        send(Field::tally_shootdowns, id, tally.times(Probe::shootdown_begin));
+        send(Field::tally_out_of_memory, id, score.out_of_memory.load());
+        send(Field::tally_surprises, id, score.surprises.load());
+    }
+    mailbox().free_bytes = space().memory.free_bytes();
+}
+
+void send_keyframe(Words words) {
+    emit({.type = RecordType::keyframe, .id = 1});
+    send_snapshot();
+    if (words == Words::unknown) data_words(space(), sender);
+    emit({.type = RecordType::keyframe, .id = 0, .count = words == Words::unknown ? 1U : 0U});
+}
+
+}  // namespace agent

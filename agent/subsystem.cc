@@ -1,0 +1,36 @@
+#include "agent/subsystem.h"
+
+#include "apps/guard_pages.h"
+#include "platform/bare/bare.h"
+#include "vms/bugs.h"
+
+namespace agent {
+namespace {
+
+// Nothing runs global constructors.
+template <typename T>
+struct Storage {
+    alignas(T) std::array<std::byte, sizeof(T)> bytes{};
+
+    T* get() { return reinterpret_cast<T*>(bytes.data()); }
+};
+
+constinit Storage<vms::AddressSpace> space_storage;
+constinit Storage<apps::Workloads> workloads_storage;
+
+}  // namespace
+
+void boot_subsystem() {
+    bare::clear_address_space();
+    vms::planted_bugs = bare::boot_option("bugs");
+    std::construct_at(space_storage.get(), static_cast<Design>(bare::boot_option("design")));
+    std::construct_at(workloads_storage.get());
+    if (static_cast<App>(bare::boot_option("app")) == App::guard_pages) {
+        apps::install_guard_pages(space());
+    }
+}
+
+vms::AddressSpace& space() { return *space_storage.get(); }
+apps::Workloads& workloads() { return *workloads_storage.get(); }
+
+}  // namespace agent

@@ -1,0 +1,39 @@
+// Programs that keep all cores busy at once. agent/wire/options.toml says what each does.
+// What they have allocated stays between runs, until `clear` frees it.
+#pragma once
+
+#include "apps/workloads/mixed.h"
+
+namespace apps {
+
+class Workloads {
+public:
+    static constexpr u64 most_pages_per_core = u64{1} << 20;
+
+    // Makes a few calls on the calling core. Returns false once that core has no more to do.
+    bool step(vms::AddressSpace& space, Workload workload, u64 count);
+
+    std::span<Score> scores() { return {scores_.data(), platform::core_count()}; }
+
+private:
+    // The pages that one core has mapped. Their addresses lie in a mapping of their own.
+    struct PageStack {
+        std::optional<VirtAddr> addresses;
+        u64 count = 0;
+        bool is_shrinking = false;
+
+        bool map_one(CountedCalls& calls);
+        bool unmap_one(CountedCalls& calls);
+    };
+
+    static void bulk_mmap(CountedCalls& calls, PageStack& pages, u64 count);
+    void pass_a_page_on(CountedCalls& calls);
+    bool clear(CountedCalls& calls, PageStack& pages);
+
+    Mixed mixed_;
+    std::array<PageStack, max_cores> pages_;
+    std::array<std::atomic<u64>, max_cores> outboxes_{};
+    std::array<Score, max_cores> scores_;
+};
+
+}  // namespace apps

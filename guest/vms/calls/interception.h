@@ -1,0 +1,25 @@
+// The calls as the application reaches them. To replace one, it assigns a function of its own,
+// which may use the kernel API, or the original from posix.h. guest/apps/guard_pages.cc does both.
+#pragma once
+
+#include "platform/platform.h"
+
+namespace vms {
+
+class AddressSpace;
+
+struct Calls {
+    Result<VirtAddr> (*mmap)(AddressSpace&, VirtAddr, u64 length, u64 prot, u64 flags, u64 offset);
+    Result<> (*munmap)(AddressSpace&, VirtAddr, u64 length);
+    Result<> (*mprotect)(AddressSpace&, VirtAddr, u64 length, u64 prot);
+    Result<> (*madvise)(AddressSpace&, VirtAddr, u64 length, u64 advice);
+    Result<VirtAddr> (*mremap)(AddressSpace&, VirtAddr, u64 old_length, u64 new_length, u64 flags,
+                               VirtAddr new_address);
+    Result<u64> (*mincore)(AddressSpace&, VirtAddr, u64 length, std::optional<VirtAddr> vector);
+    Result<VirtAddr> (*malloc)(AddressSpace&, u64 size);
+    Result<> (*free)(AddressSpace&, VirtAddr);
+};
+
+Calls original_calls();
+
+}  // namespace vms

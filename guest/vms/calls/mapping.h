@@ -1,0 +1,14 @@
+// Making a mapping, for mmap and for malloc.
+#pragma once
+
+#include "vms/address_space.h"
+
+namespace vms {
+
+enum class Populate : u8 { no, yes };
+
+// `size` is in whole pages of the mapping's own size.
+Result<VirtAddr> map_anywhere(AddressSpace& space, u64 size, Attributes attributes,
+                              Populate populate);
+
+}  // namespace vms
