@@ -1,5 +1,7 @@
 """The failures that reach a user. Each message is one line: the cause, then what to do."""
 
+GO_BACK = "Continue from an earlier step, or start a new machine."
+
 
 class PagewalkError(Exception):
     """A failure that is reported by its message alone, with no traceback."""

@@ -187,7 +187,7 @@ DAMAGE = {
     ),
     "points outside RAM": lambda g: (entry_address(g, g.pages[0]), 2**40 | 3),
     "does not match its bits": lambda g: (first_row_with_data(g), 2**64 - 1),
-    "LLFree has it as free": lambda g: (first_row_with_data(g), 0),
+    "has it as free": lambda g: (first_row_with_data(g), 0),
 }
 
 
@@ -221,11 +221,10 @@ def test_a_search_that_goes_round_a_cycle_panics(victim):
 
 
 def test_a_triple_fault_is_reported(victim):
-    root = victim.state.get("geometry.page_table_root")
+    code_segment = (0x00AF_9B00_0000_FFFF).to_bytes(8, "little")
+    victim.call("store", KERNEL_BASE + victim._qemu.ram.find(code_segment, M), 0)
     with pytest.raises(MachineError, match="triple fault"):
-        victim.call("store", victim.linear + root + 8 * 511, 0)
-        mmap(victim, M, flags=POPULATE)
-        victim.call("munmap", AREA, G)
+        victim.call("load", AREA)
 
 
 def test_a_killed_qemu_is_reported(victim):

@@ -1,5 +1,6 @@
 """What kind of machine to boot: the `machine` keys of a scenario, a request or `--set`."""
 
+import difflib
 import re
 from typing import Annotated, Literal
 
@@ -12,6 +13,8 @@ from pydantic import (
     WithJsonSchema,
     field_validator,
 )
+
+from pagewalk.wire.schema import APPS, BUGS, DESIGNS
 
 Accel = Literal["tcg", "kvm"]
 
@@ -52,6 +55,22 @@ def _no_boolean(value: object) -> object:
     return value
 
 
+def _one_of(choices: dict[str, str], what: str, given: str) -> str:
+    name = given.strip().lower().replace("_", "-")
+    if name in choices:
+        return name
+    near = difflib.get_close_matches(name[:40], choices, n=1)
+    advice = f"Did you mean {near[0]}?" if near else f"Choose from {', '.join(choices)}."
+    raise ValueError(f"there is no {what} {given[:40]!r}. {advice}")
+
+
+def _list_from(value: object) -> object:
+    """People write one bug without brackets, and none as nothing at all."""
+    if isinstance(value, str):
+        return [] if value.strip().lower() == "none" else re.findall(r"[^\s,\[\]'\"]+", value)
+    return () if value is None else value
+
+
 Size = Annotated[
     int,
     BeforeValidator(_bytes_from),
@@ -70,10 +89,19 @@ class MachineConfig(BaseModel):
         default=4, description="1 to 64.", json_schema_extra={"minimum": 1, "maximum": MAX_CORES}
     )
     memory: Size = Field(default=256 * MIB, description="32M to 64G, in whole MiB.")
-    design: Literal["superblocks"] = Field(
-        default="superblocks", description="The subsystem's design."
+    design: str = Field(
+        default="superblocks",
+        description="The subsystem's design.",
+        json_schema_extra={"enum": list(DESIGNS)},
     )
-    bugs: tuple[str, ...] = Field(default=(), description="Planted bugs. This version has none.")
+    bugs: Annotated[tuple[str, ...], BeforeValidator(_list_from)] = Field(
+        default=(), description="Planted bugs.", json_schema_extra={"items": {"enum": list(BUGS)}}
+    )
+    app: str = Field(
+        default="none",
+        description="An application that intercepts the calls.",
+        json_schema_extra={"enum": list(APPS)},
+    )
     seed: Number = Field(default=0, description="Orders the steps of calls that overlap.")
 
     @field_validator("cores")
@@ -93,12 +121,20 @@ class MachineConfig(BaseModel):
             raise ValueError(f"memory comes in whole MiB. Try {memory // MIB}M.")
         return memory
 
+    @field_validator("design")
+    @classmethod
+    def _check_design(cls, design: str) -> str:
+        return _one_of(DESIGNS, "design", design)
+
     @field_validator("bugs")
     @classmethod
     def _check_bugs(cls, bugs: tuple[str, ...]) -> tuple[str, ...]:
-        if bugs:
-            raise ValueError(f"this version has no planted bug {bugs[0][:40]!r}. Use bugs: [].")
-        return bugs
+        return tuple(dict.fromkeys(_one_of(BUGS, "planted bug", bug) for bug in bugs))
+
+    @field_validator("app")
+    @classmethod
+    def _check_app(cls, app: str) -> str:
+        return _one_of(APPS, "application", app)
 
     @field_validator("seed")
     @classmethod

@@ -4,41 +4,32 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Self
 
-from pagewalk.errors import MachineError
+from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.config import Accel, MachineConfig
-from pagewalk.guest.link import RECORD_TYPES, Link, Record, garbled
+from pagewalk.guest.link import RECORD_TYPES, Link, Record, Word, garbled
 from pagewalk.guest.qemu import Qemu
+from pagewalk.guest.reader import Reader, read_state
 from pagewalk.guest.recording import Recording
-from pagewalk.guest.results import Held, Outcome, Progress
-from pagewalk.guest.waits import describe_wait
+from pagewalk.guest.results import Outcome, Progress, Summary
+from pagewalk.guest.script import CAPACITY, Instruction, Move, Start
+from pagewalk.guest.translations import Hazard
+from pagewalk.guest.waits import lock_name
 from pagewalk.wire import schema
-from pagewalk.wire.state import Change, State, Step
+from pagewalk.wire.state import State, Step
 
 Sink = Callable[[list[Step]], None]
 
-_STEP = RECORD_TYPES["step"]
-_CHANGE = RECORD_TYPES["change"]
-_OBSERVED = RECORD_TYPES["observed"]
-_CACHED = RECORD_TYPES["cached"]
-_FLUSHED = RECORD_TYPES["flushed"]
-_ZEROED = RECORD_TYPES["zeroed"]
-_FINISHED = RECORD_TYPES["finished"]
-_HELD = RECORD_TYPES["held"]
-_VIOLATION = RECORD_TYPES["violation"]
-
-_FIELD_COUNT = len(schema.FIELD_BY_ID)
-_PROBE_COUNT = len(schema.PROBE_BY_ID)
-_WAIT_KINDS = schema.FIELDS["core.waits_for"].names
-# The longest array of entities is LLFree's rows on the largest machine.
-_LONGEST_RUN = 2**19
-_LINEAR_MAP_SIZE = 2**39
-_UPPER_HALF = 2**47
+MOST_PAGES_PER_CORE = 2**20
 
 
 @lru_cache(maxsize=256)
 def _probe_bits(names: frozenset[str]) -> tuple[int, ...]:
     bits = sum(1 << schema.PROBES[name].id for name in names)
     return tuple(bits >> 64 * word & schema.WORD_MASK for word in range(4))
+
+
+def _core_bits(cores: Iterable[int]) -> int:
+    return sum(1 << core for core in set(cores))
 
 
 class Guest:
@@ -53,18 +44,16 @@ class Guest:
     ) -> None:
         self.config = config
         self.sink = sink
-        self._files: dict[int, str] = {}
-        self._raw_writers: set[int] = set()
+        self.is_free_running = False
         self._qemu = Qemu(config, accel)
         try:
             self.pid = self._qemu.pid
             self._link = Link(self._qemu)
             self._link.await_boot()
-            self.state = self.snapshot()
+            self._reader = Reader(self.snapshot(), config.cores, self._link.text_at)
         except BaseException:
             self.close()
             raise
-        self._linear_base = self.state.get("geometry.linear_base")
 
     def __enter__(self) -> Self:
         return self
@@ -82,133 +71,199 @@ class Guest:
 
     @property
     def state(self) -> State:
-        return self._recording.state
+        return self._reader.recording.state
 
     @state.setter
     def state(self, state: State) -> None:
-        self._recording = Recording(state)
+        self._reader.recording = Recording(state)
+
+    @property
+    def steps_seen(self) -> int:
+        """How many steps the sink has had. Set it, with `state`, after a replay without one."""
+        return self._reader.steps
+
+    @steps_seen.setter
+    def steps_seen(self, steps: int) -> None:
+        self._reader.steps = steps
+
+    @property
+    def progress(self) -> Progress:
+        """Of the latest command, as far as it got if it failed."""
+        return self._reader.progress
+
+    @property
+    def hazards(self) -> list[Hazard]:
+        return self._reader.translations.hazards
+
+    @property
+    def first_damage(self) -> int | None:
+        """The position before the first recorded store into the kernel's own structures."""
+        return self._reader.first_damage
 
     def start(self, core: int, function: str, args: Sequence[int]) -> None:
         """Gives an idle core a call, and holds it before `call_begin`."""
-        self._run(self._call_words(core, function, args), movers=0)
+        self._run_started(Start(core, function, tuple(args)), movers=0)
 
     def advance(
-        self, stop_before: frozenset[str] = frozenset(), cores: Iterable[int] | None = None
+        self,
+        stop_before: frozenset[str] = frozenset(),
+        cores: Iterable[int] | None = None,
+        *,
+        until_end_of: Iterable[int] = (),
     ) -> Progress:
         """Moves the calls of `cores` by one step or more, until a probe in `stop_before`.
 
-        It also returns when none of them can move. Every core answers their shootdowns meanwhile.
+        It also returns when none of them can move, or a call ends on a core in `until_end_of`.
+        Every core answers their shootdowns meanwhile, and they answer those of any core.
         """
-        movers = schema.WORD_MASK if cores is None else sum(1 << core for core in set(cores))
-        return self._run({"start_core": 0}, movers=movers, stop_before=stop_before)
+        movers = schema.WORD_MASK if cores is None else _core_bits(cores)
+        self._reader.progress = Progress()
+        return self._run((), movers, stop_before, until_end_of=_core_bits(until_end_of))
+
+    def follow(
+        self,
+        script: Sequence[Instruction],
+        *,
+        stop_before: frozenset[str] = frozenset(),
+        step_limit: int | None = None,
+        log_turns: bool = False,
+    ) -> Progress:
+        """Does as told, until a probe in `stop_before` or until the position is `step_limit`."""
+        progress = self._reader.progress = Progress()
+        limit = schema.WORD_MASK if step_limit is None else step_limit
+        for first in range(0, max(len(script), 1), CAPACITY):
+            part = script[first : first + CAPACITY]
+            self._run(part, 0, stop_before, step_limit=limit, logs_turns=log_turns)
+            if progress.followed < first + len(part):
+                break
+        return progress
 
     def run(self, core: int, function: str, args: Sequence[int]) -> Progress:
         """Starts a call and moves it alone, until it ends or blocks, in one round trip."""
-        return self._run(self._call_words(core, function, args), movers=1 << core)
+        return self._run_started(Start(core, function, tuple(args)), movers=1 << core)
 
     def call(self, function: str, *args: int, core: int = 0) -> Outcome:
         """Runs a call to its end, on a machine where no other call can block it."""
         progress = self.run(core, function, args)
         if core not in progress.finished:
-            cause = f"{function} waits for something that no core will do. Start a new machine."
+            cause = f"{function} waits for something that no core will do."
             raise MachineError(cause, kind="hang")
         return progress.finished[core]
 
+    def reset(self) -> None:
+        """Makes the subsystem as it was at boot, without a boot. Calls under way are dropped."""
+        assert self.sink is None
+        for _ in self._records("reset"):
+            raise garbled("records for a reset")
+        self._reader = Reader(self.state, self.config.cores, self._link.text_at)
+
     def snapshot(self) -> State:
-        state = State()
-        for kind, _, field, run, key, _, value, _ in self._records("snapshot"):
-            if kind != _CHANGE or field >= _FIELD_COUNT or run > _LONGEST_RUN:
-                raise garbled("a malformed snapshot")
-            state.set(field, key, value, run)
-        return state
+        return self._state_from("snapshot")
 
     def check(self) -> list[str]:
         """The invariants that do not hold. Meaningful only while no call is under way."""
         violations = []
         for kind, _, violation, _, first, second, _, _ in self._records("check"):
-            if kind != _VIOLATION or violation >= len(schema.VIOLATION_BY_ID):
+            if kind != RECORD_TYPES["violation"] or violation >= len(schema.VIOLATION_BY_ID):
                 raise garbled("a malformed check")
             violations.append(schema.VIOLATION_BY_ID[violation].format(first, second))
-        return violations
+        return violations + [hazard.text for hazard in self.hazards if not hazard.by_application]
+
+    def start_workload(self, name: str, count: int) -> None:
+        """Sets all cores running at once. Only `summary` may follow, until `pause_workload`."""
+        if name not in schema.WORKLOADS:
+            choices = ", ".join(schema.WORKLOADS)
+            raise InputError(f"There is no workload {name[:40]!r}. Choose from {choices}.")
+        if not 1 <= count <= MOST_PAGES_PER_CORE:
+            raise InputError(f"A workload's count is 1 to {MOST_PAGES_PER_CORE:,}, not {count:,}.")
+        if self.is_free_running:
+            raise InputError("A workload is running already. Pause it first.")
+        if held := self.follow(()).held:
+            raise InputError(f"Core {min(held)} is in a call. Run to the end before a workload.")
+        if locks := self._state_from("summary").column("lock.state"):
+            raise InputError(f"A workload would wait for {lock_name(min(locks))}. Unlock it first.")
+        workload = list(schema.WORKLOADS).index(name)
+        self._exchange("start_workload", workload=workload, workload_count=count)
+        self.is_free_running = True
+
+    def summary(self) -> Summary:
+        state = self._state_from("summary")
+        return Summary(state, bool(state.column("core.state")), self._link.read("free_bytes"))
+
+    def pause_workload(self) -> None:
+        """Parks the cores between calls. All that they have done becomes one step."""
+        if self.is_free_running:
+            self._reader.progress = Progress()
+            self._exchange("pause_workload")
+            self._reader.translations.flushed_everywhere()
+            self.is_free_running = False
+
+    def _state_from(self, command: str) -> State:
+        state = State()
+        if read_state(self._records(command), state) is not None:
+            raise garbled(f"a malformed {command}")
+        return state
 
     def _records(self, command: str) -> Iterator[Record]:
+        if command != "summary":
+            self._refuse_while_free_running()
         for batch in self._link.exchange(command):
             yield from batch
 
-    def _call_words(
-        self, core: int, function: str, args: Sequence[int]
-    ) -> dict[str, int | tuple[int, ...]]:
-        definition = schema.FUNCTIONS[function]
-        words = definition.all_args(args)
-        if function == "store" and self._is_kernel_memory(words[0]):
-            self._raw_writers.add(core)
-        return {"start_core": core + 1, "function": definition.id, "args": words}
+    def _refuse_while_free_running(self) -> None:
+        if self.is_free_running:
+            raise InputError("The cores are running a workload. Pause it first.")
 
-    def _is_kernel_memory(self, address: int) -> bool:
-        return address >= _UPPER_HALF or -8 < address - self._linear_base < _LINEAR_MAP_SIZE
+    def _run_started(self, start: Start, *, movers: int) -> Progress:
+        self._reader.progress = Progress()
+        progress = self._run((start,), movers, frozenset())
+        if progress.diverged:
+            raise garbled(f"word that core {start.core} cannot take a call")
+        return progress
 
     def _run(
         self,
-        start: dict[str, int | tuple[int, ...]],
-        *,
+        script: Sequence[Instruction],
         movers: int,
-        stop_before: frozenset[str] = frozenset(),
+        stop_before: frozenset[str],
+        *,
+        until_end_of: int = 0,
+        step_limit: int = schema.WORD_MASK,
+        logs_turns: bool = False,
     ) -> Progress:
-        progress = Progress({}, {})
-        sink = self.sink
-        batches = self._link.exchange(
-            "run",
-            recording=sink is not None,
-            seed=self.config.seed,
-            movers=movers,
-            stop_before=_probe_bits(stop_before),
-            **start,
-        )
+        self._refuse_while_free_running()
+        progress = self.progress
+        progress.held = {}
+        self._reader.open_mover = None
         try:
-            for batch in batches:
-                if sink is not None and (steps := self._recording.take_closed_steps()):
-                    sink(steps)
-                self._read(batch, progress)
-            if sink is not None and self._raw_writers and movers:
-                self._catch_up_with_raw_writes()
-        finally:
-            # Also after a panic, whose last steps are the interesting ones.
-            if sink is not None and (steps := self._recording.take_all_steps()):
-                sink(steps)
-        self._raw_writers -= progress.finished.keys()
+            self._exchange(
+                "run",
+                script=b"".join(instruction.encode() for instruction in script),
+                script_length=len(script),
+                seed=self.config.seed,
+                movers=movers,
+                until_end_of=until_end_of,
+                stop_before=_probe_bits(stop_before),
+                step_limit=step_limit,
+                logs_turns=logs_turns,
+            )
+        except MachineError:
+            if self._reader.open_mover is not None:
+                progress.moves.append(Move(self._reader.open_mover))
+            raise
+        progress.followed += min(self._link.read("followed"), len(script))
+        progress.diverged = bool(self._link.read("diverged"))
         return progress
 
-    def _catch_up_with_raw_writes(self) -> None:
-        """A store into the kernel's own memory changes structures behind the tracked fields."""
-        for change in list(self.state.changes_to(self.snapshot())):
-            self._recording.change(change)
-
-    def _read(self, records: Iterator[Record], progress: Progress) -> None:
-        recording, cores = self._recording, self.config.cores
-        for kind, core, ident, count, first, second, third, file in records:
-            if kind == _CHANGE and ident < _FIELD_COUNT and 0 < count <= _LONGEST_RUN:
-                recording.change(Change(ident, first, second, third, count))
-            elif kind == _OBSERVED and ident < _FIELD_COUNT:
-                recording.observe(ident, first, third)
-            elif core >= cores:
-                raise garbled("a record of a core that it does not have")
-            elif kind == _STEP and ident < _PROBE_COUNT:
-                recording.begin_step(ident, core, (first, second, third), (self._file(file), count))
-            elif kind == _CACHED:
-                recording.cached(core, first)
-            elif kind == _FLUSHED:
-                recording.flushed(core, first, second)
-            elif kind == _ZEROED:
-                recording.zeroed(first)
-            elif kind == _FINISHED and (second == 0 or second in schema.ERROR_BY_CODE):
-                progress.finished[core] = Outcome.from_words(first, second)
-            elif kind == _HELD and ident < _PROBE_COUNT and first < len(_WAIT_KINDS):
-                wait = describe_wait(_WAIT_KINDS[first], second, third) if first else None
-                progress.held[core] = Held(schema.PROBE_BY_ID[ident].name, wait)
-            else:
-                raise garbled("a malformed record")
-
-    def _file(self, pointer: int) -> str:
-        if pointer not in self._files:
-            self._files[pointer] = self._link.text_at(pointer)
-        return self._files[pointer]
+    def _exchange(self, command: str, **words: Word) -> None:
+        reader, sink = self._reader, self.sink
+        reader.is_recording = sink is not None
+        try:
+            for batch in self._link.exchange(command, recording=sink is not None, **words):
+                if sink is not None and (steps := reader.recording.take_closed_steps()):
+                    sink(steps)
+                reader.read(batch)
+        finally:
+            # Also after a panic, whose last steps are the interesting ones.
+            if sink is not None and (steps := reader.recording.take_all_steps()):
+                sink(steps)

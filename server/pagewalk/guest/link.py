@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator
 from itertools import accumulate
 
-from pagewalk.errors import MachineError
+from pagewalk.errors import GO_BACK, MachineError
 from pagewalk.guest.qemu import Qemu
 from pagewalk.wire.generated import MAILBOX
 from pagewalk.wire.schema import WORD_MASK
@@ -12,11 +12,14 @@ from pagewalk.wire.schema import WORD_MASK
 # Type, core, id, count and four words.
 Record = tuple[int, int, int, int, int, int, int, int]
 
+# What goes into a place in the mailbox.
+Word = int | tuple[int, ...] | bytes
+
 COMMANDS: list[str] = MAILBOX["enums"]["Command"]
 RECORD_TYPES: dict[str, int] = {n: i for i, n in enumerate(MAILBOX["enums"]["RecordType"])}
 
 # A kernel that passes no probe for twice this long has hung. A busy host only slows it down.
-HANG_SECONDS = 10.0
+HANG_SECONDS = 5.0
 
 _RECORD = struct.Struct("<BBHI4Q")
 _WORD = struct.Struct("<Q")
@@ -32,7 +35,7 @@ _LONGEST_TEXT = 256
 
 def garbled(what: str) -> MachineError:
     return MachineError(
-        f"The kernel sent {what}; its memory has probably been overwritten. Start a new machine.",
+        f"The kernel sent {what}; its memory has probably been overwritten. {GO_BACK}",
         kind="protocol",
     )
 
@@ -49,12 +52,11 @@ class Link:
         for _ in self._replies():
             raise garbled("records before its first command")
 
-    def exchange(self, command: str, **words: int | tuple[int, ...]) -> Iterator[Iterator[Record]]:
+    def exchange(self, command: str, **words: Word) -> Iterator[Iterator[Record]]:
         """Sends a command, and yields its records a ringful at a time."""
         try:
             for name, value in words.items():
-                values = value if isinstance(value, tuple) else (value,)
-                struct.pack_into(f"<{len(values)}Q", self._ram, MAILBOX_OFFSETS[name], *values)
+                self._write(name, value)
             self._write("command", COMMANDS.index(command))
             self._commands += 1
             self._write("command_number", self._commands)
@@ -64,6 +66,13 @@ class Link:
             if not self._ram.closed:
                 raise
             raise self._lost() from error
+
+    def read(self, word: str) -> int:
+        try:
+            value: int = _WORD.unpack_from(self._ram, MAILBOX_OFFSETS[word])[0]
+        except ValueError as error:  # closed by another thread
+            raise self._lost() from error
+        return value
 
     def text_at(self, pointer: int) -> str:
         """A C string in the kernel's image."""
@@ -81,8 +90,8 @@ class Link:
                 self._ring_doorbell()
             if records:
                 yield _RECORD.iter_unpack(records)
-            if signal == "panic":
-                raise self._panic()
+            if signal in ("panic", "endless"):
+                raise self._failure(signal)
             if signal == "done":
                 return
 
@@ -92,10 +101,10 @@ class Link:
             try:
                 received = self._qemu.line.recv(1)
             except TimeoutError:
-                heartbeat, previous = self._read("heartbeat"), heartbeat
+                heartbeat, previous = self.read("heartbeat"), heartbeat
                 if heartbeat == previous:
                     raise MachineError(
-                        "The kernel hangs: it has stopped passing probes. Start a new machine.",
+                        f"The kernel hangs: it has stopped passing probes. {GO_BACK}",
                         kind="hang",
                     ) from None
                 continue
@@ -108,7 +117,7 @@ class Link:
             return _SIGNALS[received[0]]
 
     def _drain(self) -> bytes:
-        count = self._read("head") - self._tail
+        count = self.read("head") - self._tail
         if not 0 <= count <= _RING_RECORDS:
             raise garbled("an impossible number of records")
         first = self._tail % _RING_RECORDS
@@ -122,15 +131,14 @@ class Link:
         start = _RING + first * _RECORD.size
         return self._ram[start : start + count * _RECORD.size]
 
-    def _panic(self) -> MachineError:
-        message, value = self.text_at(self._read("panic_message")), self._read("panic_value")
-        file, line = self.text_at(self._read("panic_file")), self._read("panic_line")
-        return MachineError(
-            f"The kernel panicked at {file}:{line}: {message} {value:#x}. Start a new machine.",
-            kind="panic",
-            file=file,
-            line=line,
-        )
+    def _failure(self, signal: str) -> MachineError:
+        message, value = self.text_at(self.read("panic_message")), self.read("panic_value")
+        file, line = self.text_at(self.read("panic_file")), self.read("panic_line")
+        if signal == "endless":
+            cause = f"The kernel hangs: a call goes round for ever at {file}:{line}. {GO_BACK}"
+            return MachineError(cause, kind="hang", file=file, line=line)
+        cause = f"The kernel panicked at {file}:{line}: {message} {value:#x}. {GO_BACK}"
+        return MachineError(cause, kind="panic", file=file, line=line)
 
     def _ring_doorbell(self) -> None:
         try:
@@ -141,10 +149,10 @@ class Link:
     def _lost(self) -> MachineError:
         return MachineError(self._qemu.cause_of_exit(), kind="exit")
 
-    def _read(self, word: str) -> int:
-        value: int = _WORD.unpack_from(self._ram, MAILBOX_OFFSETS[word])[0]
-        return value
-
-    def _write(self, word: str, value: int) -> None:
+    def _write(self, word: str, value: Word) -> None:
+        if isinstance(value, int):
+            value = _WORD.pack(value)
+        elif isinstance(value, tuple):
+            value = struct.pack(f"<{len(value)}Q", *value)
         # Not pack_into, which clears the bytes first: the guest may be reading this word.
-        self._ram[MAILBOX_OFFSETS[word] : MAILBOX_OFFSETS[word] + _WORD.size] = _WORD.pack(value)
+        self._ram[MAILBOX_OFFSETS[word] : MAILBOX_OFFSETS[word] + len(value)] = value

@@ -1,5 +1,6 @@
 """QEMU's lifetime. Its RAM, serial line and log are anonymous descriptors, so it leaves no file."""
 
+import hashlib
 import mmap
 import os
 import shutil
@@ -9,10 +10,12 @@ import subprocess
 import tempfile
 import threading
 from contextlib import ExitStack, suppress
+from functools import cache
 from pathlib import Path
 
-from pagewalk.errors import MachineError
+from pagewalk.errors import GO_BACK, MachineError
 from pagewalk.guest.config import Accel, MachineConfig
+from pagewalk.wire.schema import APPS, BUGS, DESIGNS
 
 ASSETS = Path(__file__).resolve().parent.parent / "assets"
 KERNEL = ASSETS / "kernel.elf"
@@ -37,6 +40,18 @@ def find_qemu() -> str:
     raise MachineError(cause, kind="missing")
 
 
+@cache
+def build_id() -> str:
+    """Tells one build of the kernel from another."""
+    return hashlib.sha256(KERNEL.read_bytes()).hexdigest()[:16]
+
+
+def _command_line(config: MachineConfig) -> str:
+    design, app = list(DESIGNS).index(config.design), list(APPS).index(config.app)
+    bugs = sum(1 << bit for bit, bug in enumerate(BUGS) if bug in config.bugs)
+    return f"cores={config.cores} design={design} bugs={bugs} app={app}"
+
+
 def arguments(config: MachineConfig, accel: Accel, kernel: Path, ram: int, line: int) -> list[str]:
     """The command line, for the descriptors of the guest's RAM and of its serial line."""
     cpus = config.cores + 1  # the agent has its own
@@ -51,7 +66,7 @@ def arguments(config: MachineConfig, accel: Accel, kernel: Path, ram: int, line:
         "-object",
         f"memory-backend-file,id=ram,size={config.memory},share=on,mem-path=/dev/fd/{ram}",
         *("-chardev", f"socket,id=doorbell,fd={line}", "-serial", "chardev:doorbell"),
-        *("-kernel", str(kernel), "-append", f"cores={config.cores}"),
+        *("-kernel", str(kernel), "-append", _command_line(config)),
     ]
 
 
@@ -136,9 +151,9 @@ class Qemu:
             self._log.seek(0)
             lines = self._log.read(4096).decode(errors="replace").strip().splitlines()
         if status is not None and status < 0:
-            return f"QEMU was killed by signal {-status}. Start a new machine."
+            return f"QEMU was killed by signal {-status}. {GO_BACK}"
         if status == 0 and not lines:
-            return "The kernel reset the machine, most likely by a triple fault. Start a new one."
+            return f"The kernel reset the machine, most likely by a triple fault. {GO_BACK}"
         cause = lines[-1] if lines else f"exit status {status}"
         return f"QEMU stopped: {cause.rstrip('.')}. Run `pagewalk doctor`."
 

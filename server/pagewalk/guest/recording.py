@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 
-from pagewalk.wire.schema import FIELDS, PAGE_SIZE
+from pagewalk.wire.schema import FIELDS, PAGE_SIZE, PROBES
 from pagewalk.wire.state import Change, State, Step
 
 _TLB = FIELDS["tlb.cores"].id
 _WORD = FIELDS["word.value"].id
+_FREE_RUN = PROBES["free_run"].id
 
 # A step with more changes than this stands for bulk work, whose intermediate values nobody sees.
 _MOST_UNMERGED_CHANGES = 256
@@ -33,8 +34,7 @@ def merged(changes: list[Change]) -> list[Change]:
 class Recording:
     """The `tlb` and `word` entities exist only here: the kernel keeps no such tables.
 
-    A core may hold a translation from its access until its next flush of that page, and a word
-    keeps the value that an access saw until its frame is zeroed.
+    A word keeps the value that an access saw until its frame is zeroed.
     """
 
     def __init__(self, state: State) -> None:
@@ -42,8 +42,7 @@ class Recording:
         self._steps: list[Step] = []
         self._changes: list[Change] = []
         self._words_by_frame: defaultdict[int, set[int]] = defaultdict(set)
-        for address in state.columns[_WORD]:
-            self._words_by_frame[address // PAGE_SIZE].add(address)
+        self._index_words()
 
     def begin_step(
         self, probe: int, core: int, args: tuple[int, int, int], at: tuple[str, int]
@@ -64,21 +63,39 @@ class Recording:
         if field == _WORD and value:
             self._words_by_frame[key // PAGE_SIZE].add(key)
 
-    def cached(self, core: int, page: int) -> None:
-        self.observe(_TLB, page, self.state.columns[_TLB].get(page, 0) | 1 << core)
+    def cached(self, page: int, cores: int) -> None:
+        self.observe(_TLB, page, cores)
 
-    def flushed(self, core: int, start: int, size: int) -> None:
+    def flushed(self, core: int, pages: list[int]) -> None:
         cached = self.state.columns[_TLB]
-        if size // PAGE_SIZE < len(cached):
-            pages = [page for page in range(start, start + size, PAGE_SIZE) if page in cached]
-        else:
-            pages = sorted(page for page in cached if start <= page < start + size)
         for page in pages:
-            self.observe(_TLB, page, cached[page] & ~(1 << core))
+            self.observe(_TLB, page, cached.get(page, 0) & ~(1 << core))
 
-    def zeroed(self, frame: int) -> None:
-        for address in sorted(self._words_by_frame.pop(frame // PAGE_SIZE, ())):
-            self.observe(_WORD, address, 0)
+    def zeroed(self, first: int, count: int) -> None:
+        for frame in range(first // PAGE_SIZE, first // PAGE_SIZE + count):
+            for address in sorted(self._words_by_frame.pop(frame, ())):
+                self.observe(_WORD, address, 0)
+
+    def catch_up(self, snapshot: State, *, with_observed: bool) -> bool:
+        """Records what differs from a snapshot as changes, and says whether anything did."""
+        changes = list(self.state.changes_to(snapshot, with_observed=with_observed))
+        self._changes += changes
+        if with_observed:
+            self.state.columns[:] = snapshot.columns
+            self._index_words()
+        else:
+            self.state.apply(changes)
+        return bool(changes)
+
+    def is_kernels(self, address: int) -> bool:
+        """Whether a physical address lies in the image, the allocator's metadata or a list."""
+        frame = address - address % PAGE_SIZE
+        boot = self.state.column("boot_range.size").items()
+        return (
+            any(start <= frame < start + size for start, size in boot)
+            or frame in self.state.column("slab.nodes")
+            or frame in self.state.column("free_block.size")
+        )
 
     def take_closed_steps(self) -> list[Step]:
         """All but the latest step, to which changes may still be added."""
@@ -90,7 +107,13 @@ class Recording:
         steps, self._steps = self._steps, []
         return steps
 
+    def _index_words(self) -> None:
+        self._words_by_frame.clear()
+        for address in self.state.columns[_WORD]:
+            self._words_by_frame[address // PAGE_SIZE].add(address)
+
     def _close_step(self) -> None:
-        if len(self._changes) > _MOST_UNMERGED_CHANGES:
+        is_diff = self._steps and self._steps[-1].probe == _FREE_RUN
+        if len(self._changes) > _MOST_UNMERGED_CHANGES and not is_diff:
             self._changes[:] = merged(self._changes)
         self._changes = []

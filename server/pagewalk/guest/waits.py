@@ -1,24 +1,66 @@
-"""Says in words what a blocked core waits for."""
+"""Says in words what a blocked core waits for, and finds the waits that can never end."""
+
+from collections.abc import Mapping
 
 from pagewalk.guest.config import MAX_CORES
-from pagewalk.guest.results import Wait
+from pagewalk.guest.results import Held, Wait
+
+_TAKEN_RANGES = 256
+_OTHER_LOCKS = {
+    130: "the lock of the shared page tables",
+    131: "the heap's lock",
+    132: "the lock of the list of free frames",
+}
+
+
+def cores_in(bits: int) -> tuple[int, ...]:
+    return tuple(core for core in range(min(bits.bit_length(), MAX_CORES)) if bits >> core & 1)
+
+
+def name_cores(cores: tuple[int, ...]) -> str:
+    return f"core{'s' if len(cores) > 1 else ''} {', '.join(map(str, cores))}"
+
+
+def lock_name(key: int) -> str:
+    if key >= _TAKEN_RANGES:
+        return f"the lock of the taken ranges of bucket {key - _TAKEN_RANGES}"
+    bucket, guards_free_ranges = divmod(key, 2)
+    kind = "free-range" if guards_free_ranges else "VMA"
+    return _OTHER_LOCKS.get(key, f"the {kind} lock of bucket {bucket}")
 
 
 def describe_wait(kind: str, key: int, core_bits: int) -> Wait:
-    cores = tuple(core for core in range(MAX_CORES) if core_bits >> core & 1)
-    who = f"core{'s' if len(cores) > 1 else ''} {', '.join(map(str, cores))}"
+    cores = cores_in(core_bits)
     text = {
-        "lock": f"{_lock_name(key)}, held by {who}",
-        "superblock": f"superblock {key}, which another core has reserved",
-        "shootdown": f"the answer of {who} to its shootdown",
+        "lock": f"{lock_name(key)}, held by {name_cores(cores) if cores else 'no core'}",
+        "superblock": f"superblock {key}, which is reserved",
+        "shootdown": f"the answer of {name_cores(cores)} to its shootdown",
         "frame_tree": f"LLFree's tree {key}, which another core is changing",
         "node_pool": f"the spare nodes of bucket {key}",
+        "page_pool": "a pool of frames",
     }[kind]
     return Wait(kind, key, cores, text)
 
 
-def _lock_name(key: int) -> str:
-    bucket, guards_free_ranges = divmod(key, 2)
-    if bucket > MAX_CORES:
-        return "the lock of the shared page tables"
-    return f"the {'free-range' if guards_free_ranges else 'VMA'} lock of bucket {bucket}"
+def find_deadlock(held: Mapping[int, Held]) -> list[int]:
+    """Cores of which each waits for a lock of the next, and the last for one of the first.
+
+    A shootdown is never part of a cycle, since a core that waits still answers.
+    """
+    holders = {
+        core: state.waits_for.cores
+        for core, state in held.items()
+        if state.waits_for and state.waits_for.kind == "lock"
+    }
+    visited: set[int] = set()
+
+    def cycle_from(path: list[int]) -> list[int]:
+        visited.add(path[-1])
+        for holder in holders.get(path[-1], ()):
+            if holder in path:
+                return path[path.index(holder) :]
+            if holder not in visited and (cycle := cycle_from([*path, holder])):
+                return cycle
+        return []
+
+    return next((cycle for core in sorted(holders) if (cycle := cycle_from([core]))), [])

@@ -33,6 +33,7 @@ class Probe:
     level: str
     args: tuple[str, ...]
     has_plain_caption: bool
+    is_private: bool  # no other core can tell whether it has been passed
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class Function:
     name: str
     parameters: tuple[Parameter, ...]
     returns: str
+    peeks: bool  # it reads without a lock, and may see another call half done
 
     def all_args(self, given: Sequence[int]) -> tuple[int, ...]:
         """The arguments as 64-bit words, with the defaults of those left out."""
@@ -61,7 +63,14 @@ FIELDS = {
     for index, (name, f) in enumerate(generated.FIELDS.items())
 }
 PROBES = {
-    name: Probe(index, name, p["level"], tuple(arg["name"] for arg in p["args"]), "plain" in p)
+    name: Probe(
+        index,
+        name,
+        p["level"],
+        tuple(arg["name"] for arg in p["args"]),
+        "plain" in p,
+        "private" in p,
+    )
     for index, (name, p) in enumerate(generated.PROBES.items())
 }
 FUNCTIONS = {
@@ -73,6 +82,7 @@ FUNCTIONS = {
             for p in call["params"]
         ),
         call["returns"],
+        "peeks" in call,
     )
     for index, (name, call) in enumerate(generated.CALLS.items())
 }
@@ -81,6 +91,11 @@ PROBE_BY_ID = tuple(PROBES.values())
 CONSTANTS: dict[str, int] = generated.CONSTANTS
 PAGE_SIZE = CONSTANTS["PAGE_SIZE"]
 ERROR_BY_CODE: dict[int, str] = {error["code"]: name for name, error in generated.ERRORS.items()}
+REFUSAL_BY_ID: tuple[str, ...] = tuple(refusal["text"] for refusal in generated.REFUSALS.values())
+DESIGNS: dict[str, str] = generated.OPTIONS["Design"]
+BUGS: dict[str, str] = generated.OPTIONS["Bug"]
+APPS: dict[str, str] = generated.OPTIONS["App"]
+WORKLOADS: dict[str, str] = generated.OPTIONS["Workload"]
 VIOLATION_BY_ID: tuple[str, ...] = tuple(generated.VIOLATIONS.values())
 
 

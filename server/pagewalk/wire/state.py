@@ -62,10 +62,10 @@ class State:
         twin.columns = [column.copy() for column in self.columns]
         return twin
 
-    def changes_to(self, other: "State") -> Iterator[Change]:
-        """What turns this state into `other`, leaving out the fields that are only observed."""
+    def changes_to(self, other: "State", *, with_observed: bool = False) -> Iterator[Change]:
+        """What turns this state into `other`, by default without the fields only observed."""
         for field, ours, theirs in zip(FIELD_BY_ID, self.columns, other.columns, strict=True):
-            if field.observed or ours == theirs:
+            if (field.observed and not with_observed) or ours == theirs:
                 continue
             for key in sorted(ours.keys() | theirs.keys()):
                 old, new = ours.get(key, field.default), theirs.get(key, field.default)
