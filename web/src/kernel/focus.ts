@@ -1,16 +1,17 @@
-// What a moment is about. Only the types of arguments and the changes count, never a probe's
+// What a moment is about. Only its arguments and its changes count, never a probe's
 // name, so the picture follows a new probe without a change here.
 
 import type { Call } from "../api/types";
 import type { Moment } from "../trace/moment";
-import { CALLS, ENTITIES, setBits, splitField } from "../wire/schema";
-import { argument, type Step } from "../wire/steps";
+import { CALLS, ENTITIES, type Field, setBits, splitField } from "../wire/schema";
+import { argument, argumentNamed, type Step } from "../wire/steps";
 import type { Change } from "../wire/table";
 import { frameAddress, ROW_FRAMES } from "./frames";
 import { contains, type Kernel, type Range } from "./kernel";
-import { PAGE, pageOf } from "./paging";
+import { HEAP_LOCK, lockOfHandle } from "./locks";
+import { isKernelAddress, PAGE, pageOf } from "./paging";
 import { bucketOf } from "./superblocks";
-import { bucketOfTree } from "./trees";
+import { bucketOfTree, readNode, vmaTree } from "./trees";
 
 /** Where the call has got to. */
 export interface Focus {
@@ -19,6 +20,8 @@ export interface Focus {
   range: Range | null;
   bucket: number | null;
   frame: bigint | null;
+  /** The call works on the heap's pools, and on that with chunks of this size if it is not 0. */
+  chunkSize: number | null;
 }
 
 /** The keys that the moment names or changes, by their type in docs/wire.md. */
@@ -49,17 +52,24 @@ export function flippedFrames({ key, before, after }: Change): bigint[] {
   return setBits(before ^ after).map((bit) => frameAddress(Number(key) * ROW_FRAMES + bit));
 }
 
+/** Entities with plain numbers as keys are told apart by their names. */
+export function typeOfKey(field: Field): string {
+  const [entity] = splitField(field);
+  const type = ENTITIES[entity]?.key;
+  return type === undefined || type === "number" ? entity : type;
+}
+
 export function marksOf({ span, past, changes }: Moment): Marks {
   const marks = new Marks();
   for (const step of span.filter((each) => !isComparison(each) || each === span[0])) {
     for (const { type, value } of step.args) marks.add(type, value);
   }
   for (const change of changes) {
-    // A new parent only mirrors the link that was changed in the other node.
-    if (change.field === "node.parent") continue;
-    const type = ENTITIES[splitField(change.field)[0]].key;
+    // A new parent only mirrors a link in another node, and a free run only some frames' bits.
+    if (change.field === "node.parent" || change.field === "free_block.size") continue;
+    const type = typeOfKey(change.field);
     for (let i = 0; i < change.run; i++) marks.add(type, change.key + BigInt(i));
-    if (change.field === "frame_row.bits") {
+    if (change.field === "frame_row.bits" || change.field === "lent_row.bits") {
       for (const frame of flippedFrames(change)) marks.add("frame", frame);
     }
   }
@@ -83,6 +93,12 @@ export function rangeOfCall(call: Call): Range | null {
   return start ? { start, end: start + (firstArgument(call, "size") || 1n) } : null;
 }
 
+/** The addresses of the VMA whose handle a call was given. */
+function vmaOfCall(kernel: Kernel, call: Call): Range | null {
+  const { start, end } = readNode(kernel, firstArgument(call, "node"));
+  return end > start ? { start, end } : null;
+}
+
 /** The frames that a step works on: one that it takes, frees or names, or all under a counter. */
 function framesOf({ geometry }: Kernel, step: Step): Range | null {
   const flipped = step.changes.find((change) => change.field === "frame_row.bits");
@@ -103,33 +119,54 @@ function framesOf({ geometry }: Kernel, step: Step): Range | null {
 
 /** `earlier` stands in until the call names an address of its own. */
 export function focusOf(kernel: Kernel, moment: Moment, earlier: bigint | null): Focus {
-  const range = moment.call && rangeOfCall(moment.call);
-  const address = range?.start ?? null;
-  const focus: Focus = { core: moment.call?.core ?? 0, address, range, bucket: null, frame: null };
+  const { call } = moment;
+  const range = call && (rangeOfCall(call) ?? vmaOfCall(kernel, call));
+  const focus: Focus = {
+    core: call?.core ?? 0,
+    address: range?.start ?? null,
+    range,
+    bucket: null,
+    frame: null,
+    chunkSize: null,
+  };
+  function noteLockOrTree(key: number): void {
+    if (bucketOfTree(key) <= kernel.geometry.outsideBucket) focus.bucket = bucketOfTree(key);
+    if (key === HEAP_LOCK) focus.chunkSize ??= 0;
+  }
+  const lock = call && lockOfHandle(firstArgument(call, "lock_handle"));
+  if (lock !== null) noteLockOrTree(lock);
   // A call that leaves the address to the kernel is about the range of the size it asked for.
-  const asked = moment.call && !range ? pageOf(firstArgument(moment.call, "size") + PAGE - 1n) : 0n;
+  const asked = call && !range ? pageOf(firstArgument(call, "size") + PAGE - 1n) : 0n;
   const isBookkeeping = (size?: bigint) => Boolean(asked && size && size !== asked);
   for (const step of moment.past) {
     const [named, size] = [argument(step, "address"), argument(step, "size")];
+    const chunk = argumentNamed(step, "chunk");
+    if (chunk !== undefined) focus.chunkSize = Number(chunk);
     const tree = argument(step, "tree") ?? argument(step, "lock");
     // Beside a tree, an address is only the key that is searched for.
-    if (named !== undefined && tree === undefined && !isBookkeeping(size)) {
+    if (named !== undefined && tree === undefined && (chunk || !isBookkeeping(size))) {
       focus.address = named;
       focus.bucket = null;
-      if (size) focus.range = { start: named, end: named + size };
+      const length = size ?? chunk;
+      if (length) focus.range = { start: named, end: named + length };
     }
-    const bucket = tree === undefined ? argument(step, "bucket") : bucketOfTree(Number(tree));
-    if (bucket !== undefined && bucket <= kernel.geometry.outsideBucket) {
-      focus.bucket = Number(bucket);
-    }
+    const bucket = argument(step, "bucket");
+    if (tree !== undefined) noteLockOrTree(Number(tree));
+    else if (bucket !== undefined) noteLockOrTree(vmaTree(Number(bucket)));
     // A counter above the frame in hand is no reason to look away from that frame.
     const frames = framesOf(kernel, step);
     if (frames && !contains(frames, focus.frame ?? -1n)) focus.frame = frames.start;
   }
   if (focus.address === null) {
-    focus.bucket ??= moment.call?.core ?? null;
-    focus.address = earlier;
+    // The frames that a call hands out are known by their address in the linear map.
+    const isFrames = call && CALLS[call.function]?.returns === "address" && !asked;
+    // Whether malloc needs a bucket is not known yet, and the picture should not jump for nothing.
+    if (asked && call?.function !== "malloc") focus.bucket ??= focus.core;
+    focus.address =
+      isFrames && focus.frame !== null ? kernel.geometry.linearBase + focus.frame : earlier;
   }
-  if (focus.address !== null) focus.bucket ??= bucketOf(kernel, focus.address);
+  if (focus.address !== null && !isKernelAddress(kernel, focus.address)) {
+    focus.bucket ??= bucketOf(kernel, focus.address);
+  }
   return focus;
 }

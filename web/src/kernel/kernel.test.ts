@@ -3,7 +3,7 @@ import { type Entities, Table } from "../wire/table";
 import { readKernel } from "./kernel";
 import { Names } from "./names";
 import { locate, walk } from "./paging";
-import { shapeOf } from "./trees";
+import { branchesIn, shapeOf } from "./trees";
 
 const kernelOf = (entities: Entities) =>
   readKernel(new Table({ geometry: { 0: { page_table_root: "0x1000" } }, ...entities }));
@@ -11,7 +11,7 @@ const kernelOf = (entities: Entities) =>
 test("a tree with a cycle is read once round, and reported", () => {
   const node = { 1: { left: "2", right: "1" }, 2: { right: "1" } };
   const shape = shapeOf(kernelOf({ node, tree: { 0: { root: "1" } } }), 0);
-  expect(shape.inOrder.map(({ key }) => key)).toEqual([2n, 1n]);
+  expect(branchesIn(shape, 0, 9).map(({ key }) => key)).toEqual([2n, 1n]);
   expect(shape.broken).toBe(true);
 });
 

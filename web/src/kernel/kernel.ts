@@ -1,11 +1,15 @@
 // The table together with what it takes to read it. Nothing in this folder decides anything
 // for the kernel: it only reads the structures, and never trusts them to be well formed.
 
+import { nameOf } from "../wire/schema";
 import type { Table } from "../wire/table";
-import { EntryIndex } from "./paging";
+import { Forest } from "./forest";
+import { EntryIndex, HUGE_FRAMES } from "./paging";
 
 export interface Geometry {
   cores: number;
+  /** The design `global`: one bucket, no superblocks, and frames from pools over a list. */
+  isBaseline: boolean;
   root: bigint;
   linearBase: bigint;
   superblockBase: bigint;
@@ -15,12 +19,16 @@ export interface Geometry {
   frameCount: number;
   treeFrames: number;
   childFrames: number;
+  poolCapacity: number;
 }
 
 export interface Kernel {
   table: Table;
   geometry: Geometry;
   entries: EntryIndex;
+  forest: Forest;
+  /** The nodes of the VMAs that are in no tree. */
+  loose: ReadonlySet<bigint>;
 }
 
 export interface Range {
@@ -43,6 +51,7 @@ export function ascending(a: bigint, b: bigint): number {
 export function readKernel(table: Table): Kernel {
   const geometry = {
     cores: table.number("geometry.cores"),
+    isBaseline: nameOf("geometry.design", table.get("geometry.design")) === "global",
     root: table.get("geometry.page_table_root"),
     linearBase: table.get("geometry.linear_base"),
     superblockBase: table.get("geometry.superblock_base"),
@@ -51,9 +60,15 @@ export function readKernel(table: Table): Kernel {
     outsideBucket: table.number("geometry.outside_bucket"),
     frameCount: table.number("geometry.frame_count"),
     treeFrames: table.number("geometry.tree_frames"),
-    childFrames: table.number("geometry.child_frames"),
+    childFrames: table.number("geometry.child_frames") || HUGE_FRAMES,
+    poolCapacity: table.number("geometry.page_pool_capacity"),
   };
   const entries = new EntryIndex();
   table.watch("pte.value", (entry, before, after) => entries.update(entry, before, after));
-  return { table, geometry, entries };
+  const loose = new Set<bigint>();
+  table.watch("node.kind", (key, before, after) => {
+    if (nameOf("node.kind", after) === "loose") loose.add(key);
+    else if (before) loose.delete(key);
+  });
+  return { table, geometry, entries, forest: new Forest(table), loose };
 }

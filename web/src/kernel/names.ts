@@ -1,9 +1,11 @@
-// The names that label mappings, as they stood at a position.
+// The names that label mappings, chunks and handles, as they stood at a position.
 
+import { group } from "d3-array";
 import type { Call } from "../api/types";
 import { formatSize } from "../text/format";
 import { CALLS } from "../wire/schema";
 import { contains, type Range } from "./kernel";
+import { PAGE } from "./paging";
 
 interface Mapping extends Range {
   name: string | null;
@@ -12,13 +14,22 @@ interface Mapping extends Range {
 
 /** Only so many of the latest names also label the inside of their mapping. */
 const INSIDE_LIMIT = 256;
+const HANDLE_TYPES = ["node", "lock_handle"];
+
+/** The bytes that a call asks for. */
+function sizeAskedBy(call: Call): bigint {
+  const params = CALLS[call.function]?.params ?? [];
+  const order = call.args[params.findIndex((param) => param.name === "order")];
+  if (order !== undefined) return PAGE << (BigInt(order) & 63n);
+  const size = call.args[params.findLastIndex((p) => p.type === "size" && !("default" in p))];
+  return BigInt(size ?? 1);
+}
 
 function mappingOf(call: Call): Mapping | null {
-  const spec = CALLS[call.function];
-  if (spec?.returns !== "address" || !call.value || call.error || call.begin === null) return null;
-  const size = call.args[spec.params.findLastIndex((p) => p.type === "size" && !("default" in p))];
+  if (CALLS[call.function]?.returns !== "address") return null;
+  if (!call.value || call.error || call.begin === null) return null;
   const start = BigInt(call.value);
-  return { name: call.name, begin: call.begin, start, end: start + BigInt(size ?? 1) };
+  return { name: call.name, begin: call.begin, start, end: start + sizeAskedBy(call) };
 }
 
 export function labelAt(name: string, offset: bigint): string {
@@ -26,22 +37,27 @@ export function labelAt(name: string, offset: bigint): string {
 }
 
 export class Names {
-  private readonly byStart = new Map<bigint, Mapping[]>();
+  private readonly byStart: Map<bigint, Mapping[]>;
   private readonly named: Mapping[];
+  private readonly byHandle: Map<bigint, Call[]>;
+  private readonly latest: Map<string | null, Call>;
 
   /** `bound` are the machine's latest names. They fill in for calls that are not at hand. */
   constructor(calls: readonly Call[], bound: Record<string, string>) {
     const fromCalls = calls.map(mappingOf).filter((mapping) => mapping !== null);
-    const known = new Set(calls.map((call) => call.name));
+    const results = calls.filter((call) => call.value !== null && !call.error);
+    this.latest = new Map(results.map((call) => [call.name, call]));
     const others = Object.entries(bound)
-      .filter(([name, value]) => !known.has(name) && BigInt(value) > 0n)
+      .filter(([name, value]) => !this.latest.has(name) && BigInt(value) > 0n)
       .map(([name, value]) => ({ name, begin: -1, start: BigInt(value), end: BigInt(value) + 1n }));
-    for (const mapping of [...others, ...fromCalls]) {
-      const alike = this.byStart.get(mapping.start);
-      if (alike) alike.push(mapping);
-      else this.byStart.set(mapping.start, [mapping]);
-    }
+    this.byStart = group([...others, ...fromCalls], (mapping) => mapping.start);
     this.named = fromCalls.filter((mapping) => mapping.name !== null).slice(-INSIDE_LIMIT);
+    this.byHandle = group(
+      results.filter(
+        (call) => call.name && HANDLE_TYPES.includes(CALLS[call.function]?.returns ?? ""),
+      ),
+      (call) => BigInt(call.value ?? 0),
+    );
   }
 
   /** Such as "a" or "a+8K". A newer mapping without a name hides an older one with a name. */
@@ -50,5 +66,17 @@ export class Names {
     const around = this.named.findLast((each) => each.begin < position && contains(each, address));
     if (!around || (exact && exact.begin >= around.begin)) return exact?.name ?? null;
     return around.name && labelAt(around.name, address - around.start);
+  }
+
+  /** The name of a lock's or a VMA's handle. Nodes are reused, so a VMA's must lie in `range`. */
+  handle(handle: bigint, position: number, range?: Range): string | null {
+    const call = this.byHandle.get(handle)?.findLast(({ begin }) => (begin ?? 0) < position);
+    return call && (!range || contains(range, BigInt(call.args[0] ?? 0))) ? call.name : null;
+  }
+
+  /** The type of the result that a name was bound to, if its call is at hand. */
+  typeOf(name: string, value: string): string | undefined {
+    const call = this.latest.get(name);
+    return call?.value === value ? CALLS[call.function]?.returns : undefined;
   }
 }

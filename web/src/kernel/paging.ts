@@ -4,6 +4,8 @@ import { part } from "../wire/schema";
 import type { Kernel } from "./kernel";
 
 export const PAGE = 4096n;
+export const HUGE_FRAMES = 512;
+export const HUGE_PAGE = PAGE * BigInt(HUGE_FRAMES);
 export const ENTRY_BYTES = 8n;
 export const TABLE_ENTRIES = 512;
 export const ROOT_LEVEL = 4;
@@ -49,6 +51,13 @@ export function hasFlag(value: bigint, flag: string): boolean {
   return part("pte.value", flag, value) === 1;
 }
 
+/** The linear map and the kernel's image, which have entries but no VMA. */
+export function isKernelAddress({ geometry }: Kernel, address: bigint): boolean {
+  const inLinearMap =
+    address >> levelShift(ROOT_LEVEL) === geometry.linearBase >> levelShift(ROOT_LEVEL);
+  return inLinearMap || address >> 63n === 1n;
+}
+
 export function frameOf(value: bigint): bigint | null {
   return value === 0n ? null : BigInt(part("pte.value", "frame_number", value)) * PAGE;
 }
@@ -86,24 +95,35 @@ export function usedEntries(kernel: Kernel, table: bigint, level: number): Entry
   return entries;
 }
 
-/** For each frame, the entries that name it. Huge entries only repeat RAM for the kernel. */
+/** For each frame, the entries that name it. Huge entries are kept apart: they name a block. */
 export class EntryIndex {
-  private readonly byFrame = new Map<bigint, bigint[]>();
+  private readonly small = new Map<bigint, bigint[]>();
+  private readonly huge = new Map<bigint, bigint[]>();
 
   naming(frame: bigint): bigint | undefined {
-    return this.byFrame.get(frame)?.at(-1);
+    return this.small.get(frame)?.at(-1);
+  }
+
+  namingBlockOf(frame: bigint): readonly bigint[] {
+    return this.huge.get(frame & -HUGE_PAGE) ?? [];
   }
 
   update(entry: bigint, before: bigint, after: bigint): void {
     const [left, joined] = [frameOf(before), frameOf(after)];
     if (left !== null) {
-      const others = this.byFrame.get(left)?.filter((each) => each !== entry) ?? [];
-      if (others.length > 0) this.byFrame.set(left, others);
-      else this.byFrame.delete(left);
+      const index = this.indexFor(before);
+      const others = index.get(left)?.filter((each) => each !== entry) ?? [];
+      if (others.length > 0) index.set(left, others);
+      else index.delete(left);
     }
-    if (joined !== null && !hasFlag(after, "huge")) {
-      this.byFrame.set(joined, [...(this.byFrame.get(joined) ?? []), entry]);
+    if (joined !== null) {
+      const index = this.indexFor(after);
+      index.set(joined, [...(index.get(joined) ?? []), entry]);
     }
+  }
+
+  private indexFor(value: bigint): Map<bigint, bigint[]> {
+    return hasFlag(value, "huge") ? this.huge : this.small;
   }
 }
 

@@ -1,12 +1,12 @@
 // The one place that all layers show: what the user picked, or else what the step is about.
 
-import type { Change } from "../wire/table";
-import { type Focus, flippedFrames, type Marks } from "./focus";
+import type { Focus, Marks } from "./focus";
 import { firstFreeFrame, frameAddress, frameTrees, mapperOf } from "./frames";
+import { type HeapPage, heapPageAt } from "./heap";
 import type { Kernel } from "./kernel";
-import { pageOf, type Walk, walk } from "./paging";
-import { bucketOf, superblockOf } from "./superblocks";
-import { bucketOfTree, freeTree, type Node, nodeAt, vmaAt, vmaTree } from "./trees";
+import { isKernelAddress, pageOf, type Walk, walk } from "./paging";
+import { bucketOf } from "./superblocks";
+import { freeTree, type Node, vmaAt, vmaTree } from "./trees";
 
 export const SELECTION_KINDS = ["address", "frame", "bucket"] as const;
 
@@ -19,6 +19,7 @@ export interface Place {
   address: bigint;
   bucket: number;
   vma: Node | null;
+  heapPage: HeapPage | undefined;
   walk: Walk;
   /** The frame whose neighbourhood is shown, and whether it is itself of interest. */
   frame: bigint;
@@ -27,7 +28,13 @@ export interface Place {
 
 function addressOf(kernel: Kernel, { kind, value }: Selection): bigint | null {
   if (kind === "address") return value;
-  if (kind === "frame") return mapperOf(kernel, value)?.address ?? null;
+  if (kind === "frame") {
+    return (
+      mapperOf(kernel, value)?.address ??
+      heapPageAt(kernel, kernel.geometry.linearBase + value)?.start ??
+      null
+    );
+  }
   const { table } = kernel;
   const bucket = Number(value);
   const root = table.get("tree.root", vmaTree(bucket)) || table.get("tree.root", freeTree(bucket));
@@ -40,6 +47,7 @@ export function placeOf(
   marks: Marks,
   selection: Selection | null,
 ): Place {
+  const { isBaseline, outsideBucket } = kernel.geometry;
   const picked = selection && addressOf(kernel, selection);
   const address = picked ?? focus.address ?? kernel.geometry.superblockBase;
   const path = walk(kernel, address);
@@ -48,14 +56,16 @@ export function placeOf(
   const behind = inRam(path.physical);
   const allocating = ["frame", "frame_tree", "frame_child"].some((type) => marks.of(type).size);
 
-  let bucket = picked === null ? focus.bucket : bucketOf(kernel, picked);
+  let bucket =
+    picked === null || isKernelAddress(kernel, picked) ? focus.bucket : bucketOf(kernel, picked);
   if (selection?.kind === "bucket") bucket = Number(selection.value);
   let frame = allocating ? (focus.frame ?? behind) : (behind ?? focus.frame);
   if (selection) frame = selection.kind === "frame" ? inRam(selection.value) : behind;
   return {
     address,
-    bucket: bucket ?? focus.bucket ?? 0,
+    bucket: isBaseline ? outsideBucket : (bucket ?? focus.bucket ?? focus.core),
     vma: vmaAt(kernel, address),
+    heapPage: heapPageAt(kernel, address),
     walk: path,
     frame: frame ?? focus.frame ?? nextFrameFor(kernel, focus.core),
     frameChosen: frame !== null,
@@ -68,30 +78,4 @@ function nextFrameFor(kernel: Kernel, core: number): bigint {
   return frameAddress(firstFreeFrame(kernel, Math.max(tree, 0) * kernel.geometry.treeFrames));
 }
 
-/** Recognises the changes that concern what is selected. */
-export function concerns(
-  kernel: Kernel,
-  place: Place,
-  selection: Selection | null,
-): (change: Change) => boolean {
-  if (selection?.kind === "bucket") {
-    return ({ field, key }) =>
-      (field.startsWith("tree.") || field.startsWith("lock.")) &&
-      bucketOfTree(Number(key)) === place.bucket;
-  }
-  if (selection?.kind === "frame") {
-    return (change) =>
-      (change.field === "word.value" && pageOf(change.key) === selection.value) ||
-      (change.field === "frame_row.bits" && flippedFrames(change).includes(selection.value));
-  }
-  const node = place.vma ?? nodeAt(kernel, freeTree(place.bucket), place.address);
-  const superblock = BigInt(superblockOf(kernel, place.address) ?? -1);
-  const frame = place.walk.physical === null ? null : pageOf(place.walk.physical);
-  return ({ field, key, run }) => {
-    if (key === node?.key)
-      return ["node.kind", "node.start", "node.size", "node.prot"].includes(field);
-    if (field === "word.value") return pageOf(key) === frame;
-    if (field === "superblock.owner") return key <= superblock && superblock < key + BigInt(run);
-    return field === "pte.value" && key === place.walk.entries.at(-1)?.key;
-  };
-}
+export { concerns } from "./concerns";

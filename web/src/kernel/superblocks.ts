@@ -38,11 +38,12 @@ export function superblockRange({ geometry }: Kernel, first: number, count = 1):
 /** The bucket that an address belongs to, or null while no core owns its superblock. */
 export function bucketOf(kernel: Kernel, address: bigint): number | null {
   const index = superblockOf(kernel, address);
-  if (index === null) return kernel.geometry.outsideBucket;
+  if (index === null || kernel.geometry.isBaseline) return kernel.geometry.outsideBucket;
   const owner = kernel.table.number("superblock.owner", index);
   return owner < RESERVED ? owner : null;
 }
 
 export function allBuckets({ geometry }: Kernel): number[] {
+  if (geometry.isBaseline) return [geometry.outsideBucket];
   return [...Array(geometry.cores).keys(), geometry.outsideBucket];
 }

@@ -1,44 +1,32 @@
-// Reads the buckets' red-black trees and their locks.
+// Reads the nodes of the buckets' red-black trees.
 
-import { bisector } from "d3-array";
-import { type Field, nameOf, part, setBits } from "../wire/schema";
+import { type Field, nameOf, part } from "../wire/schema";
+import type { Branch, Shape } from "./forest";
 import { contains, type Kernel, type Range } from "./kernel";
-import { pageOf } from "./paging";
 import { bucketOf } from "./superblocks";
+
+const FIRST_TAKEN_TREE = 256;
 
 export const vmaTree = (bucket: number): number => 2 * bucket;
 export const freeTree = (bucket: number): number => 2 * bucket + 1;
-export const bucketOfTree = (tree: number): number => tree >> 1;
-export const holdsVmas = (tree: number): boolean => tree % 2 === 0;
+export const takenTree = (bucket: number): number => FIRST_TAKEN_TREE + bucket;
+
+export function bucketOfTree(tree: number): number {
+  return tree >= FIRST_TAKEN_TREE ? tree - FIRST_TAKEN_TREE : tree >> 1;
+}
+
+export function kindOfTree(tree: number): "vma" | "free" | "taken" {
+  if (tree >= FIRST_TAKEN_TREE) return "taken";
+  return tree % 2 === 0 ? "vma" : "free";
+}
 
 export interface Node extends Range {
   key: bigint;
   kind: string;
   prot: number;
+  flags: bigint;
   red: boolean;
 }
-
-/** A node's place in its tree. */
-export interface Branch {
-  key: bigint;
-  parent: Branch | null;
-  left: Branch | null;
-  right: Branch | null;
-  /** The nodes in this subtree, itself included. */
-  count: number;
-}
-
-export interface Shape {
-  root: Branch | null;
-  inOrder: Branch[];
-  byKey: Map<bigint, Branch>;
-  /** Some link leads to a node that was already reached, or too deep, and was not followed. */
-  broken: boolean;
-}
-
-/** Far deeper than a red-black tree can be, and far shallower than the call stack. */
-const MAX_DEPTH = 200;
-const LINKS: Field[] = ["tree.root", "node.left", "node.right"];
 
 export function nodeFrom(key: bigint, read: (field: Field, key: bigint) => bigint): Node {
   const start = read("node.start", key);
@@ -48,6 +36,7 @@ export function nodeFrom(key: bigint, read: (field: Field, key: bigint) => bigin
     end: start + read("node.size", key),
     kind: nameOf("node.kind", read("node.kind", key)),
     prot: Number(read("node.prot", key)),
+    flags: read("node.flags", key),
     red: nameOf("node.colour", read("node.colour", key)) === "red",
   };
 }
@@ -56,43 +45,48 @@ export function readNode({ table }: Kernel, key: bigint): Node {
   return nodeFrom(key, (field) => table.get(field, key));
 }
 
-export function shapeOf({ table }: Kernel, tree: number): Shape {
-  return table.derive(`shape ${tree}`, LINKS, () => {
-    const [lefts, rights] = [table.column("node.left"), table.column("node.right")];
-    const shape: Shape = { root: null, inOrder: [], byKey: new Map(), broken: false };
-    function visit(key: bigint | undefined, parent: Branch | null, depth: number): Branch | null {
-      if (!key) return null;
-      if (shape.byKey.has(key) || depth > MAX_DEPTH) {
-        shape.broken = true;
-        return null;
-      }
-      const branch: Branch = { key, parent, left: null, right: null, count: 1 };
-      shape.byKey.set(key, branch);
-      branch.left = visit(lefts.get(key), branch, depth + 1);
-      shape.inOrder.push(branch);
-      branch.right = visit(rights.get(key), branch, depth + 1);
-      branch.count += (branch.left?.count ?? 0) + (branch.right?.count ?? 0);
-      return branch;
-    }
-    shape.root = visit(table.get("tree.root", tree), null, 0);
-    return shape;
-  });
+export function wantsHugePages({ flags }: Node): boolean {
+  return ["hugetlb", "prefers_huge"].some((flag) => part("node.flags", flag, flags));
+}
+
+export function isHeapBlock({ flags }: Node): boolean {
+  return ["heap_block", "heap_rest"].some((flag) => part("node.flags", flag, flags));
+}
+
+export function shapeOf({ forest }: Kernel, tree: number): Shape {
+  return forest.shape(tree);
 }
 
 /** How many of the tree's nodes start at or below the address. */
 export function rankOf({ table }: Kernel, shape: Shape, address: bigint): number {
-  // Starts are page-aligned, so they are exact as doubles.
-  const byStart = bisector((branch: Branch) => table.number("node.start", branch.key));
-  return byStart.right(shape.inOrder, Number(pageOf(address)));
+  let rank = 0;
+  for (let branch = shape.root; branch; ) {
+    const isBelow = table.get("node.start", branch.key) <= address;
+    if (isBelow) rank += 1 + (branch.left?.count ?? 0);
+    branch = isBelow ? branch.right : branch.left;
+  }
+  return rank;
+}
+
+/** The nodes from one rank up to another, in order. */
+export function branchesIn(shape: Shape, from: number, to: number): Branch[] {
+  const found: Branch[] = [];
+  function visit(branch: Branch | null, below: number): void {
+    if (!branch || below >= to || below + branch.count <= from) return;
+    const rank = below + (branch.left?.count ?? 0);
+    visit(branch.left, below);
+    if (from <= rank && rank < to) found.push(branch);
+    visit(branch.right, rank + 1);
+  }
+  visit(shape.root, 0);
+  return found;
 }
 
 /** Up to `reach` nodes on either side of the address, in order. */
 export function nodesAround(kernel: Kernel, tree: number, address: bigint, reach: number): Node[] {
   const shape = shapeOf(kernel, tree);
   const rank = rankOf(kernel, shape, address);
-  return shape.inOrder
-    .slice(Math.max(0, rank - reach), rank + reach)
-    .map((branch) => readNode(kernel, branch.key));
+  return branchesIn(shape, rank - reach, rank + reach).map(({ key }) => readNode(kernel, key));
 }
 
 export function nodeAt(kernel: Kernel, tree: number, address: bigint): Node | null {
@@ -104,32 +98,17 @@ export function vmaAt(kernel: Kernel, address: bigint): Node | null {
   return bucket === null ? null : nodeAt(kernel, vmaTree(bucket), address);
 }
 
-export function bytesIn(kernel: Kernel, tree: number): bigint {
-  const { table } = kernel;
-  return table.derive(`bytes ${tree}`, [...LINKS, "node.size"], () =>
-    shapeOf(kernel, tree).inOrder.reduce((sum, { key }) => sum + table.get("node.size", key), 0n),
-  );
+export function takenAt(kernel: Kernel, address: bigint): Node | null {
+  const bucket = bucketOf(kernel, address);
+  return bucket === null ? null : nodeAt(kernel, takenTree(bucket), address);
 }
 
-export interface Lock {
-  writer: number | null;
-  readers: number[];
-  waiters: number[];
-}
-
-export function writerOf(state: bigint): number | null {
-  const plusOne = part("lock.state", "writer_plus_one", state);
-  return plusOne === 0 ? null : plusOne - 1;
-}
-
-export function readLock({ table }: Kernel, key: number): Lock {
-  const waiters = [...table.column("core.waits_for")]
-    .filter(([, what]) => nameOf("core.waits_for", what) === "lock")
-    .map(([core]) => Number(core))
-    .filter((core) => table.number("core.wait_key", core) === key);
-  return {
-    writer: writerOf(table.get("lock.state", key)),
-    readers: setBits(table.get("lock.reader_cores", key)),
-    waiters,
-  };
+/** The VMAs that are in no tree, at most `limit` of them. */
+export function looseVmas(kernel: Kernel, limit: number): Node[] {
+  const nodes: Node[] = [];
+  for (const key of kernel.loose) {
+    if (nodes.length === limit) break;
+    nodes.push(readNode(kernel, key));
+  }
+  return nodes.sort((a, b) => Number(a.key - b.key));
 }

@@ -1,21 +1,34 @@
 // Chooses the few pages and frames that the Basics view has room for.
 
-import { firstFreeFrame, frameNumber } from "../kernel/frames";
+import { firstFreeFrame, frameAddress, frameNumber, mapperOf } from "../kernel/frames";
 import { ascending, type Kernel, type Range } from "../kernel/kernel";
-import { type Entry, PAGE, pageOf, walk } from "../kernel/paging";
+import {
+  type Entry,
+  HUGE_FRAMES,
+  HUGE_PAGE,
+  isKernelAddress,
+  PAGE,
+  pageOf,
+  walk,
+} from "../kernel/paging";
 import { allBuckets } from "../kernel/superblocks";
 import { type Node, nodesAround, vmaAt, vmaTree } from "../kernel/trees";
 
 export interface PageRow {
   page: bigint;
+  /** A 2 MiB page is one row. */
+  size: bigint;
   vma: Node | null;
   entry: Entry | null;
+  frame: bigint | null;
   /** How many pages are left out between the row above and this one. */
   skipped: bigint;
 }
 
 export interface FrameRow {
   number: number;
+  /** The frames of a 2 MiB page are one row. */
+  count: number;
   skipped: number;
 }
 
@@ -34,6 +47,31 @@ function pagesOf({ start, end }: Range): bigint[] {
   return Array.from({ length: Number(count) }, (_, i) => first + BigInt(i) * PAGE);
 }
 
+function pageAt(kernel: Kernel, address: bigint): Range {
+  const isHuge = walk(kernel, address).leaf?.level === 2 && !isKernelAddress(kernel, address);
+  const size = isHuge ? HUGE_PAGE : PAGE;
+  return { start: address & -size, end: (address & -size) + size };
+}
+
+function nearestVmas(kernel: Kernel, address: bigint, room: number): Node[] {
+  const byDistance = (a: Range, b: Range) => ascending(distance(a, address), distance(b, address));
+  const around = (bucket: number, reach: number) =>
+    nodesAround(kernel, vmaTree(bucket), address, reach).sort(byDistance);
+  // Only the buckets with the nearest VMAs are looked at closely.
+  const nearest = allBuckets(kernel)
+    .flatMap((bucket) =>
+      around(bucket, 1)
+        .slice(0, 1)
+        .map((vma) => ({ ...vma, bucket })),
+    )
+    .sort(byDistance)
+    .slice(0, room);
+  return nearest
+    .flatMap(({ bucket }) => around(bucket, room))
+    .sort(byDistance)
+    .slice(0, room);
+}
+
 /** The page in hand comes first, then the call's range, then the nearest mappings. */
 export function choosePages(
   kernel: Kernel,
@@ -41,43 +79,51 @@ export function choosePages(
   range: Range | null,
   room: number,
 ): PageRow[] {
-  const vmas = allBuckets(kernel)
-    .flatMap((bucket) => nodesAround(kernel, vmaTree(bucket), address, room))
-    .sort((a, b) => ascending(distance(a, address), distance(b, address)))
-    .slice(0, room);
+  const vmas = nearestVmas(kernel, address, room);
   const ranges = range ? [range, ...vmas] : vmas;
-  const wanted = [pageOf(address), ...ranges.flatMap(pagesOf)].filter((page) => page <= LAST_PAGE);
-  const pages = new Set([...new Set(wanted)].slice(0, room));
+  const pages = new Set<bigint>();
+  for (const page of [address, ...ranges.flatMap(pagesOf)]) {
+    if (pages.size < room && pageOf(page) <= LAST_PAGE) pages.add(pageAt(kernel, page).start);
+  }
   // Unmapped neighbours show that a mapping is a small part of the address space.
   const context = Math.min(room, Math.max(6, pages.size + 2));
   for (let below = true; pages.size < context; below = !below) {
     const sorted = [...pages].sort(ascending);
-    const next = below ? (sorted[0] ?? 0n) - PAGE : (sorted.at(-1) ?? 0n) + PAGE;
-    if (next >= 0n && next <= LAST_PAGE) pages.add(next);
+    const next = below ? (sorted[0] ?? 0n) - PAGE : pageAt(kernel, sorted.at(-1) ?? 0n).end;
+    if (next >= 0n && next <= LAST_PAGE) pages.add(pageAt(kernel, next).start);
     else if (sorted[0] === 0n && sorted.at(-1) === LAST_PAGE) break;
   }
-  return [...pages].sort(ascending).map((page, index, sorted) => ({
-    page,
-    vma: vmaAt(kernel, page),
-    entry: walk(kernel, page).leaf,
-    skipped: (page - (sorted[index - 1] ?? page - PAGE)) / PAGE - 1n,
-  }));
+  let end: bigint | undefined;
+  return [...pages].sort(ascending).map((page) => {
+    const skipped = (page - (end ?? page)) / PAGE;
+    const { leaf: entry, physical: frame } = walk(kernel, page);
+    end = pageAt(kernel, page).end;
+    return { page, size: end - page, vma: vmaAt(kernel, page), entry, frame, skipped };
+  });
+}
+
+function framesAt(kernel: Kernel, number: number): [first: number, count: number] {
+  const isHuge = mapperOf(kernel, frameAddress(number))?.huge;
+  return isHuge ? [number - (number % HUGE_FRAMES), HUGE_FRAMES] : [number, 1];
 }
 
 /** The frames that matter, and their neighbours as far as there is room. */
 export function chooseFrames(kernel: Kernel, wanted: bigint[], room: number): FrameRow[] {
-  const { frameCount } = kernel.geometry;
-  const numbers = wanted.map(frameNumber).filter((number) => number < frameCount);
-  const frames = new Set([...new Set(numbers)].slice(0, room));
-  if (frames.size === 0) frames.add(firstFreeFrame(kernel));
-  // A set visits what is added during the loop, so this spreads upwards from each frame.
-  for (const number of frames) {
-    if (frames.size < room && number + 1 < frameCount) frames.add(number + 1);
+  const frames = new Map<number, number>();
+  function add(number: number): void {
+    if (frames.size < room && number < kernel.geometry.frameCount)
+      frames.set(...framesAt(kernel, number));
   }
+  for (const frame of wanted) add(frameNumber(frame));
+  if (frames.size === 0) add(firstFreeFrame(kernel));
+  // A map visits what is added during the loop, so this spreads upwards from each frame.
+  for (const [first, count] of frames) add(first + count);
+  let end: number | undefined;
   return [...frames]
-    .sort((a, b) => a - b)
-    .map((number, index, sorted) => ({
-      number,
-      skipped: number - (sorted[index - 1] ?? number - 1) - 1,
-    }));
+    .sort(([a], [b]) => a - b)
+    .map(([number, count]) => {
+      const skipped = Math.max(0, number - (end ?? number));
+      end = number + count;
+      return { number, count, skipped };
+    });
 }

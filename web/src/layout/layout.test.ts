@@ -1,8 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import type { Branch } from "../kernel/forest";
 import { readKernel } from "../kernel/kernel";
-import { type Branch, shapeOf } from "../kernel/trees";
+import { branchesIn, shapeOf } from "../kernel/trees";
 import { Table } from "../wire/table";
+import { layoutChunks } from "./chunks";
 import { Grid } from "./grid";
 import { layoutLanes } from "./lanes";
 import { layoutStrip } from "./strip";
@@ -38,7 +40,7 @@ test("a tree fits its room without overlap, shows its target and accounts for ev
   fc.assert(
     fc.property(keys, fc.nat(), sizes, (list, pick, size) => {
       const shape = shapeFrom(list);
-      const target = shape.inOrder[pick % list.length];
+      const target = branchesIn(shape, 0, list.length)[pick % list.length];
       const room = { ...size, nodeWidth: 68, foldWidth: 40, gap: 6 };
       const { placed, above } = layoutTree(shape.root as Branch, target, room);
       const half = ({ folded }) => (folded ? 20 : 34);
@@ -80,7 +82,14 @@ test("the strip keeps the address in sight, in order and within its width", () =
       });
       const address = nodes[pick % nodes.length].start;
       const [vmas, frees] = [0n, 1n].map((kind) => nodes.filter(({ key }) => key % 3n === kind));
-      const pieces = layoutStrip({ vmas, frees, owned: [{ start: 0n, end }], address, width: 700 });
+      const pieces = layoutStrip({
+        vmas,
+        frees,
+        takens: [],
+        owned: [{ start: 0n, end }],
+        address,
+        width: 700,
+      });
       expect(pieces.some((piece) => piece.start === address)).toBe(true);
       expect(pieces.at(-1).x + pieces.at(-1).width).toBeCloseTo(700);
       expect(Math.min(...pieces.map((piece) => piece.width))).toBeGreaterThan(28);
@@ -103,6 +112,21 @@ test("a grid finds the cell under a point, and the nearest beyond its edge", () 
   const { x, y } = grid.cell(200);
   expect(grid.indexAt({ x: x + 5, y: y + 5 })).toBe(200);
   expect(grid.indexAt({ x: 9999, y: 9999 })).toBe(511);
+});
+
+test("a page's chunks all lie inside their box, large enough for a letter", () => {
+  const boxes = fc.record({
+    width: fc.integer({ min: 440, max: 1200 }),
+    height: fc.integer({ min: 90, max: 500 }),
+  });
+  fc.assert(
+    fc.property(fc.integer({ min: 1, max: 256 }), boxes, (count, size) => {
+      const { x, y, width, height } = layoutChunks(count, { x: 0, y: 0, ...size }).cell(count - 1);
+      expect(x + width).toBeLessThan(size.width + 1e-6);
+      expect(y + height).toBeLessThan(size.height + 1e-6);
+      expect(Math.min(width, height)).toBeGreaterThan(7);
+    }),
+  );
 });
 
 test("wrapped source fits its columns and loses no text", () => {

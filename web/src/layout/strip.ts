@@ -10,7 +10,8 @@ export interface Piece extends Range {
   vma: Node | undefined;
   /** For a moment during an unmap, addresses are both mapped and free. */
   free: Node | undefined;
-  /** The bucket owns them. If neither tree has them, a running call does. */
+  taken: Node | undefined;
+  /** The bucket owns them. If no tree has them, a running call does, or in the baseline nobody. */
   owned: boolean;
   x: number;
   width: number;
@@ -20,6 +21,7 @@ export interface StripInput {
   /** Each list must reach further from the address than the strip has room for. */
   vmas: Node[];
   frees: Node[];
+  takens: Node[];
   owned: Range[];
   /** The address to keep in sight. */
   address: bigint;
@@ -30,21 +32,22 @@ export const PIECE_WIDTH = 72;
 const GAP_WIDTH = 16;
 
 export function isGap(piece: Piece): boolean {
-  return !piece.vma && !piece.free && !piece.owned;
+  return !piece.vma && !piece.free && !piece.taken && !piece.owned;
 }
 
 function weight(piece: Piece): number {
   return isGap(piece) ? 0 : 1 + Math.log2(Number(piece.end - piece.start) / 4096 + 1) / 16;
 }
 
-export function layoutStrip({ vmas, frees, owned, address, width }: StripInput): Piece[] {
-  const edges = [...vmas, ...frees, ...owned].flatMap(({ start, end }) => [start, end]);
+export function layoutStrip(input: StripInput): Piece[] {
+  const { vmas, frees, takens, owned, address, width } = input;
+  const edges = [...vmas, ...frees, ...takens, ...owned].flatMap(({ start, end }) => [start, end]);
   const boundaries = [...new Set(edges)].sort(ascending);
   const all = boundaries.slice(1).map((end, index): Piece => {
     const start = boundaries[index] ?? end;
     const covers = (range: Range) => contains(range, start);
-    const [vma, free] = [vmas.find(covers), frees.find(covers)];
-    return { start, end, vma, free, owned: owned.some(covers), x: 0, width: 0 };
+    const [vma, free, taken] = [vmas, frees, takens].map((nodes) => nodes.find(covers));
+    return { start, end, vma, free, taken, owned: owned.some(covers), x: 0, width: 0 };
   });
 
   const room = Math.max(1, Math.floor(width / PIECE_WIDTH));

@@ -1,6 +1,6 @@
 // Lays out as much of a binary tree as fits, in its true shape. The rest folds into counts.
 
-import type { Branch } from "../kernel/trees";
+import type { Branch } from "../kernel/forest";
 
 export interface TreeRoom {
   width: number;

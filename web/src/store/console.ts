@@ -2,11 +2,11 @@
 
 import { create } from "zustand";
 import { ApiError, messageOf } from "../api/client";
-import type { CallReply } from "../api/types";
+import type { Call, CallReply } from "../api/types";
 import { formatAddress, formatCount } from "../text/format";
-import { formatResult } from "../text/values";
+import { formatResult, whyFailed } from "../text/values";
 import type { Recording } from "../trace/recording";
-import { ERRORS } from "../wire/schema";
+import { CALLS } from "../wire/schema";
 import { adoptStatus, enqueue, moveTo, pause, stepForward } from "./navigation";
 import { usePreferences } from "./preferences";
 import { getPage, setPage } from "./store";
@@ -20,12 +20,18 @@ export interface Reply {
   column?: number | null;
   /** The core is still in a call, which can be finished first. */
   busy?: boolean;
+  /** The call succeeded against what the page table says. */
+  stale?: boolean;
 }
 
-export const useConsole = create<{ core: number; reply: Reply | null }>(() => ({
-  core: 0,
-  reply: null,
-}));
+interface ConsoleState {
+  core: number;
+  reply: Reply | null;
+  /** The ids of the calls that had to wait. Each stays until the line after its end. */
+  blocked: number[];
+}
+
+export const useConsole = create<ConsoleState>(() => ({ core: 0, reply: null, blocked: [] }));
 
 /** The chosen core, or the last one if a new machine has fewer. */
 export function coreFor(chosen: number, cores: number): number {
@@ -38,15 +44,28 @@ function remember(line: string): void {
   }));
 }
 
-function describe({ calls, kernel }: Recording, reply: CallReply): Reply | null {
-  if (reply.waits_for) return { text: `It waits for ${reply.waits_for.text}.`, failed: false };
+/** The result of a call that has ended. A handle without a name is given as a number too. */
+export function replyTo({ kernel }: Recording, call: Call): Reply | null {
+  if (call.error) return { text: `${call.error}: ${whyFailed(call)}`, failed: true };
+  if (!kernel) return null;
+  const value = BigInt(call.value ?? 0);
+  const isHandle =
+    value > 0n && ["node", "lock_handle"].includes(CALLS[call.function]?.returns ?? "");
+  const number = isHandle && !call.name ? `${formatAddress(value)}, ` : "";
+  return { text: `= ${number}${formatResult(kernel, call)}`, failed: false, stale: call.stale };
+}
+
+function describe(recording: Recording, reply: CallReply): Reply | null {
   if (reply.error) {
-    const text = `${reply.error}: ${ERRORS[reply.error]?.about ?? "the call failed."}`;
-    return { text, failed: true, busy: reply.error === "EBUSY" };
+    return {
+      text: `${reply.error}: ${whyFailed(reply)}`,
+      failed: true,
+      busy: reply.error === "EBUSY",
+    };
   }
   if (!reply.value) return null;
-  const [call, value] = [calls.at(reply.call ?? -1), BigInt(reply.value)];
-  if (call && kernel) return { text: `= ${formatResult(kernel, call)}`, failed: false };
+  const [call, value] = [recording.calls.at(reply.call ?? -1), BigInt(reply.value)];
+  if (call) return replyTo(recording, call);
   const decimal = formatCount(BigInt.asIntN(64, value));
   return { text: `= ${formatAddress(value)} = ${decimal}`, failed: false };
 }
@@ -58,6 +77,7 @@ export async function submit(line: string, stepInto: boolean): Promise<boolean> 
   remember(line);
   await enqueue(async (recording) => {
     const core = coreFor(useConsole.getState().core, recording.status.config.cores);
+    const underWay = new Set(recording.status.held.map(({ call }) => call));
     let reply: CallReply;
     try {
       reply = await recording.api.call(line, core, stepInto);
@@ -69,10 +89,20 @@ export async function submit(line: string, stepInto: boolean): Promise<boolean> 
     adoptStatus(recording, await recording.api.status());
     if (taken) setPage({ selection: null });
     await moveTo(recording, recording.status.steps);
-    useConsole.setState({ reply: describe(recording, reply) });
-    if (stepInto && reply.pending !== undefined) void stepForward(firstDetail());
+    const blocked = useConsole.getState().blocked.filter((id) => underWay.has(id));
+    if (reply.waits_for && reply.pending !== undefined) blocked.push(reply.pending);
+    useConsole.setState({ reply: describe(recording, reply), blocked });
+    // With several calls under way, who moves first is for the user to say.
+    const isAlone = recording.status.held.length === 1;
+    if (stepInto && reply.pending !== undefined && isAlone) void stepForward(firstDetail());
   });
   return taken;
+}
+
+/** Makes the console's core the one given, and runs a line on it. */
+export function submitOn(core: number, line: string): Promise<boolean> {
+  useConsole.setState({ core });
+  return submit(line, false);
 }
 
 /** Stepping into a call must not run all of it. */
@@ -84,7 +114,8 @@ function firstDetail() {
 export function finishCall(): Promise<void> {
   useConsole.setState({ reply: null });
   return enqueue(async (recording) => {
-    adoptStatus(recording, await recording.api.advance("call"));
+    const core = coreFor(useConsole.getState().core, recording.status.config.cores);
+    adoptStatus(recording, await recording.api.advance("call", core));
     await moveTo(recording, recording.status.steps);
   });
 }

@@ -1,28 +1,33 @@
 // Everything that the views draw, worked out once for each position.
 
 import type { Call, Line } from "../api/types";
-import { type Focus, focusOf, type Marks, marksOf, rangeOfCall } from "../kernel/focus";
+import { type Focus, focusOf, marksOf, rangeOfCall } from "../kernel/focus";
 import { contains, type Kernel } from "../kernel/kernel";
 import { labelAt, Names } from "../kernel/names";
-import { type Place, placeOf, type Selection } from "../kernel/place";
+import { PAGE } from "../kernel/paging";
+import type { Picture } from "../kernel/picture";
+import { placeOf, type Selection } from "../kernel/place";
+import { type Node, vmaAt } from "../kernel/trees";
 import { type Moment, momentAt } from "../trace/moment";
 import type { Recording } from "../trace/recording";
 import { CALLS } from "../wire/schema";
 import type { Detail } from "../wire/steps";
 
-export interface Scene {
+export interface Scene extends Picture {
   recording: Recording;
-  kernel: Kernel;
   position: number;
   moment: Moment;
   /** The scenario's line that the moment's call came from. */
   line: Line | undefined;
-  marks: Marks;
   focus: Focus;
-  place: Place;
-  /** The user's name for an address, such as "a+4K". */
-  label(address: bigint): string | null;
+  names: Names;
+  /** The address of an access in this call that succeeded against what the page table says. */
+  staleAccess: bigint | null;
 }
+
+/** A call that names no address keeps that of one of so many calls before it. */
+const LOOK_BACK = 8;
+const NAMED_EARLY = ["mmap", "malloc", "reserve_range"];
 
 const namesByRecording = new WeakMap<Recording, { version: string; names: Names }>();
 
@@ -41,10 +46,19 @@ function returnsAddress(call: Call): boolean {
 }
 
 function addressBefore(recording: Recording, call: Call | null): bigint | null {
-  const earlier = recording.calls.at((call?.id ?? 0) - 1);
-  if (!earlier) return null;
-  if (returnsAddress(earlier) && earlier.value && !earlier.error) return BigInt(earlier.value);
-  return rangeOfCall(earlier)?.start ?? null;
+  const id = call?.id ?? 0;
+  for (const earlier of recording.calls.slice(id - LOOK_BACK, id).reverse()) {
+    if (returnsAddress(earlier) && earlier.value && !earlier.error) return BigInt(earlier.value);
+    const range = rangeOfCall(earlier);
+    if (range) return range.start;
+  }
+  return null;
+}
+
+/** With the application guard-pages, a single taken page above a VMA is that VMA's guard. */
+function isGuard({ status }: Recording, kernel: Kernel, { kind, start, end }: Node): boolean {
+  if (status.config.app !== "guard-pages" || kind !== "taken") return false;
+  return end - start === PAGE && vmaAt(kernel, start - 1n) !== null;
 }
 
 export function buildScene(
@@ -60,7 +74,18 @@ export function buildScene(
   const focus = focusOf(kernel, moment, addressBefore(recording, call));
   const names = namesOf(recording);
   // A call that is still running has no result yet, but its name belongs to the range it works on.
-  const unborn = call?.name && call.end === null && call.function === "mmap" ? call.name : null;
+  const unborn =
+    call?.name && call.end === null && NAMED_EARLY.includes(call.function) ? call.name : null;
+  const label = (address: bigint) =>
+    unborn && focus.range && contains(focus.range, address)
+      ? labelAt(unborn, address - focus.range.start)
+      : names.label(address, position);
+  function nodeName(node: Node): string | null {
+    if (node.kind === "free") return null;
+    if (isGuard(recording, kernel, node)) return "guard";
+    const handle = node.kind === "taken" ? null : names.handle(node.key, position, node);
+    return node.kind === "loose" ? (handle ?? label(node.start)) : (label(node.start) ?? handle);
+  }
   return {
     recording,
     kernel,
@@ -70,9 +95,10 @@ export function buildScene(
     marks,
     focus,
     place: placeOf(kernel, focus, marks, selection),
-    label: (address) =>
-      unborn && focus.range && contains(focus.range, address)
-        ? labelAt(unborn, address - focus.range.start)
-        : names.label(address, position),
+    follows: selection === null,
+    names,
+    staleAccess: (call && kernel.table.get("core.stale_access", call.core)) || null,
+    label,
+    nodeName,
   };
 }

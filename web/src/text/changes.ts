@@ -1,10 +1,13 @@
 // A moment's changes as rows that read "subject, field: old → new".
 
+import { SHARED_POOL } from "../kernel/baseline";
 import { flippedFrames } from "../kernel/focus";
 import { readReservation } from "../kernel/frames";
-import { EntryIndex, LEVEL_NAMES, locate, pageOf } from "../kernel/paging";
+import { chunkAddress, chunksIn } from "../kernel/heap";
+import { writerOf } from "../kernel/locks";
+import { EntryIndex, frameOf, hasFlag, LEVEL_NAMES, locate, pageOf } from "../kernel/paging";
 import type { Selection } from "../kernel/place";
-import { type Node, nodeFrom, writerOf } from "../kernel/trees";
+import { type Node, nodeFrom } from "../kernel/trees";
 import type { Scene } from "../store/scene";
 import { ENTITIES, FIELDS, type Field, nameOf, part, splitField } from "../wire/schema";
 import type { Change } from "../wire/table";
@@ -20,7 +23,18 @@ export interface ChangeRow {
 }
 
 /** The most telling entities come first. Those not listed follow. */
-const ORDER = ["superblock", "node", "pte", "word", "frame_row", "shootdown", "tlb", "lock"];
+const ORDER = [
+  "superblock",
+  "node",
+  "heap_page",
+  "pte",
+  "word",
+  "frame_row",
+  "lent_row",
+  "shootdown",
+  "tlb",
+  "lock",
+];
 const LINKS: Field[] = ["node.left", "node.right", "node.colour", "tree.root", "tree.count"];
 const IMPLIED: Field[] = [
   "node.parent",
@@ -28,7 +42,16 @@ const IMPLIED: Field[] = [
   "core.wait_key",
   "shootdown.start",
   "shootdown.size",
+  "heap_page.chunk_size",
 ];
+const NODE_NOUNS: Record<string, string> = { free: "Free range", taken: "Taken range" };
+const FIELD_WORDS: Partial<Record<Field, string>> = {
+  "lock.by_hand": "held by hand",
+  "lock.reader_cores": "readers",
+  "core.stale_access": "stale access",
+  "page_pool.count": "frames",
+  "slab.nodes": "records",
+};
 
 /** Reads the changed things, also those that the moment has removed. */
 class Reader {
@@ -37,13 +60,22 @@ class Reader {
 
   constructor(readonly scene: Scene) {
     for (const { field, key, before } of scene.moment.changes) {
-      if (field.startsWith("node.")) this.old.set(`${field} ${key}`, before);
+      if (/^(node|heap_page)\./.test(field)) this.old.set(`${field} ${key}`, before);
       if (field === "pte.value") this.formerEntries.update(key, 0n, before);
     }
   }
 
   isNewOrGone(node: bigint): boolean {
-    return this.old.has(`node.kind ${node}`);
+    const before = this.old.get(`node.kind ${node}`);
+    return (
+      before === 0n || (before !== undefined && !this.scene.kernel.table.get("node.kind", node))
+    );
+  }
+
+  heapPage(key: bigint) {
+    const read = (field: Field) =>
+      this.scene.kernel.table.get(field, key) || (this.old.get(`${field} ${key}`) ?? 0n);
+    return { key, start: read("heap_page.start"), chunkSize: Number(read("heap_page.chunk_size")) };
   }
 
   node(key: bigint): Node {
@@ -56,8 +88,8 @@ class Reader {
 
   nodeName(key: bigint): string {
     if (!key) return "none";
-    const { kind, start } = this.node(key);
-    return (kind === "vma" && this.scene.label(start)) || format.shortAddress(start);
+    const node = this.node(key);
+    return this.scene.nodeName(node) ?? format.shortAddress(node.start);
   }
 
   entry(key: bigint) {
@@ -85,17 +117,26 @@ function sizes(change: Change) {
 function nodeRows(reader: Reader, change: Change, plain: boolean): ChangeRow[] {
   const node = reader.node(change.key);
   const name = splitField(change.field)[1];
-  if (plain && (node.kind !== "vma" || LINKS.includes(change.field))) return [];
+  const kinds =
+    name === "kind"
+      ? [change.before, change.after].map((kind) => nameOf("node.kind", kind))
+      : [node.kind];
+  if (plain && (!kinds.includes("vma") || LINKS.includes(change.field) || name === "flags"))
+    return [];
   if (name !== "kind" && reader.isNewOrGone(change.key)) return [];
-  const noun = node.kind === "free" ? "Free range" : plain ? "Mapping" : "VMA";
+  const noun = NODE_NOUNS[node.kind] ?? (plain ? "Mapping" : "VMA");
   const selects = { kind: "address", value: node.start } as const;
   const row = { subject: `${noun} ${reader.nodeName(change.key)}`, selects };
   const showProt = (prot: bigint | number) =>
     (plain ? format.plainProt : format.formatProt)(Number(prot));
   if (name === "kind") {
     const size = format.formatSize(node.end - node.start);
-    const whole = node.kind === "vma" ? `${size}, ${showProt(node.prot)}` : size;
-    return [{ ...row, ...pair(change, (kind) => (kind ? whole : "none")) }];
+    const words: Record<string, string> = {
+      spare: "none",
+      vma: `${size}, ${showProt(node.prot)}`,
+      loose: plain ? "none" : `${size}, in no tree`,
+    };
+    return [{ ...row, ...pair(change, (kind) => words[nameOf("node.kind", kind)] ?? size) }];
   }
   if (name === "size") return [{ ...row, field: name, ...sizes(change) }];
   if (name === "start") return [{ ...row, field: name, ...pair(change, format.shortAddress) }];
@@ -105,13 +146,16 @@ function nodeRows(reader: Reader, change: Change, plain: boolean): ChangeRow[] {
 
 function entryRows(reader: Reader, change: Change, plain: boolean): ChangeRow[] {
   const where = reader.entry(change.key);
-  if (plain && (where?.level !== 1 || change.field !== "pte.value")) return [];
+  const isHuge = (value: bigint) => where?.level === 2 && hasFlag(value, "huge");
+  const mapsPages = where?.level === 1 || isHuge(change.before) || isHuge(change.after);
+  if (plain && (!mapsPages || change.field !== "pte.value")) return [];
   const selects = where ? ({ kind: "address", value: where.address } as const) : undefined;
   if (plain && where) {
     const show = (value: bigint) => {
       if (!value) return "empty";
       if (absence(value)) return "switched off";
-      const frame = `frame ${format.hex(BigInt(part("pte.value", "frame_number", value)) << 12n)}`;
+      if (where.level > 1 && !isHuge(value)) return "512 entries";
+      const frame = `${isHuge(value) ? "2 MiB at" : "frame"} ${format.hex(frameOf(value) ?? 0n)}`;
       return part("pte.value", "writable", value) ? frame : `${frame}, read only`;
     };
     return [{ subject: `Entry for ${reader.page(where.address)}`, selects, ...pair(change, show) }];
@@ -121,7 +165,25 @@ function entryRows(reader: Reader, change: Change, plain: boolean): ChangeRow[] 
   return genericRows(reader, change).map((row) => ({ ...row, subject, selects }));
 }
 
-function frameRows(change: Change): ChangeRow[] {
+function heapRows(reader: Reader, change: Change, plain: boolean): ChangeRow[] {
+  const page = reader.heapPage(change.key);
+  const size = format.formatSize(BigInt(page.chunkSize));
+  if (change.field === "heap_page.start") {
+    const subject = `Heap page ${format.shortAddress(page.start)}`;
+    const cut = `${plain ? "pieces" : "chunks"} of ${size}`;
+    return [{ subject, ...pair(change, (start) => (start ? cut : "none")) }];
+  }
+  const used = chunksIn(change.field, change.after);
+  return chunksIn(change.field, change.before ^ change.after).map((index) => {
+    const address = chunkAddress(page, index);
+    const [before, after] = used.includes(index) ? ["free", "used"] : ["used", "free"];
+    const subject = `${plain ? "Piece" : "Chunk"} ${reader.page(address)}`;
+    return { subject, field: size, before, after, selects: { kind: "address", value: address } };
+  });
+}
+
+/** `clear` and `set` say what a frame's bit means. */
+function frameRows(change: Change, clear: string, set: string): ChangeRow[] {
   const frames = flippedFrames(change);
   const first = frames[0] ?? 0n;
   const taken = change.after > change.before;
@@ -129,8 +191,8 @@ function frameRows(change: Change): ChangeRow[] {
   return [
     {
       subject: `Frame ${format.formatAddress(first)}${more}`,
-      before: taken ? "free" : "used",
-      after: taken ? "used" : "free",
+      before: taken ? clear : set,
+      after: taken ? set : clear,
       selects: { kind: "frame", value: first },
     },
   ];
@@ -140,12 +202,17 @@ function subjectOf({ scene }: Reader, { field, key, run }: Change): string {
   const [entity] = splitField(field);
   const type = ENTITIES[entity].key;
   if (entity === "tlb") return `May cache ${scene.label(key) ?? format.shortAddress(key)}`;
+  if (entity === "page_pool")
+    return Number(key) === SHARED_POOL ? "Shared pool" : `Pool of core ${key}`;
+  if (entity === "heap_pool") {
+    return `Pool of ${format.formatSize(scene.kernel.table.get("heap_pool.chunk_size", key))}`;
+  }
   const name = formatValue(scene.kernel, type, key);
   if (["tree", "lock", "reservation"].includes(type))
     return format.capitalise(name.replace(/^the /, ""));
   const nouns: Record<string, string> = {
     word: "Bytes at",
-
+    free_block: "Free run at",
     frame_tree: "LLFree tree",
     frame_child: "Child",
     shootdown: "Shootdown by core",
@@ -159,17 +226,18 @@ function genericRows(reader: Reader, change: Change): ChangeRow[] {
   const { field } = change;
   const spec = FIELDS[field];
   const subject = subjectOf(reader, change);
-  const name = splitField(field)[1].replaceAll("_", " ");
+  const name = FIELD_WORDS[field] ?? splitField(field)[1].replaceAll("_", " ");
   if (spec.type === "packed") {
     return Object.keys(spec.parts ?? {})
       .map((each) => ({
         subject,
-        field: each,
+        field: each.replaceAll("_", " "),
         ...pair(change, (word) => format.formatCount(part(field, each, word))),
       }))
       .filter((row) => row.before !== row.after);
   }
   const show = (value: bigint) => {
+    if (!value && (spec.type === "address" || spec.type === "size")) return "none";
     if (spec.type === "node") return reader.nodeName(value);
     return spec.names ? nameOf(field, value) : formatValue(reader.scene.kernel, spec.type, value);
   };
@@ -187,8 +255,10 @@ function rowsOf(reader: Reader, change: Change, plain: boolean): ChangeRow[] {
   if (entity === "node") return nodeRows(reader, change, plain);
   if (entity === "pte") return entryRows(reader, change, plain);
   if (entity === "word") return genericRows(reader, change);
+  if (entity === "heap_page") return heapRows(reader, change, plain);
   if (plain) return [];
-  if (entity === "frame_row") return frameRows(change);
+  if (entity === "frame_row") return frameRows(change, "free", "used");
+  if (entity === "lent_row") return frameRows(change, "kernel’s", "application’s");
   const subject = subjectOf(reader, change);
   if (change.field === "lock.state") {
     const show = (state: bigint) => (writerOf(state) === null ? "none" : `core ${writerOf(state)}`);
@@ -216,7 +286,9 @@ export function describeChanges(
   scene: Scene,
   plain: boolean,
   limit: number,
-): { rows: ChangeRow[]; more: number } {
+): { rows: ChangeRow[]; more: number; note: string | null } {
+  const isBulk = scene.moment.span.some((step) => step.bulk);
+  const note = isBulk ? "Too much changed to list. The picture shows the state after it." : null;
   const reader = new Reader(scene);
   const changes = scene.moment.changes
     .filter(({ field }) => !IMPLIED.includes(field))
@@ -224,8 +296,8 @@ export function describeChanges(
     .sort((a, b) => a.rank - b.rank);
   const rows: ChangeRow[] = [];
   for (const [done, { change }] of changes.entries()) {
-    if (rows.length >= limit) return { rows, more: changes.length - done };
+    if (rows.length >= limit) return { rows, more: changes.length - done, note };
     rows.push(...rowsOf(reader, change, plain));
   }
-  return { rows, more: 0 };
+  return { rows, more: 0, note };
 }

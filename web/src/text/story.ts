@@ -2,15 +2,16 @@
 
 import type { Scene } from "../store/scene";
 import { hasEnded } from "../trace/moment";
-import { CALLS, ERRORS } from "../wire/schema";
-import { captionOf, formatResult, titleOf } from "./values";
+import { CALLS } from "../wire/schema";
+import { formatAddress } from "./format";
+import { captionOf, formatResult, titleOf, whyFailed } from "./values";
 
 export interface Story {
   title: string;
   caption: string;
 }
 
-function opening({ recording }: Scene, plain: boolean): Story {
+function opening({ recording, kernel }: Scene, plain: boolean): Story {
   const { first_step, steps, program } = recording.status;
   if (first_step > 0) {
     return {
@@ -27,14 +28,23 @@ function opening({ recording }: Scene, plain: boolean): Story {
       }
     : {
         title: "Freshly booted",
-        caption: `No core owns a superblock yet, and only the kernel’s own frames are in use. ${next}`,
+        caption: `${kernel.geometry.isBaseline ? "The one VMA tree is empty" : "No core owns a superblock yet"}, and only the kernel’s own frames are in use. ${next}`,
       };
+}
+
+function staleCaption({ staleAccess, moment }: Scene, plain: boolean): string | null {
+  if (staleAccess === null) return null;
+  const [core, address] = [moment.call?.core, formatAddress(staleAccess)];
+  return plain
+    ? `The page table no longer allows this access to ${address}, yet it worked. Core ${core} used a copy of the old entry that it had kept, and nobody told it to drop that copy.`
+    : `The page table does not allow this access to ${address}, yet it succeeded. Core ${core} used a stale translation from its TLB, which no shootdown had flushed.`;
 }
 
 export function storyOf(scene: Scene, plain: boolean): Story {
   const { kernel, position } = scene;
   const { lead, call } = scene.moment;
   if (!lead) return opening(scene, plain);
+  const stale = staleCaption(scene, plain);
   // A call's own description may use the kernel's words. A scenario's prose suits its reader.
   const about = (plain ? scene.line?.say : CALLS[call?.function ?? ""]?.about) ?? "";
   if (
@@ -46,10 +56,19 @@ export function storyOf(scene: Scene, plain: boolean): Story {
     if (call.error)
       return {
         title: `${call.function} fails: ${result}`,
-        caption: ERRORS[call.error]?.about ?? "",
+        caption: whyFailed(call),
+      };
+    if (stale)
+      return {
+        title: `${call.function} returns ${result}, against the page table`,
+        caption: stale,
       };
     const caption = lead.probe === "call_begin" ? about : captionOf(kernel, lead, plain);
     return { title: `${call.function} returns ${result}`, caption };
+  }
+  if (stale) return { title: "The access contradicts the page table", caption: stale };
+  if (call?.reason && lead.probe === "call_refuse") {
+    return { title: titleOf(lead, plain), caption: `${call.reason} Nothing has changed.` };
   }
   if (call && lead.probe === "call_begin") {
     return { title: `${call.function} begins`, caption: about || captionOf(kernel, lead, plain) };

@@ -3,14 +3,17 @@
 import type { Call } from "../api/types";
 import { reservationOwner } from "../kernel/frames";
 import type { Kernel } from "../kernel/kernel";
+import { FRAME_LIST_LOCK, HEAP_LOCK, lockOfHandle, TABLES_LOCK } from "../kernel/locks";
 import { frameOf, hasFlag, LEVEL_NAMES } from "../kernel/paging";
 import { FREE, RESERVED } from "../kernel/superblocks";
-import { bucketOfTree, holdsVmas } from "../kernel/trees";
+import { bucketOfTree, kindOfTree } from "../kernel/trees";
 import { CALLS, ERRORS, setBits } from "../wire/schema";
 import type { Step } from "../wire/steps";
+import { BASELINE_CAPTIONS } from "./baseline";
 import * as format from "./format";
 
 export function bucketName({ geometry }: Kernel, bucket: number): string {
+  if (geometry.isBaseline) return "the whole address space";
   return bucket === geometry.outsideBucket ? "the outside bucket" : `bucket ${bucket}`;
 }
 
@@ -31,13 +34,25 @@ export function absence(value: bigint): "retired" | "hidden" | null {
 function formatEntry(value: bigint): string {
   const frame = frameOf(value);
   if (frame === null) return "empty";
-  return `${format.formatAddress(frame)} ${absence(value) ?? entryFlags(value).join(" ")}`;
+  const flags = absence(value) ?? entryFlags(value).join(" ");
+  return `${format.formatAddress(frame)} ${flags}${hasFlag(value, "by_hand") ? ", by hand" : ""}`;
 }
 
-function formatTree(kernel: Kernel, key: number, what: string): string {
-  const bucket = bucketOfTree(key);
-  if (bucket > kernel.geometry.outsideBucket) return `the ${what} of the shared page tables`;
-  return `the ${holdsVmas(key) ? "VMA" : "free-range"} ${what} of ${bucketName(kernel, bucket)}`;
+const TREE_NOUNS = { vma: "VMA", free: "free-range", taken: "taken-range" };
+const SINGLE_LOCKS: Record<number, string> = {
+  [TABLES_LOCK]: "the lock of the shared page tables",
+  [HEAP_LOCK]: "the heap’s lock",
+  [FRAME_LIST_LOCK]: "the lock of the list of free frames",
+};
+
+function nameAfterTree(kernel: Kernel, tree: number, what: string): string {
+  const noun = `${TREE_NOUNS[kindOfTree(tree)]} ${what}`;
+  if (kernel.geometry.isBaseline) return `the global ${noun}`;
+  return `the ${noun} of ${bucketName(kernel, bucketOfTree(tree))}`;
+}
+
+export function lockName(kernel: Kernel, key: number): string {
+  return SINGLE_LOCKS[key] ?? nameAfterTree(kernel, key, "lock");
 }
 
 export function formatValue(kernel: Kernel, type: string, value: bigint): string {
@@ -68,8 +83,13 @@ export function formatValue(kernel: Kernel, type: string, value: bigint): string
       if (number < RESERVED) return `core ${number}`;
       return number === FREE ? "255 free" : "254 reserved";
     case "tree":
+      return nameAfterTree(kernel, number, "tree");
     case "lock":
-      return formatTree(kernel, number, type);
+      return lockName(kernel, number);
+    case "lock_handle": {
+      const key = lockOfHandle(value);
+      return key === null ? format.formatAddress(value) : lockName(kernel, key);
+    }
     case "node":
       return value ? format.shortAddress(kernel.table.get("node.start", value)) : "none";
     case "reservation": {
@@ -81,17 +101,39 @@ export function formatValue(kernel: Kernel, type: string, value: bigint): string
   }
 }
 
+/** A node may be reused later, so a VMA's handle is told by the address that the call was given. */
 export function formatResult(kernel: Kernel, call: Call): string {
+  if (call.error) return call.error;
   const type = CALLS[call.function]?.returns ?? "value";
-  return call.error ?? formatValue(kernel, type, BigInt(call.value ?? 0));
+  const value = BigInt(call.value ?? 0);
+  if (type !== "node") return formatValue(kernel, type, value);
+  return value ? `the VMA at ${format.shortAddress(BigInt(call.args[0] ?? 0))}` : "0, no VMA";
+}
+
+/** Why a call failed: the kernel's own reason if it gave one, or else what the error means. */
+export function whyFailed({
+  error,
+  reason,
+}: {
+  error?: string | null;
+  reason?: string | null;
+}): string {
+  return reason ?? ERRORS[error ?? ""]?.about ?? "The call failed.";
+}
+
+/** A step of code above the kernel API. */
+export function isApplicationStep(step: Step): boolean {
+  return step.file.startsWith("guest/apps/");
 }
 
 export function titleOf(step: Step, plain: boolean): string {
-  return (plain && step.spec.plain_title) || step.spec.title;
+  if (plain && step.spec.plain_title) return step.spec.plain_title;
+  return `${isApplicationStep(step) ? "App · " : ""}${step.spec.title}`;
 }
 
 export function captionOf(kernel: Kernel, step: Step, plain: boolean): string {
-  const template = (plain && step.spec.plain) || step.spec.caption;
+  const special = kernel.geometry.isBaseline && BASELINE_CAPTIONS[step.probe];
+  const template = (plain && step.spec.plain) || special || step.spec.caption;
   return template.replace(/\{(\w+)\}/g, (placeholder, name) => {
     const arg = step.args.find((each) => each.name === name);
     if (!arg) return name === "core" ? String(step.core) : placeholder;

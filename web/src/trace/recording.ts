@@ -2,19 +2,34 @@
 
 import type { MachineApi } from "../api/client";
 import type { Call, Line, Status } from "../api/types";
+import type { Concern } from "../kernel/concerns";
 import { type Kernel, readKernel } from "../kernel/kernel";
-import { parseChange, parseStep, type Step } from "../wire/steps";
-import { type Change, Table } from "../wire/table";
+import { hex } from "../text/format";
+import { parseStep, type Step } from "../wire/steps";
+import { Table } from "../wire/table";
 import { Pages } from "./pages";
 
 const STEPS_PER_PAGE = 256;
-const LARGEST_WINDOW = 4096;
 /** A call is looked at no further than this from the cursor. */
 const REACH = 1280;
-/** Beyond this distance, fetching the state is quicker than replaying the steps. */
+/** Beyond this distance, fetching even a small state is quicker than replaying the steps. */
 const REPLAY_LIMIT = 1024;
+/** A step takes about as long to fetch as this many values of a state. */
+const VALUES_PER_STEP = 24;
+const STEP_PAGES = 128;
 export const CALLS_AROUND = 300;
 export const LINES_AROUND = 40;
+
+interface Cursor {
+  kernel: Kernel;
+  position: number;
+}
+
+/** How far it pays to replay steps. All of them must fit into the pages that are kept. */
+function replayLimit({ table }: Kernel): number {
+  const affordable = Math.min(table.size / VALUES_PER_STEP, (STEP_PAGES * STEPS_PER_PAGE) / 2);
+  return Math.max(REPLAY_LIMIT, affordable);
+}
 
 export class Recording {
   position = 0;
@@ -24,6 +39,8 @@ export class Recording {
   readonly steps: Pages<Step>;
   readonly calls: Pages<Call>;
   readonly lines: Pages<Line>;
+  /** Where the cursor stood before the latest jump. Going back there needs no second fetch. */
+  private former: Cursor | null = null;
 
   constructor(
     readonly api: MachineApi,
@@ -32,7 +49,7 @@ export class Recording {
     const extent = (first: number, end: number) => ({ first, end, revision: this.status.revision });
     this.steps = new Pages({
       pageSize: STEPS_PER_PAGE,
-      capacity: 128,
+      capacity: STEP_PAGES,
       fetch: async (from, count) => {
         const { start, items } = await api.steps(from, count);
         return { start, items: items.map((raw, offset) => parseStep(raw, start + offset)) };
@@ -85,28 +102,29 @@ export class Recording {
     return null;
   }
 
-  /**
-   * The latest step before `end` with a change that matches. It may lie millions of steps back, so
-   * they are read in large windows and not kept. `goOn` hears how far the search has come.
-   */
+  /** The latest step before `end` that changed one of the rows. `goOn` can give up a long search. */
   async findChange(
     end: number,
-    matches: (change: Change) => boolean,
+    concerns: Concern[],
     goOn: (searchedTo: number) => boolean,
   ): Promise<number | null> {
-    for (
-      let to = end, count = STEPS_PER_PAGE;
-      to > this.status.first_step;
-      count = LARGEST_WINDOW
-    ) {
-      if (to < end && !goOn(to)) return null;
-      const from = Math.max(to - count, this.status.first_step);
-      const { start, items } = await this.api.steps(from, to - from);
-      const found = items.findLastIndex((step) => step.changes.map(parseChange).some(matches));
-      if (found >= 0) return start + found;
-      to = from;
-    }
-    return null;
+    let latest = -1;
+    const search = async ({ prefix, key, matches }: Concern) => {
+      for (let before = end; before > latest; ) {
+        const { step: after } = await this.api.lastChange(prefix, hex(key), before);
+        if (after === null || after > before) return;
+        before = after - 1;
+        if (matches) await this.steps.load(before, after);
+        const step = this.steps.at(before);
+        const own = step?.changes.filter(
+          (each) => each.key === key && each.field.startsWith(prefix),
+        );
+        if (!matches || step?.bulk || own?.some(matches)) latest = Math.max(latest, before);
+        else if (!goOn(before)) return;
+      }
+    };
+    await Promise.all(concerns.map(search));
+    return latest < 0 ? null : latest;
   }
 
   /**
@@ -125,20 +143,31 @@ export class Recording {
   }
 
   private async route(target: number): Promise<() => void> {
-    const [low, high] = [Math.min(this.position, target), Math.max(this.position, target)];
-    const table = this.kernel?.table;
-    if (table && high - low <= REPLAY_LIMIT && low >= this.status.first_step) {
-      await this.steps.load(low, high);
-      const steps = this.steps.slice(low, high);
-      const changes = steps.flatMap((step) => step.changes);
-      if (steps.length === high - low) {
-        return () => (target === high ? table.apply(changes) : table.undo(changes));
-      }
-    }
-    const { entities } = await this.api.stateAt(target);
+    const here = this.kernel && { kernel: this.kernel, position: this.position };
+    const onward = here && (await this.replay(here, target));
+    if (onward) return onward;
+    const { former } = this;
+    const fromFormer = former && (await this.replay(former, target));
+    const kernel =
+      former && fromFormer
+        ? former.kernel
+        : readKernel(new Table((await this.api.stateAt(target)).entities));
     return () => {
-      this.kernel = readKernel(new Table(entities));
+      fromFormer?.();
+      this.former = here;
+      this.kernel = kernel;
     };
+  }
+
+  /** The function that moves a cursor's table by recorded changes, if those lead to the target. */
+  private async replay({ kernel, position }: Cursor, target: number): Promise<(() => void) | null> {
+    const [low, high] = [Math.min(position, target), Math.max(position, target)];
+    if (low < this.status.first_step || high - low > replayLimit(kernel)) return null;
+    await this.steps.load(low, high);
+    const steps = this.steps.slice(low, high);
+    if (steps.length < high - low || steps.some((step) => step.bulk)) return null;
+    const changes = steps.flatMap((step) => step.changes);
+    return () => (target === high ? kernel.table.apply(changes) : kernel.table.undo(changes));
   }
 
   private async loadSurroundings(position: number): Promise<void> {

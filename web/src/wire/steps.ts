@@ -6,6 +6,8 @@ import type { Change } from "./table";
 export const DETAILS = ["basics", "call", "phase", "step", "atomic"] as const;
 export type Detail = (typeof DETAILS)[number];
 
+type RawChange = [field: Field, key: string, before: string, after: string, run: number];
+
 export interface RawStep {
   probe: string;
   core: number;
@@ -13,7 +15,8 @@ export interface RawStep {
   args: string[];
   file: string;
   line: number;
-  changes: [Field, string, string, string, number][];
+  /** Null if there are too many to send. */
+  changes: RawChange[] | null;
 }
 
 export interface Argument {
@@ -33,9 +36,11 @@ export interface Step {
   file: string;
   line: number;
   changes: Change[];
+  /** Its changes were too many to send, so it can be crossed only by fetching a state. */
+  bulk: boolean;
 }
 
-export function parseChange([field, key, before, after, run]: RawStep["changes"][number]): Change {
+function parseChange([field, key, before, after, run]: RawChange): Change {
   return { field, key: BigInt(key), before: BigInt(before), after: BigInt(after), run };
 }
 
@@ -46,13 +51,18 @@ export function parseStep(raw: RawStep, index: number): Step {
     index,
     spec,
     args: spec.args.map((arg, i) => ({ ...arg, value: BigInt(raw.args[i] ?? 0) })),
-    changes: raw.changes.map(parseChange),
+    changes: raw.changes?.map(parseChange) ?? [],
+    bulk: raw.changes === null,
   };
 }
 
 /** The step's first argument of a type. */
 export function argument(step: Step, type: string): bigint | undefined {
   return step.args.find((arg) => arg.type === type)?.value;
+}
+
+export function argumentNamed(step: Step, name: string): bigint | undefined {
+  return step.args.find((arg) => arg.name === name)?.value;
 }
 
 export function stopsBefore(step: Step, detail: Detail): boolean {

@@ -20,7 +20,7 @@ interface Column {
   values: Map<bigint, bigint>;
   fallback: bigint;
   version: number;
-  watcher?: Watcher;
+  watchers: Watcher[];
 }
 
 export class Table {
@@ -30,16 +30,14 @@ export class Table {
   constructor(entities: Entities = {}) {
     for (const field of Object.keys(FIELDS) as Field[]) {
       const fallback = BigInt(FIELDS[field].default);
-      this.columns[field] = { values: new Map(), fallback, version: 0 };
+      this.columns[field] = { values: new Map(), fallback, version: 0, watchers: [] };
     }
-    for (const [entity, rows] of Object.entries(entities)) {
-      for (const [key, fields] of Object.entries(rows)) {
-        const row = BigInt(key);
-        for (const [name, value] of Object.entries(fields)) {
-          this.set(`${entity}.${name}` as Field, row, BigInt(value), 1);
-        }
-      }
-    }
+    for (const [entity, rows] of Object.entries(entities)) this.load(entity, rows);
+  }
+
+  /** How many values differ from their defaults. */
+  get size(): number {
+    return Object.values(this.columns).reduce((sum, { values }) => sum + values.size, 0);
   }
 
   get(field: Field, key: bigint | number = 0n): bigint {
@@ -66,10 +64,15 @@ export class Table {
     }
   }
 
+  /** Tells `watcher` of every later change to the field. */
+  onChange(field: Field, watcher: Watcher): void {
+    this.columns[field].watchers.push(watcher);
+  }
+
   /** Tells `watcher` of the field's present values, and then of every change to it. */
   watch(field: Field, watcher: Watcher): void {
     const column = this.columns[field];
-    column.watcher = watcher;
+    this.onChange(field, watcher);
     for (const [key, value] of column.values) watcher(key, column.fallback, value);
   }
 
@@ -83,11 +86,27 @@ export class Table {
     return value;
   }
 
+  /** A state can have a million values, so this loop allocates as little as it can. */
+  private load(entity: string, rows: Entities[string]): void {
+    const columns: Record<string, Column | undefined> = {};
+    for (const key in rows) {
+      const [row, fields] = [BigInt(key), rows[key]];
+      for (const name in fields) {
+        columns[name] ??= this.columns[`${entity}.${name}` as Field];
+        const column = columns[name];
+        const value = BigInt(fields[name] as string);
+        if (column && value !== column.fallback) column.values.set(row, value);
+      }
+    }
+  }
+
   private set(field: Field, first: bigint, value: bigint, run: number): void {
     const column = this.columns[field];
     column.version++;
     for (let key = first, left = run; left > 0; key++, left--) {
-      column.watcher?.(key, column.values.get(key) ?? column.fallback, value);
+      for (const watcher of column.watchers) {
+        watcher(key, column.values.get(key) ?? column.fallback, value);
+      }
       if (value === column.fallback) column.values.delete(key);
       else column.values.set(key, value);
     }

@@ -1,6 +1,6 @@
-import { locate, PAGE } from "../../kernel/paging";
+import { hasFlag, locate, PAGE } from "../../kernel/paging";
 import { allBuckets } from "../../kernel/superblocks";
-import { bytesIn, vmaTree } from "../../kernel/trees";
+import { shapeOf, vmaTree } from "../../kernel/trees";
 import type { Scene } from "../../store/scene";
 import { plural } from "../../text/format";
 import { Term } from "../../widgets/Tip";
@@ -10,12 +10,13 @@ import type { Change } from "../../wire/table";
 export function Columns({ scene }: { scene: Scene }) {
   const { kernel, moment } = scene;
   const bytes = allBuckets(kernel).reduce(
-    (sum, bucket) => sum + bytesIn(kernel, vmaTree(bucket)),
+    (sum, bucket) => sum + shapeOf(kernel, vmaTree(bucket)).bytes,
     0n,
   );
   // Basics knows only last-level entries. One that cannot be found went with its table.
-  const isLastLevel = ({ field, key }: Change) =>
-    field === "pte.value" && (locate(kernel, key)?.level ?? 1) === 1;
+  const isLastLevel = ({ field, key, before, after }: Change) =>
+    field === "pte.value" &&
+    (hasFlag(before | after, "huge") || (locate(kernel, key)?.level ?? 1) === 1);
   const touched = moment.past.some((step) => step.changes.some(isLastLevel));
   const verdict = touched ? "changed by this line" : "unchanged by this line";
   return (

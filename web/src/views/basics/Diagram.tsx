@@ -2,10 +2,8 @@
 
 import { flippedFrames } from "../../kernel/focus";
 import { frameAddress } from "../../kernel/frames";
-import { frameOf, pageOf } from "../../kernel/paging";
 import { chooseFrames, choosePages, type PageRow } from "../../layout/basics";
 import type { Scene } from "../../store/scene";
-import { usePage } from "../../store/store";
 import { plural } from "../../text/format";
 import type { Size } from "../../widgets/Sized";
 import { argument } from "../../wire/steps";
@@ -45,15 +43,13 @@ function framesOfInterest(scene: Scene, rows: PageRow[]): bigint[] {
     );
     return frame === undefined ? freed.flatMap(flippedFrames) : [frame];
   });
-  const behind = rows
-    .map((row) => frameOf(row.entry?.value ?? 0n))
-    .filter((frame) => frame !== null);
+  const behind = rows.map((row) => row.frame).filter((frame) => frame !== null);
   return [...(place.frameChosen ? [place.frame] : []), ...behind, ...named.slice(0, rows.length)];
 }
 
 export function Diagram({ scene, size, tone }: { scene: Scene; size: Size; tone: Tone }) {
   const { kernel, place, focus } = scene;
-  const selected = usePage((page) => page.selection !== null);
+  const selected = !scene.follows;
   const room = Math.max(3, Math.floor((size.height - ROW.skip) / ROW.least));
   const rows = stack(choosePages(kernel, place.address, focus.range, room), size.height);
   const frames = stack(
@@ -64,8 +60,11 @@ export function Diagram({ scene, size, tone }: { scene: Scene; size: Size; tone:
     const [left, share] = COLUMNS[column];
     return { x: left * size.width, width: share * size.width, y, height };
   };
-  const pageInHand = selected || tone !== "neutral" ? pageOf(place.address) : null;
-  const frameInHand = selected || tone === "reached" ? place.walk.leaf?.frame : null;
+  const inHand = rows.find(
+    ({ page, size }) => page <= place.address && place.address < page + size,
+  );
+  const pageInHand = selected || tone !== "neutral" ? inHand?.page : null;
+  const frameInHand = selected || tone === "reached" ? inHand?.frame : null;
 
   return (
     <>
@@ -77,7 +76,7 @@ export function Diagram({ scene, size, tone }: { scene: Scene; size: Size; tone:
         return <Mapping key={vma.key} scene={scene} vma={vma} box={box} tone={tone} />;
       })}
       {rows.map((row) => {
-        const target = frames.find(({ number }) => frameAddress(number) === row.entry?.frame);
+        const target = frames.find(({ number }) => frameAddress(number) === row.frame);
         const boxes = {
           page: boxIn("page", row),
           entry: boxIn("entry", row),
@@ -93,12 +92,13 @@ export function Diagram({ scene, size, tone }: { scene: Scene; size: Size; tone:
           />
         );
       })}
-      {frames.map(({ number, skipped, ...row }) => (
+      {frames.map(({ number, count, skipped, ...row }) => (
         <g key={number}>
           {skipped > 0 && <Skipped above={boxIn("frame", row)} text={plural(skipped, "frame")} />}
           <Frame
             scene={scene}
             number={number}
+            count={count}
             box={boxIn("frame", row)}
             tone={frameAddress(number) === frameInHand ? tone : null}
           />

@@ -1,5 +1,5 @@
 import { frameAddress, frameUse, mapperOf } from "../../kernel/frames";
-import { PAGE, pageOf } from "../../kernel/paging";
+import { PAGE } from "../../kernel/paging";
 import type { Scene } from "../../store/scene";
 import { select } from "../../store/store";
 import { formatWord, hex } from "../../text/format";
@@ -10,6 +10,9 @@ import { Cell } from "./shapes";
 
 const USES = {
   free: "free",
+  pooled: "free",
+  lent: "the program’s own",
+  heap: "for malloc",
   taken: "just taken",
   kernel: "the kernel’s",
   table: "page table",
@@ -17,40 +20,53 @@ const USES = {
 };
 
 /** The word at the address in hand, or else the first that is not zero. */
-function wordIn({ kernel, place }: Scene, frame: bigint): bigint | undefined {
+function wordIn({ kernel, place }: Scene, frame: bigint, size: bigint): bigint | undefined {
   const words = kernel.table.column("word.value");
   const { physical } = place.walk;
-  let word =
-    physical !== null && pageOf(physical) === frame ? words.get(physical & -8n) : undefined;
+  const isInside = physical !== null && frame <= physical && physical < frame + size;
+  let word = isInside ? words.get(physical & -8n) : undefined;
   for (let at = frame; !word && at < frame + PAGE; at += 8n) word = words.get(at);
   return word;
 }
 
-function contentsOf(scene: Scene, frame: bigint): string {
-  const word = wordIn(scene, frame);
+function contentsOf(scene: Scene, frame: bigint, size: bigint): string {
+  const word = wordIn(scene, frame, size);
   const page = mapperOf(scene.kernel, frame)?.address;
-  const owner = page === undefined ? null : scene.label(page);
-  return `${owner ? `${owner}: ` : ""}${word ? `holds ${formatWord(word)}` : "all zeros"}`;
+  const owner = scene.label(page ?? scene.kernel.geometry.linearBase + frame);
+  return `${owner ? `${owner}: ` : ""}${word ? `holds ${formatWord(word)}` : size > PAGE ? "512 frames" : "all zeros"}`;
 }
 
-export function Frame(props: { scene: Scene; number: number; box: Box; tone: Tone | null }) {
-  const { scene, number, box, tone } = props;
+export function Frame(props: {
+  scene: Scene;
+  number: number;
+  count: number;
+  box: Box;
+  tone: Tone | null;
+}) {
+  const { scene, number, count, box, tone } = props;
   const frame = frameAddress(number);
   const use = frameUse(scene.kernel, number);
-  const text = use === "data" ? contentsOf(scene, frame) : USES[use];
+  const size = frameAddress(count);
+  const hasContents = (use === "lent" || use === "heap") && wordIn(scene, frame, size);
+  const text = use === "data" || hasContents ? contentsOf(scene, frame, size) : USES[use];
   // The page table's own frames come and go too, but they are not part of the story.
   const changed = use !== "table" && scene.marks.has("frame", frame);
   return (
     <g
       className={classes(
         "cell frame",
-        use === "free" ? "vacant" : use,
+        use === "free" || use === "pooled" ? "vacant" : use,
         changed && "changed",
         tone && `in-hand ${tone}`,
       )}
       {...pressable(`Frame ${hex(frame)}, ${text}`, () => select({ kind: "frame", value: frame }))}
     >
-      <Cell box={box} top={text} bottom={hex(frame)} />
+      <Cell
+        box={box}
+        top={text}
+        bottom={count > 1 ? `2 MiB at ${hex(frame)}` : hex(frame)}
+        isStack={count > 1}
+      />
     </g>
   );
 }

@@ -1,5 +1,7 @@
-import { contains } from "../../kernel/kernel";
-import { type Entry, hasFlag } from "../../kernel/paging";
+import { heapPageAt } from "../../kernel/heap";
+import { overlaps } from "../../kernel/kernel";
+import { hasFlag, isKernelAddress, PAGE } from "../../kernel/paging";
+import { takenAt } from "../../kernel/trees";
 import type { PageRow } from "../../layout/basics";
 import type { Scene } from "../../store/scene";
 import { selectAddress } from "../../store/store";
@@ -13,6 +15,7 @@ const TAGS: Partial<Record<Tone, string>> = {
   fault: "page fault!",
   refused: "refused",
   allowed: "allowed",
+  stale: "old copy!",
 };
 
 interface PageAndEntryProps {
@@ -23,26 +26,47 @@ interface PageAndEntryProps {
   tone: Tone | null;
 }
 
-function describeEntry(entry: Entry | null, narrow: boolean): { top: string; bottom?: string } {
-  if (!entry?.frame) return { top: "empty" };
+function describeEntry(
+  { entry, frame, size }: PageRow,
+  narrow: boolean,
+): { top: string; bottom?: string } {
+  if (!entry || frame === null) return { top: "empty" };
   if (!entry.present) return { top: "switched off" };
-  const bottom = hasFlag(entry.value, "writable") ? "read + write" : "read only";
-  return { top: `${narrow ? "" : "frame "}${hex(entry.frame)}`, bottom };
+  const writable = hasFlag(entry.value, "writable");
+  const rights = writable ? "read + write" : "read only";
+  const byHand = `${writable ? "r + w" : "read"}, by hand`;
+  const top = `${narrow ? "" : size > PAGE ? "2 MiB " : "frame "}${hex(frame)}`;
+  return { top, bottom: hasFlag(entry.value, "by_hand") ? byHand : rights };
+}
+
+function describePage({ kernel, label, nodeName }: Scene, { page, size, vma }: PageRow): string {
+  if (vma) return `${label(page) ?? "mapped"}${size > PAGE ? ", a 2 MiB page" : ""}`;
+  const heapPage = heapPageAt(kernel, page);
+  if (heapPage) return `pieces of ${heapPage.chunkSize} bytes`;
+  if (isKernelAddress(kernel, page)) return label(page) ?? "the kernel’s view";
+  const taken = takenAt(kernel, page);
+  if (!taken) return "not mapped";
+  return nodeName(taken) === "guard"
+    ? "guard page"
+    : [label(page), "set aside"].filter(Boolean).join(", ");
 }
 
 export function PageAndEntry({ scene, row, boxes, tone }: PageAndEntryProps) {
   const { focus, marks } = scene;
-  const { page, vma, entry, skipped } = row;
-  const name = vma ? (scene.label(page) ?? "mapped") : "not mapped";
-  const entryText = describeEntry(entry, boxes.entry.width < 125);
-  const named = marks.of("size").size > 0 && focus.range !== null && contains(focus.range, page);
+  const { page, size, vma, entry, skipped } = row;
+  const name = describePage(scene, row);
+  const entryText = describeEntry(row, boxes.entry.width < 125);
+  const named =
+    marks.of("size").size > 0 &&
+    focus.range !== null &&
+    overlaps(focus.range, { start: page, end: page + size });
   // When the kernel decides, it looks at the mapping and not at the entry.
   const atEntry = tone !== null && tone !== "allowed";
-  const onward = tone === "reached" ? "lit reached" : "solid";
+  const onward = tone === "reached" || tone === "stale" ? `lit ${tone}` : "solid";
   const tag = tone && TAGS[tone];
   const pageClass = classes(
     "cell page",
-    vma ? "mapped" : "vacant",
+    vma || heapPageAt(scene.kernel, page) ? "mapped" : "vacant",
     named && "changed",
     tone && `in-hand ${tone}`,
   );
@@ -64,6 +88,7 @@ export function PageAndEntry({ scene, row, boxes, tone }: PageAndEntryProps) {
         <Cell
           box={boxes.page}
           top={name}
+          isStack={size > PAGE}
           bottom={boxes.page.width < 130 ? shortAddress(page) : formatAddress(page)}
         />
       </g>

@@ -1,7 +1,8 @@
 import type { Scene } from "../../store/scene";
+import { isApplicationStep } from "../../text/values";
 
-/** How the page in hand is shown: being looked up, faulting, allowed, or reached. */
-export type Tone = "neutral" | "lookup" | "fault" | "allowed" | "refused" | "reached";
+/** How the page in hand is shown: being looked up, faulting, allowed, reached, or reached wrongly. */
+export type Tone = "neutral" | "lookup" | "fault" | "allowed" | "refused" | "reached" | "stale";
 
 interface Role {
   actor: "program" | "processor" | "kernel";
@@ -22,6 +23,8 @@ const ROLES: Record<string, Role> = {
   fault_forbid: { actor: "kernel", tone: "refused" },
 };
 
-export function actorOf({ moment }: Scene): Role {
+export function actorOf({ moment, staleAccess }: Scene): Role {
+  if (staleAccess !== null) return { actor: "processor", tone: "stale" };
+  if (moment.lead && isApplicationStep(moment.lead)) return { actor: "program", tone: "neutral" };
   return ROLES[moment.lead?.probe ?? "call_begin"] ?? { actor: "kernel", tone: "neutral" };
 }

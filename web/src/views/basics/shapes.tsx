@@ -4,12 +4,24 @@ import type { Box } from "../../widgets/Canvas";
 
 const curve = linkHorizontal();
 
-export function Cell({ box, top, bottom }: { box: Box; top: string; bottom?: string }) {
+interface CellProps {
+  box: Box;
+  top: string;
+  bottom?: string;
+  /** It stands for the 512 parts of a 2 MiB page. */
+  isStack?: boolean;
+}
+
+export function Cell({ box, top, bottom, isStack }: CellProps) {
   const middle = box.y + box.height / 2;
   const room = Math.floor((box.width - 16) / 6.4);
   const twoLines = bottom !== undefined && box.height >= 30;
   return (
     <>
+      {isStack &&
+        [6, 3].map((by) => (
+          <rect key={by} className="behind" {...box} x={box.x + by} y={box.y + by / 2} rx={8} />
+        ))}
       <rect {...box} rx={8} />
       <text className="top" x={box.x + 12} y={twoLines ? middle - 8 : middle}>
         {clip(top, room)}

@@ -1,16 +1,14 @@
-import { useState } from "react";
-import { bytesIn, freeTree, shapeOf, vmaTree } from "../../kernel/trees";
+import { useCallback, useState } from "react";
 import type { Scene } from "../../store/scene";
-import { formatBytes, plural } from "../../text/format";
 import { type Choice, classes, coreClass, Segmented } from "../../widgets/controls";
-import { Drawing } from "../../widgets/Sized";
 import { Term } from "../../widgets/Tip";
+import { Bucket, hasSmallTrees, summariseBucket } from "./Bucket";
 import { BucketOverview } from "./BucketOverview";
+import { HoleSearch } from "./baseline/HoleSearch";
+import { Heap, summariseHeap } from "./heap/Heap";
 import { Layer } from "./Layer";
-import { Strip } from "./Strip";
-import { TreePanel } from "./TreePanel";
 
-type Mode = "nodes" | "shape" | "all";
+type Mode = "nodes" | "shape" | "all" | "heap";
 
 const MODES: Choice<Mode>[] = [
   {
@@ -20,14 +18,9 @@ const MODES: Choice<Mode>[] = [
   },
   { value: "shape", text: "Shape", about: "Small nodes, to see much more of each tree" },
   { value: "all", text: "All buckets", about: "Compare every bucket" },
+  { value: "heap", text: "Heap", about: "The pools from which malloc serves small sizes" },
 ];
-
-const SMALL_TREE = 7;
-
-/** A tree's share of the width. It moves in few steps, so that the nodes mostly stay put. */
-function shareOf(count: number): number {
-  return count > SMALL_TREE ? 2 : 1;
-}
+const BASELINE_MODES = MODES.filter(({ value }) => value !== "all");
 
 const treeKey = (
   <p className="tree-key">
@@ -37,53 +30,80 @@ const treeKey = (
   </p>
 );
 
-export function BucketLayer({ scene }: { scene: Scene }) {
-  const { kernel, place } = scene;
-  const { bucket } = place;
-  const [mode, setMode] = useState<Mode>("nodes");
-  const outside = bucket === kernel.geometry.outsideBucket;
-  const [vmas = 0, frees = 0] = [vmaTree(bucket), freeTree(bucket)].map(
-    (tree) => shapeOf(kernel, tree).inOrder.length,
+/** A chunk has no VMA and no bucket, so the heap takes the bucket's place. */
+function isAboutHeap({ follows, focus, place }: Scene): boolean {
+  if (!follows) return place.heapPage !== undefined;
+  return focus.chunkSize !== null || (place.heapPage !== undefined && focus.bucket === null);
+}
+
+/** The user's choice holds until the step enters or leaves the heap. */
+function useMode(scene: Scene): [Mode, (mode: Mode) => void] {
+  const inHeap = isAboutHeap(scene);
+  const [choice, setChoice] = useState({
+    mode: "nodes" as Mode,
+    trees: "nodes" as Mode,
+    inHeap: false,
+  });
+  if (choice.inHeap !== inHeap)
+    setChoice({ ...choice, inHeap, mode: inHeap ? "heap" : choice.trees });
+  const choose = useCallback(
+    (mode: Mode) =>
+      setChoice((old) => ({ ...old, mode, trees: mode === "heap" ? old.trees : mode })),
+    [],
   );
-  const look = { compact: mode === "shape", roomy: Math.max(vmas, frees) <= SMALL_TREE };
-  const own = outside ? (
-    <Term name="outside bucket">Outside bucket</Term>
-  ) : (
+  return [
+    choice.mode === "all" && scene.kernel.geometry.isBaseline ? "nodes" : choice.mode,
+    choose,
+  ];
+}
+
+function Title({ scene, mode }: { scene: Scene; mode: Mode }) {
+  const { isBaseline, outsideBucket } = scene.kernel.geometry;
+  const { bucket } = scene.place;
+  if (mode === "heap") return <Term name="heap">Heap</Term>;
+  if (mode === "all") return <Term name="bucket">Buckets</Term>;
+  if (isBaseline) return <Term name="baseline">One tree</Term>;
+  if (bucket === outsideBucket) return <Term name="outside bucket">Outside bucket</Term>;
+  return (
     <>
       <Term name="bucket">Bucket</Term> of <span className="core-name">core {bucket}</span>
     </>
   );
+}
+
+function summaryOf(scene: Scene, mode: Mode): string {
+  if (mode === "all") return "one for each core, and one for all other addresses";
+  return mode === "heap" ? summariseHeap(scene.kernel) : summariseBucket(scene);
+}
+
+export function BucketLayer({ scene }: { scene: Scene }) {
+  const { isBaseline, outsideBucket } = scene.kernel.geometry;
+  const { bucket } = scene.place;
+  const [mode, setMode] = useMode(scene);
+  const showsTrees = mode === "nodes" || mode === "shape";
   return (
     <Layer
       name="bucket"
-      className={classes(outside ? "core-none" : coreClass(bucket))}
-      title={mode === "all" ? <Term name="bucket">Buckets</Term> : own}
-      summary={
-        mode === "all"
-          ? "one for each core, and one for the addresses outside the superblocks"
-          : `${formatBytes(bytesIn(kernel, vmaTree(bucket)))} mapped in ${plural(vmas, "VMA")} · ${plural(frees, "free range")}`
-      }
-      tools={<Segmented label="Show" choices={MODES} value={mode} onChange={setMode} />}
-    >
-      {mode === "all" ? (
-        <BucketOverview scene={scene} onPick={() => setMode("nodes")} />
-      ) : (
-        <>
-          <Drawing className="strip" label="The bucket’s addresses, with long ranges folded">
-            {(size) => <Strip scene={scene} size={size} />}
-          </Drawing>
-          <div className="trees" key={bucket}>
-            <TreePanel scene={scene} tree={vmaTree(bucket)} share={shareOf(vmas)} {...look} />
-            <TreePanel
-              scene={scene}
-              tree={freeTree(bucket)}
-              share={shareOf(frees)}
-              {...look}
-            />{" "}
-          </div>
-          {look.roomy && treeKey}
-        </>
+      className={classes(
+        isBaseline ? "core-all" : bucket === outsideBucket ? "core-none" : coreClass(bucket),
       )}
+      title={<Title scene={scene} mode={mode} />}
+      summary={summaryOf(scene, mode)}
+      tools={
+        <Segmented
+          label="Show"
+          choices={isBaseline ? BASELINE_MODES : MODES}
+          value={mode}
+          onChange={setMode}
+        />
+      }
+    >
+      {mode === "all" && <BucketOverview scene={scene} onPick={() => setMode("nodes")} />}
+      {mode === "heap" && <Heap scene={scene} />}
+      {showsTrees && (
+        <Bucket scene={scene} compact={mode === "shape"} holes={<HoleSearch scene={scene} />} />
+      )}
+      {showsTrees && hasSmallTrees(scene) && treeKey}
     </Layer>
   );
 }

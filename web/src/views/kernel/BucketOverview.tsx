@@ -1,13 +1,15 @@
 import { max, sum } from "d3-array";
 import { Lock } from "lucide-react";
+import { readLock } from "../../kernel/locks";
+import type { Picture } from "../../kernel/picture";
 import { allBuckets, claimedRuns } from "../../kernel/superblocks";
-import { bytesIn, freeTree, readLock, vmaTree } from "../../kernel/trees";
-import type { Scene } from "../../store/scene";
-import { select } from "../../store/store";
+import { freeTree, shapeOf, vmaTree } from "../../kernel/trees";
 import { formatCount, formatSize, plural } from "../../text/format";
 import { classes, coreClass } from "../../widgets/controls";
+import { useSelect } from "./selecting";
 
-export function BucketOverview({ scene, onPick }: { scene: Scene; onPick(): void }) {
+export function BucketOverview({ scene, onPick }: { scene: Picture; onPick(): void }) {
+  const select = useSelect();
   const { kernel, place } = scene;
   const buckets = allBuckets(kernel).map((bucket) => {
     const locks = [vmaTree(bucket), freeTree(bucket)].map((key) => readLock(kernel, key));
@@ -16,7 +18,7 @@ export function BucketOverview({ scene, onPick }: { scene: Scene; onPick(): void
       outside: bucket === kernel.geometry.outsideBucket,
       vmas: kernel.table.number("tree.count", vmaTree(bucket)),
       frees: kernel.table.number("tree.count", freeTree(bucket)),
-      bytes: bytesIn(kernel, vmaTree(bucket)),
+      bytes: shapeOf(kernel, vmaTree(bucket)).bytes,
       superblocks: sum(claimedRuns(kernel), (run) => (run.owner === bucket ? run.count : 0)),
       locked: locks.some((lock) => lock.writer !== null || lock.readers.length > 0),
     };
@@ -40,7 +42,7 @@ export function BucketOverview({ scene, onPick }: { scene: Scene; onPick(): void
             title={details.join(", ")}
             data-bucket={bucket}
             onClick={() => {
-              select({ kind: "bucket", value: BigInt(bucket) });
+              select.bucket(bucket);
               onPick();
             }}
           >

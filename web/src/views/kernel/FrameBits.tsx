@@ -1,28 +1,19 @@
 import type { KeyboardEvent } from "react";
-import {
-  childUses,
-  type FrameUse,
-  frameAddress,
-  frameNumber,
-  ROW_FRAMES,
-} from "../../kernel/frames";
+import { childUses, type FrameUse, frameNumber, ROW_FRAMES } from "../../kernel/frames";
+import type { Picture } from "../../kernel/picture";
 import { Grid } from "../../layout/grid";
-import type { Scene } from "../../store/scene";
-import { select } from "../../store/store";
 import { type Box, type Brush, Canvas, grow } from "../../widgets/Canvas";
 import type { Size } from "../../widgets/Sized";
+import { useSelect } from "./selecting";
 
 const MARGIN = 2;
+const FILLED: FrameUse[] = ["data", "table", "heap", "lent"];
 const ARROWS: Record<string, number> = {
   ArrowLeft: -1,
   ArrowRight: 1,
   ArrowUp: -ROW_FRAMES,
   ArrowDown: ROW_FRAMES,
 };
-
-export function selectFrame(number: number): void {
-  select({ kind: "frame", value: frameAddress(number) });
-}
 
 /** Each use has a shape as well as a colour. The legend in frames.css repeats them. */
 function paintFrame(brush: Brush, cell: Box, use: FrameUse): void {
@@ -33,14 +24,18 @@ function paintFrame(brush: Brush, cell: Box, use: FrameUse): void {
     height: share * box.height,
   });
   if (use === "absent") return;
-  brush.fill(box, use === "data" || use === "table" ? `use-${use}` : "vacant");
+  brush.fill(box, FILLED.includes(use) ? `use-${use}` : "vacant");
+  if (use === "heap") brush.fill(band(0.6, 0.16), "surface");
+  if (use === "lent")
+    brush.fill({ ...band(0.28, 0.3), x: box.x + box.width / 3, width: box.width / 3 }, "surface");
+  if (use === "pooled") brush.fill(band(0.8, 0.2), "use-pooled");
   if (use === "table") brush.fill(band(0.22, 0.16), "surface");
   if (use === "kernel") brush.fill(band(0.35, 0.65), "use-kernel");
   if (use === "taken") brush.fill(band(0, 0.65), "use-taken");
 }
 
 interface FrameBitsProps {
-  scene: Scene;
+  scene: Picture;
   child: number;
   describe(number: number): string;
 }
@@ -48,6 +43,7 @@ interface FrameBitsProps {
 /** One line of cells for each of the child's 64-bit rows. */
 export function FrameBits({ scene, child, describe }: FrameBitsProps) {
   const { kernel, marks, place } = scene;
+  const select = useSelect();
   const uses = childUses(kernel, child);
   const first = child * uses.length;
   const current = frameNumber(place.frame);
@@ -76,7 +72,7 @@ export function FrameBits({ scene, child, describe }: FrameBitsProps) {
 
     if (!by) return;
     event.preventDefault();
-    selectFrame(Math.max(0, Math.min(current + by, kernel.geometry.frameCount - 1)));
+    select.frame(Math.max(0, Math.min(current + by, kernel.geometry.frameCount - 1)));
   }
 
   return (
@@ -95,10 +91,10 @@ export function FrameBits({ scene, child, describe }: FrameBitsProps) {
     >
       <Canvas
         className="bits-canvas"
-        label={`${uses.filter((use) => use === "free").length} of ${uses.length} frames are free`}
+        label={`${uses.filter((use) => use === "free" || use === "pooled").length} of ${uses.length} frames are free`}
         paint={paint}
         dependsOn={[uses, marked.join(), chosen]}
-        onPick={(point, size) => selectFrame(first + gridIn(size).indexAt(point))}
+        onPick={(point, size) => select.frame(first + gridIn(size).indexAt(point))}
         describe={(point, size) => describe(first + gridIn(size).indexAt(point))}
       />
     </div>

@@ -1,10 +1,10 @@
 import type { FrameTree } from "../../kernel/frames";
+import type { Picture } from "../../kernel/picture";
 import { Grid } from "../../layout/grid";
-import type { Scene } from "../../store/scene";
 import { formatCount } from "../../text/format";
 import { type Box, Brush, Canvas, centreOf, grow, type Point } from "../../widgets/Canvas";
 import type { Size } from "../../widgets/Sized";
-import { selectFrame } from "./FrameBits";
+import { useSelect } from "./selecting";
 
 const MARGIN = 2;
 const MOST_SHOWN = 20;
@@ -58,11 +58,12 @@ export function FrameTrees({
   trees,
   shown,
 }: {
-  scene: Scene;
+  scene: Picture;
   trees: FrameTree[];
   shown: number;
 }) {
   const { treeFrames } = scene.kernel.geometry;
+  const select = useSelect();
   const marked = [...scene.marks.of("frame_tree")].map(Number);
 
   function paint(brush: Brush, size: Size): void {
@@ -95,7 +96,7 @@ export function FrameTrees({
       paint={paint}
       dependsOn={[trees, shown, marked.join()]}
       onPick={(point, size) =>
-        selectFrame(arrange(size, trees.length, shown).indexAt(point) * treeFrames)
+        select.frame(arrange(size, trees.length, shown).indexAt(point) * treeFrames)
       }
       describe={(point, size) => describe(arrange(size, trees.length, shown).indexAt(point))}
     />

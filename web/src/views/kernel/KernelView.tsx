@@ -1,5 +1,6 @@
 import type { Scene } from "../../store/scene";
 import { BucketLayer } from "./BucketLayer";
+import { QueueLayer } from "./baseline/QueueLayer";
 import { FramesLayer } from "./FramesLayer";
 import { SuperblocksLayer } from "./SuperblocksLayer";
 import { WalkLayer } from "./WalkLayer";
@@ -8,7 +9,11 @@ import { WalkLayer } from "./WalkLayer";
 export function KernelView({ scene }: { scene: Scene }) {
   return (
     <div className="layers">
-      <SuperblocksLayer scene={scene} />
+      {scene.kernel.geometry.isBaseline ? (
+        <QueueLayer scene={scene} />
+      ) : (
+        <SuperblocksLayer scene={scene} />
+      )}
       <BucketLayer scene={scene} />
       <WalkLayer scene={scene} />
       <FramesLayer scene={scene} />

@@ -5,6 +5,7 @@ import type { Kernel } from "../../kernel/kernel";
 import {
   canonical,
   type Entry,
+  hasFlag,
   LEVEL_NAMES,
   levelShift,
   ROOT_LEVEL,
@@ -39,8 +40,14 @@ function rowsOf(kernel: Kernel, isOpen: (entry: Entry) => boolean): Row[] {
 }
 
 function remarkOn({ kernel, label }: Scene, { entry, address }: Row): string {
-  if (entry.level === 1) return label(address) ?? "";
-  if (entry.isLeaf) return "huge page";
+  if (entry.isLeaf) {
+    const remarks = [
+      label(address),
+      entry.level > 1 && "huge page",
+      hasFlag(entry.value, "by_hand") && "by hand",
+    ];
+    return remarks.filter(Boolean).join(", ");
+  }
   const below = plural(
     usedEntries(kernel, entry.frame ?? 0n, entry.level - 1).length,
     "entry",

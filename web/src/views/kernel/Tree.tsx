@@ -2,32 +2,38 @@
 // rotations and recolourings.
 
 import { useRef } from "react";
-import { type Branch, rankOf, readNode, type Shape } from "../../kernel/trees";
+import type { Branch, Shape } from "../../kernel/forest";
+import type { Picture } from "../../kernel/picture";
+import { branchesIn, rankOf, readNode } from "../../kernel/trees";
 import { layoutTree, type Placed } from "../../layout/tree";
-import type { Scene } from "../../store/scene";
-import { selectAddress, usePage } from "../../store/store";
 import { plural } from "../../text/format";
 import { classes, pressable } from "../../widgets/controls";
 import type { Size } from "../../widgets/Sized";
+import { useSelect } from "./selecting";
 import { LABELLED, type Metrics, TreeNode } from "./TreeNode";
 
 const TRAIL_HEIGHT = 16;
 
 /** The node that must be in sight: the one the step works on, or else the nearest to the address. */
-function targetOf({ kernel, marks, place }: Scene, shape: Shape, follows: boolean): Branch | null {
+function targetOf({ kernel, marks, place, follows }: Picture, shape: Shape): Branch | null {
   const named = follows ? [...marks.of("node"), ...[...marks.searched].reverse()] : [];
-  const key = named.find((each) => shape.byKey.has(each));
-  if (key !== undefined) return shape.byKey.get(key) ?? null;
-  return shape.inOrder[Math.max(0, rankOf(kernel, shape, place.address) - 1)] ?? null;
+  const key = named.find((each) => shape.find(each));
+  if (key !== undefined) return shape.find(key);
+  const rank = Math.max(0, rankOf(kernel, shape, place.address) - 1);
+  return branchesIn(shape, rank, rank + 1)[0] ?? null;
 }
 
 /** The ancestors that had no room, as a row of dots from the root down. */
-function Trail({ scene, above, hidden }: { scene: Scene; above: Branch[]; hidden: number }) {
+function Trail({ scene, above, hidden }: { scene: Picture; above: Branch[]; hidden: number }) {
+  const select = useSelect();
   const pitch = Math.min(9, 120 / above.length);
   const root = readNode(scene.kernel, above[0]?.key ?? 0n);
   const text = `${plural(above.length, "level")} and ${plural(hidden, "node")} above`;
   return (
-    <g className="trail" {...pressable(`${text}. Go to the root`, () => selectAddress(root.start))}>
+    <g
+      className="trail"
+      {...pressable(`${text}. Go to the root`, () => select.address(root.start))}
+    >
       {above.map(({ key }, index) => {
         const { red } = readNode(scene.kernel, key);
         const className = classes(
@@ -59,12 +65,11 @@ export function Tree({
   size,
   metrics,
 }: {
-  scene: Scene;
+  scene: Picture;
   shape: Shape;
   size: Size;
   metrics: Metrics;
 }) {
-  const follows = usePage((page) => page.selection === null);
   const anchor = useRef(0n);
   const { root } = shape;
   if (!root) {
@@ -76,7 +81,7 @@ export function Tree({
       </g>
     );
   }
-  const target = targetOf(scene, shape, follows);
+  const target = targetOf(scene, shape);
   const free = (top: number) =>
     size.height - top - metrics.nodeHeight - (metrics.showsNil ? 14 : 8);
   function layoutAround(branch: Branch | null) {
@@ -91,9 +96,9 @@ export function Tree({
     return whole.above.length > 0 ? below(TRAIL_HEIGHT) : whole;
   }
   // The drawing stays where it is for as long as the target is part of it.
-  const kept = layoutAround(shape.byKey.get(anchor.current) ?? target);
+  const kept = layoutAround(shape.find(anchor.current) ?? target);
   const inSight = kept.placed.some(({ branch, folded }) => branch === target && !folded);
-  if (!inSight || !shape.byKey.has(anchor.current)) anchor.current = target?.key ?? 0n;
+  if (!inSight || !shape.find(anchor.current)) anchor.current = target?.key ?? 0n;
   const { top, placed, above } = inSight ? kept : layoutAround(target);
   const deepest = Math.max(1, ...placed.map(({ depth }) => depth));
   const pitch = Math.min(metrics.mostPitch, free(top) / deepest);

@@ -1,9 +1,8 @@
 import { memo } from "react";
 import { contains } from "../../kernel/kernel";
+import type { Picture } from "../../kernel/picture";
 import { readNode } from "../../kernel/trees";
 import type { Placed } from "../../layout/tree";
-import type { Scene } from "../../store/scene";
-import { selectAddress } from "../../store/store";
 import {
   clip,
   formatAddress,
@@ -13,6 +12,7 @@ import {
   shortAddress,
 } from "../../text/format";
 import { classes, pressable } from "../../widgets/controls";
+import { useSelect } from "./selecting";
 
 export const LABELLED = {
   labelled: true,
@@ -74,6 +74,7 @@ interface FigureProps {
 const Figure = memo(function Figure(props: FigureProps) {
   const { start, red, facts, folds, hasLeft, hasRight, marks, x, y, metrics } = props;
   const { nodeWidth: width, nodeHeight: height, labelled, showsNil } = metrics;
+  const select = useSelect();
   const colour = red ? "red" : "black";
   const what = folds ? `${plural(folds, "node")} under ` : "";
   const description = `${what}${colour} node ${formatAddress(start)}, ${facts}`;
@@ -83,7 +84,7 @@ const Figure = memo(function Figure(props: FigureProps) {
     <g
       className={classes("node", colour, folds !== null && "folded", marks)}
       style={{ translate: `${x}px ${y}px` }}
-      {...pressable(description, () => selectAddress(start))}
+      {...pressable(description, () => select.address(start))}
       tabIndex={labelled ? 0 : -1}
     >
       <title>{description}</title>
@@ -117,7 +118,7 @@ const Figure = memo(function Figure(props: FigureProps) {
 });
 
 interface TreeNodeProps {
-  scene: Scene;
+  scene: Picture;
   placed: Placed;
   y: number;
   metrics: Metrics;
@@ -127,7 +128,7 @@ interface TreeNodeProps {
 export function TreeNode({ scene, placed: { branch, folded, x }, y, metrics }: TreeNodeProps) {
   const { marks, place } = scene;
   const node = readNode(scene.kernel, branch.key);
-  const name = node.kind === "vma" ? scene.label(node.start) : null;
+  const name = scene.nodeName(node);
   const size = formatSize(node.end - node.start);
   return (
     <Figure

@@ -1,27 +1,22 @@
-import { holdsVmas, type Lock, readLock, shapeOf } from "../../kernel/trees";
-import type { Scene } from "../../store/scene";
-import { formatCores } from "../../text/format";
-import { classes, coreClass } from "../../widgets/controls";
+import { readLock } from "../../kernel/locks";
+import type { Picture } from "../../kernel/picture";
+import { kindOfTree, shapeOf } from "../../kernel/trees";
+import { classes } from "../../widgets/controls";
 import { Drawing } from "../../widgets/Sized";
 import { Term } from "../../widgets/Tip";
+import { LockState } from "./LockState";
+import { LooseVmas } from "./LooseVmas";
 import { Tree } from "./Tree";
 import { COMPACT, LABELLED, ROOMY } from "./TreeNode";
 
-function LockState({ lock }: { lock: Lock }) {
-  const { writer, readers, waiters } = lock;
-  const holder = writer ?? readers[0];
-  const held =
-    writer !== null ? `write-locked by core ${writer}` : `read-locked by ${formatCores(readers)}`;
-  return (
-    <span className={classes("lock", holder !== undefined && `held ${coreClass(holder)}`)}>
-      <Term name="lock">{holder === undefined ? "unlocked" : held}</Term>
-      {waiters.length > 0 && ` · awaited by ${formatCores(waiters)}`}
-    </span>
-  );
-}
+const HEADINGS = {
+  vma: { name: "VMAs", term: "VMA" },
+  free: { name: "Free ranges", term: "free range" },
+  taken: { name: "Taken ranges", term: "taken range" },
+} as const;
 
 interface TreePanelProps {
-  scene: Scene;
+  scene: Picture;
   tree: number;
   share: number;
   compact: boolean;
@@ -30,14 +25,15 @@ interface TreePanelProps {
 
 export function TreePanel({ scene, tree, share, compact, roomy }: TreePanelProps) {
   const shape = shapeOf(scene.kernel, tree);
-  const name = holdsVmas(tree) ? "VMAs" : "Free ranges";
+  const kind = kindOfTree(tree);
+  const { name, term } = HEADINGS[kind];
   return (
-    <div className="tree-panel" style={{ flexGrow: share }}>
+    <div className={classes("tree-panel", `of-${kind}`)} style={{ flexGrow: share }}>
       <div className="tree-head">
         <h3>
-          <Term name={holdsVmas(tree) ? "VMA" : "free range"}>{name}</Term>
+          <Term name={term}>{name}</Term>
         </h3>
-        <LockState lock={readLock(scene.kernel, tree)} />
+        {kind !== "taken" && <LockState lock={readLock(scene.kernel, tree)} />}
         {shape.broken && <span className="failed">a link leads back into the tree</span>}
       </div>
       <Drawing className="tree" label={`Red-black tree of ${name}`}>
@@ -58,6 +54,7 @@ export function TreePanel({ scene, tree, share, compact, roomy }: TreePanelProps
           );
         }}
       </Drawing>
+      {kind === "vma" && <LooseVmas scene={scene} />}
     </div>
   );
 }

@@ -1,14 +1,27 @@
+import { TriangleAlert } from "lucide-react";
 import { useState } from "react";
-import { canonical, type Entry, indexAt, LEVEL_NAMES, pageOf } from "../../kernel/paging";
+import { frameNumber, frameUse } from "../../kernel/frames";
+import { holdersOf, readLock, TABLES_LOCK } from "../../kernel/locks";
+import {
+  canonical,
+  type Entry,
+  hasFlag,
+  indexAt,
+  isKernelAddress,
+  LEVEL_NAMES,
+  levelShift,
+  walk as walkTo,
+} from "../../kernel/paging";
 import type { Scene } from "../../store/scene";
 import { select } from "../../store/store";
-import { formatAddress, formatWord, hex } from "../../text/format";
+import { formatAddress, formatBytes, formatWord, hex } from "../../text/format";
 import type { TermName } from "../../text/glossary";
 import { absence, entryFlags } from "../../text/values";
 import { type Choice, classes, Segmented } from "../../widgets/controls";
 import { Term } from "../../widgets/Tip";
 import { part } from "../../wire/schema";
 import { Layer } from "./Layer";
+import { LockState } from "./LockState";
 import { TableTree } from "./TableTree";
 import { Tlbs } from "./Tlbs";
 
@@ -60,10 +73,15 @@ function Level({ scene, level }: { scene: Scene; level: number }) {
               {formatAddress(frame)}
             </button>
             <Flags scene={scene} entry={entry} />
+            {entry.isLeaf && hasFlag(entry.value, "by_hand") && (
+              <span className="card-tag">
+                <Term name="by hand" />
+              </span>
+            )}
           </>
         ) : (
           <span className="nothing">
-            {entry ? "empty entry" : walk.leaf ? "not needed" : "no table"}
+            {entry ? "empty entry" : walk.leaf ? "joins the offset" : "no table"}
           </span>
         )}
       </div>
@@ -74,7 +92,12 @@ function Level({ scene, level }: { scene: Scene; level: number }) {
 function Target({ scene }: { scene: Scene }) {
   const { address, walk, vma } = scene.place;
   const physical = walk.leaf?.present ? walk.physical : null;
-  const offset = address - pageOf(address);
+  const pageSize = 1n << levelShift(walk.leaf?.level ?? 1);
+  const offset = address % pageSize;
+  const isHuge = (walk.leaf?.level ?? 1) > 1;
+  const use = physical === null ? null : frameUse(scene.kernel, frameNumber(physical));
+  const isKnown =
+    !isKernelAddress(scene.kernel, address) || use === "heap" || use === "lent" || use === "data";
   const word = physical === null ? 0n : scene.kernel.table.get("word.value", physical & -8n);
   const bytes = Array.from({ length: 8 }, (_, i) =>
     ((word >> BigInt(8 * i)) & 255n).toString(16).padStart(2, "0"),
@@ -93,13 +116,16 @@ function Target({ scene }: { scene: Scene }) {
         physical !== null && scene.marks.has("frame", physical & -8n) && "changed",
       )}
     >
-      <code className="bits">{offset.toString(2).padStart(12, "0")}</code>
+      <code className="bits">{(offset & 0xfffn).toString(2).padStart(12, "0")}</code>
       <div className="card">
         <div className="card-head">
           <span>
-            <Term name="frame">Frame</Term> + <Term name="offset" />
+            <Term name={isHuge ? (walk.leaf?.level === 2 ? "huge page" : "linear map") : "frame"}>
+              {isHuge ? formatBytes(pageSize) : "Frame"}
+            </Term>{" "}
+            + <Term name="offset" />
           </span>
-          {physical !== null && vma && (
+          {physical !== null && isKnown && (
             <code>{formatWord(word).length < 8 && `= ${formatWord(word)}`}</code>
           )}
         </div>
@@ -108,14 +134,14 @@ function Target({ scene }: { scene: Scene }) {
         ) : (
           <>
             <code data-testid="physical">
-              {formatAddress(pageOf(physical))} + {hex(offset)}
+              {formatAddress(physical - offset)} + {hex(offset)}
             </code>
             <code
               className="bytes"
               data-testid="bytes"
               title={`The 8 bytes at ${formatAddress(physical & -8n)}`}
             >
-              {vma ? bytes.join(" ") : "the kernel’s own bytes"}
+              {isKnown ? bytes.join(" ") : "the kernel’s own bytes"}
             </code>
           </>
         )}
@@ -124,22 +150,51 @@ function Target({ scene }: { scene: Scene }) {
   );
 }
 
+function StaleAccess({ scene, address }: { scene: Scene; address: bigint }) {
+  const { leaf } = walkTo(scene.kernel, address);
+  return (
+    <p className="stale-access" data-testid="stale-access">
+      <TriangleAlert aria-hidden />
+      <span>
+        Core {scene.moment.call?.core} reached {scene.label(address) ?? formatAddress(address)}{" "}
+        through a <Term name="stale translation" />. The table says:{" "}
+        {leaf?.present ? "read only" : "not present"}.
+      </span>
+    </p>
+  );
+}
+
 export function WalkLayer({ scene }: { scene: Scene }) {
   const [mode, setMode] = useState<"walk" | "table">("walk");
   const { address } = scene.place;
   const name = scene.label(address);
+  const lock = readLock(scene.kernel, TABLES_LOCK);
+  const isLocked = holdersOf(lock).length > 0;
   return (
     <Layer
       name="walk"
-      className={mode === "table" && "unfolded"}
+      className={classes(
+        mode === "table" && "unfolded",
+        scene.staleAccess !== null && "contradicted",
+      )}
       title={<Term name="page table">Page table</Term>}
       summary={
         <>
-          the walk for {name && <code>{name} = </code>}
+          {!isLocked && "the walk for "}
+          {name && <code>{name} = </code>}
           <code data-testid="walk-address">{formatAddress(address)}</code>
         </>
       }
-      tools={<Segmented label="Show" choices={MODES} value={mode} onChange={setMode} />}
+      tools={
+        <>
+          {isLocked && (
+            <span className="tables-lock">
+              <Term name="pt_high_mutex" /> <LockState lock={lock} />
+            </span>
+          )}
+          <Segmented label="Show" choices={MODES} value={mode} onChange={setMode} />
+        </>
+      }
     >
       {mode === "table" ? (
         <TableTree scene={scene} />
@@ -151,6 +206,7 @@ export function WalkLayer({ scene }: { scene: Scene }) {
           <Target scene={scene} />
         </ol>
       )}
+      {scene.staleAccess !== null && <StaleAccess scene={scene} address={scene.staleAccess} />}
       <Tlbs scene={scene} />
     </Layer>
   );

@@ -1,117 +1,137 @@
 // A form for each call. It writes the line that the console would take.
 
+import { Check, Lock } from "lucide-react";
 import { useState } from "react";
-import { submit, useConsole } from "../../store/console";
-import { getPage, openDialog } from "../../store/store";
+import { create } from "zustand";
+import { coreFor, submit, useConsole } from "../../store/console";
+import type { Scene } from "../../store/scene";
+import { openDialog, usePage } from "../../store/store";
 import { formatAddress } from "../../text/format";
+import { lockName } from "../../text/values";
+import { classes } from "../../widgets/controls";
 import { Modal } from "../../widgets/Modal";
-import { CALLS, CONSTANTS, type ParamSpec } from "../../wire/schema";
+import { CALL_GROUPS, CALLS, type CallSpec, type ParamSpec } from "../../wire/schema";
 import { CorePicker } from "./Console";
-import { constantsWith } from "./signature";
+import { Parameter } from "./Parameter";
+import { lockExpression, lockNeeded, valuesFor } from "./values";
 
-/** The flags that change something on this machine. The field still takes any other. */
-const COMMON_FLAGS =
-  /^(PROT_(READ|WRITE|EXEC)|MAP_(PRIVATE|ANONYMOUS|FIXED.*|POPULATE)|MREMAP_(MAYMOVE|FIXED))$/;
+/** The results that are worth a name, and the letters to suggest. */
+const NAME_LETTERS: Record<string, string> = {
+  address: "pqrstuwxyz",
+  node: "vw",
+  lock_handle: "lmn",
+  frame: "fg",
+};
 
-function initialValue(param: ParamSpec): string {
-  const { scene } = getPage();
+/** The form opens on the call that was chosen last. */
+const useChosen = create(() => ({ call: "mmap" }));
+
+function initialValue(scene: Scene, param: ParamSpec): string {
   const known = param.example ?? param.default?.toString();
-  if (known !== undefined || !scene) return known ?? "";
+  if (known !== undefined) return known;
+  if (param.type !== "address") return valuesFor(scene, param)[0]?.text ?? "";
   const address = scene.place.vma?.start ?? scene.place.address;
   return scene.label(address) ?? formatAddress(address);
 }
 
-function freshName(): string {
-  const names = getPage().status?.names ?? {};
-  return [..."pqrstuvwxyz"].find((name) => !(name in names)) ?? "";
+function freshName({ recording }: Scene, type: string): string {
+  const letters = [...(NAME_LETTERS[type] ?? "")];
+  const candidates = ["", "2", "3", "4"].flatMap((suffix) =>
+    letters.map((letter) => letter + suffix),
+  );
+  return candidates.find((name) => !Object.hasOwn(recording.status.names, name)) ?? "";
 }
 
-function Parameter(props: { param: ParamSpec; value: string; onChange(value: string): void }) {
-  const { param, value, onChange } = props;
-  const choices = param.choices ? constantsWith(param.choices, CONSTANTS) : [];
-  const set = value
-    .split("|")
-    .map((flag) => flag.trim())
-    .filter((flag) => flag && flag !== "0");
-  const toggle = (flag: string) =>
-    onChange(
-      (set.includes(flag) ? set.filter((each) => each !== flag) : [...set, flag]).join("|") || "0",
-    );
-  const field = {
-    value,
-    onChange: ({ target }: { target: { value: string } }) => onChange(target.value),
-  };
+/** Which lock the call needs, whether the chosen core has it, and a way to take it. */
+function Needs({
+  scene,
+  spec,
+  first,
+  run,
+}: {
+  scene: Scene;
+  spec: CallSpec;
+  first: string;
+  run(line: string): void;
+}) {
+  const core = coreFor(
+    useConsole((state) => state.core),
+    scene.kernel.geometry.cores,
+  );
+  const isLive = scene.position === scene.recording.status.steps;
+  const lock = isLive ? lockNeeded(scene, spec, first) : null;
+  const isHeld = lock?.isHeldBy(core) ?? false;
+  const name = lock
+    ? `${lockName(scene.kernel, lock.key)}${lock.forWriting ? ", for writing" : ""}`
+    : spec.holds;
   return (
-    <>
-      {/* biome-ignore lint/a11y/noLabelWithoutControl: the control is one of the two inside */}
-      <label>
-        {param.name}
-        {param.type === "choice" ? (
-          <select {...field}>
-            {choices.map((choice) => (
-              <option key={choice}>{choice}</option>
-            ))}
-          </select>
-        ) : (
-          <input {...field} required spellCheck={false} autoComplete="off" />
-        )}
-      </label>
-      {param.type === "flags" && (
-        <div className="flags">
-          {choices
-            .filter((flag) => COMMON_FLAGS.test(flag))
-            .map((flag) => (
-              <button
-                key={flag}
-                type="button"
-                aria-pressed={set.includes(flag)}
-                onClick={() => toggle(flag)}
-              >
-                {flag}
-              </button>
-            ))}
-        </div>
+    <p className={classes("needs", isHeld && "met")} data-testid="needs">
+      {isHeld ? <Check aria-hidden /> : <Lock aria-hidden />}
+      <span>{isHeld ? `Core ${core} holds ${name}.` : `Needs ${name}.`}</span>
+      {lock && !isHeld && (
+        <button
+          type="button"
+          className="button small"
+          onClick={() =>
+            run(`${lock.forWriting ? "write" : "read"}_lock(${lockExpression(scene, lock.key)})`)
+          }
+        >
+          Take it
+        </button>
       )}
-    </>
+    </p>
   );
 }
 
-function Arguments({ call }: { call: string }) {
-  const params = CALLS[call]?.params ?? [];
-  const maps = CALLS[call]?.returns === "address";
-  const [name, setName] = useState(maps ? freshName : "");
-  const [values, setValues] = useState(() => params.map(initialValue));
+function Arguments({ scene, call, spec }: { scene: Scene; call: string; spec: CallSpec }) {
+  const { params, returns, about, holds } = spec;
+  const [name, setName] = useState(() => freshName(scene, returns));
+  const [values, setValues] = useState(() => params.map((param) => initialValue(scene, param)));
   const [refusal, setRefusal] = useState<string>();
   const given = values.findLastIndex((value, i) => value !== params[i]?.default?.toString()) + 1;
   const line = `${name.trim() && `${name.trim()} = `}${call}(${values.slice(0, given).join(", ")})`;
 
-  async function send(stepInto: boolean): Promise<void> {
-    if (await submit(line, stepInto)) openDialog(null);
-    else setRefusal(useConsole.getState().reply?.text);
+  /** The form stays open after a failure, so that it can be mended, and after taking a lock. */
+  async function send(text: string, stepInto = false): Promise<void> {
+    const waitedBefore = useConsole.getState().blocked.at(-1);
+    const taken = await submit(text, stepInto);
+    const { reply, blocked } = useConsole.getState();
+    const waits = blocked.length > 0 && blocked.at(-1) !== waitedBefore;
+    setRefusal(reply?.failed ? reply.text : undefined);
+    if (taken && !reply?.failed && (text === line || waits)) openDialog(null);
   }
 
   return (
     <form
       className="fields"
+      aria-label={call}
       onSubmit={(event) => {
         event.preventDefault();
-        void send(false);
+        void send(line);
       }}
     >
+      <h3>
+        <code>
+          {call}({params.map((param) => param.name).join(", ")})
+        </code>
+      </h3>
+      <p className="muted">{about}</p>
       {params.map((param, index) => (
         <Parameter
           key={param.name}
+          scene={scene}
           param={param}
           value={values[index] ?? ""}
           onChange={(value) => setValues(values.with(index, value))}
         />
       ))}
-      {maps && (
+      {returns in NAME_LETTERS && (
         <label>
           name it
           <input value={name} spellCheck={false} onChange={({ target }) => setName(target.value)} />
         </label>
       )}
+      {holds && <Needs scene={scene} spec={spec} first={values[0] ?? ""} run={send} />}
       <code className="preview">{line}</code>
       {refusal && (
         <p className="failed" role="alert">
@@ -120,7 +140,7 @@ function Arguments({ call }: { call: string }) {
       )}
       <div className="actions">
         <CorePicker />
-        <button type="button" className="button" onClick={() => send(true)}>
+        <button type="button" className="button" onClick={() => send(line, true)}>
           Step into
         </button>
         <button type="submit" className="button primary">
@@ -131,21 +151,48 @@ function Arguments({ call }: { call: string }) {
   );
 }
 
-export function CallForm() {
-  const [call, setCall] = useState("mmap");
+/** Radio buttons, so that the arrow keys move among the calls and Tab goes on to the fields. */
+function CallList({ chosen }: { chosen: string }) {
   return (
-    <Modal title="Make a call" description={CALLS[call]?.about ?? ""}>
-      <div className="fields">
-        <label>
-          call
-          <select value={call} onChange={({ target }) => setCall(target.value)}>
-            {Object.keys(CALLS).map((name) => (
-              <option key={name}>{name}</option>
+    <div className="call-list" role="radiogroup" aria-label="Call">
+      {CALL_GROUPS.map((group) => (
+        <fieldset key={group}>
+          <legend className="eyebrow">{group}</legend>
+          {Object.entries(CALLS)
+            .filter(([, spec]) => spec.group === group)
+            .map(([call, { holds }]) => (
+              <label key={call} title={holds && `Needs ${holds}`}>
+                <input
+                  type="radio"
+                  name="call"
+                  checked={call === chosen}
+                  onChange={() => useChosen.setState({ call })}
+                  // biome-ignore lint/a11y/noAutofocus: a dialog must put the focus somewhere
+                  autoFocus={call === chosen}
+                />
+                {call}
+                {holds && <Lock aria-hidden />}
+              </label>
             ))}
-          </select>
-        </label>
+        </fieldset>
+      ))}
+    </div>
+  );
+}
+
+export function CallForm() {
+  const { call } = useChosen();
+  const scene = usePage((page) => page.scene);
+  const spec = CALLS[call];
+  return (
+    <Modal
+      title="Make a call"
+      description="Pick a call and fill in its arguments. A padlock marks those that need a lock."
+    >
+      <div className="call-form">
+        <CallList chosen={call} />
+        {scene && spec && <Arguments key={call} scene={scene} call={call} spec={spec} />}
       </div>
-      <Arguments key={call} call={call} />
     </Modal>
   );
 }

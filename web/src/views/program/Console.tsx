@@ -1,11 +1,12 @@
 import { CornerDownLeft, Footprints, TextCursorInput } from "lucide-react";
 import { memo, useEffect, useRef, useState } from "react";
-import { coreFor, finishCall, useConsole } from "../../store/console";
+import { coreFor, useConsole } from "../../store/console";
 import { report } from "../../store/navigation";
 import { openDialog, usePage } from "../../store/store";
 import { classes, coreClass, IconButton } from "../../widgets/controls";
 import { CALLS } from "../../wire/schema";
 import type { Editor } from "./editor";
+import { Replies } from "./Replies";
 import { type CallSite, callSiteAt } from "./signature";
 
 export function CorePicker() {
@@ -31,7 +32,7 @@ export function CorePicker() {
 }
 
 function Signature({ site }: { site: CallSite }) {
-  const params = CALLS[site.name]?.params ?? [];
+  const { params = [], about, holds } = CALLS[site.name] ?? {};
   return (
     <p className="signature">
       <code>
@@ -46,7 +47,8 @@ function Signature({ site }: { site: CallSite }) {
         ))}
         )
       </code>
-      {CALLS[site.name]?.about}
+      {about}
+      {holds && <strong>Needs {holds}.</strong>}
     </p>
   );
 }
@@ -55,7 +57,7 @@ export const Console = memo(function Console() {
   const host = useRef<HTMLDivElement>(null);
   const editor = useRef<Editor>(null);
   const [site, setSite] = useState<CallSite | null>(null);
-  const reply = useConsole((state) => state.reply);
+  const hasReply = useConsole((state) => state.reply !== null);
   const machine = usePage((page) => page.status?.id);
 
   // The editor is large, so it loads after the first picture.
@@ -71,7 +73,7 @@ export const Console = memo(function Console() {
     };
   }, []);
   useEffect(() => {
-    if (machine) useConsole.setState({ reply: null });
+    if (machine) useConsole.setState({ reply: null, blocked: [] });
   }, [machine]);
 
   return (
@@ -87,15 +89,8 @@ export const Console = memo(function Console() {
         />
         <CorePicker />
       </div>
-      {site && !reply && <Signature site={site} />}
-      <output className={classes("reply", reply?.failed && "failed")}>
-        {reply?.text}{" "}
-        {reply?.busy && (
-          <button type="button" className="link" onClick={finishCall}>
-            Let it finish
-          </button>
-        )}
-      </output>
+      {site && !hasReply && <Signature site={site} />}
+      <Replies />
       <div ref={host} className="editor" />
       <div className="actions">
         <IconButton

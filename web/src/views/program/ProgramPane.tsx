@@ -9,7 +9,10 @@ import { formatCount, plural } from "../../text/format";
 import { formatResult } from "../../text/values";
 import { hasEnded } from "../../trace/moment";
 import { CoreBadge, classes } from "../../widgets/controls";
+import { nameOf } from "../../wire/schema";
+import { Holdings } from "./Holdings";
 import { LogSummary } from "./LogSummary";
+import { StaleFlag } from "./Replies";
 
 /** The list moves on by this many calls at a time, and holds three times as many. */
 const STRIDE = 8;
@@ -20,12 +23,16 @@ interface RowProps {
   state: "done" | "current" | "ahead";
   result?: string;
   failed?: boolean;
+  /** The kernel's reason for a refusal. */
+  reason?: string | null;
+  stale?: boolean;
   remark?: string | null;
   /** The position that a click goes to. */
   position?: number | null;
 }
 
-const Row = memo(function Row({ core, text, state, result, failed, remark, position }: RowProps) {
+const Row = memo(function Row(props: RowProps) {
+  const { core, text, state, result, failed, reason, stale, remark, position } = props;
   const ref = useRef<HTMLLIElement>(null);
   const scale = useLook((look) => look.scale);
   useEffect(() => {
@@ -43,6 +50,8 @@ const Row = memo(function Row({ core, text, state, result, failed, remark, posit
             .flatMap((piece, index) => [piece, <wbr key={`${index} ${piece}`} />])}
         </code>
         {result && <span className={classes("call-result", failed && "failed")}>{result}</span>}
+        {stale && <StaleFlag />}
+        {reason && <span className="call-remark failed">{reason}</span>}
         {remark && <span className="call-remark">{remark}</span>}
       </span>
     </>
@@ -71,7 +80,9 @@ function callRow(scene: Scene, call: Call, line: Line | undefined): RowProps {
   const unmet = ended && line?.passed === false;
   const outcome = call.error ?? `= ${formatResult(scene.kernel, call)}`;
   const result = unmet ? `${outcome}, expected ${line.expect ?? "no error"}` : outcome;
-  const progress = begun ? "running…" : undefined;
+  const isWaiting =
+    nameOf("core.state", scene.kernel.table.get("core.state", call.core)) === "waiting";
+  const progress = begun ? (isWaiting ? "waiting…" : "running…") : undefined;
   const passed = begun ? "done" : "ahead";
   return {
     core: call.core,
@@ -79,6 +90,8 @@ function callRow(scene: Scene, call: Call, line: Line | undefined): RowProps {
     state: current ? "current" : passed,
     result: ended ? result : progress,
     failed: ended && (unmet || call.error !== null),
+    reason: ended && current ? call.reason : null,
+    stale: ended ? call.stale : current && scene.staleAccess !== null,
     remark: current ? (line?.say ?? call.note) : null,
     position: call.begin === null ? null : call.begin + 1,
   };
@@ -145,6 +158,7 @@ export function ProgramPane({ scene, status }: { scene: Scene; status: Status })
           Watch it from the start
         </button>
       )}
+      <Holdings scene={scene} />
     </section>
   );
 }

@@ -12,9 +12,9 @@ import { EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
 import { submit, useConsole } from "../../store/console";
 import { usePreferences } from "../../store/preferences";
 import { getPage } from "../../store/store";
-import { formatAddress } from "../../text/format";
-import { CALLS, CONSTANTS } from "../../wire/schema";
+import { CALL_GROUPS, CALLS, CONSTANTS } from "../../wire/schema";
 import { callSiteAt, constantsWith } from "./signature";
+import { boundValues, typeWanted } from "./values";
 
 export interface Editor {
   submit(stepInto: boolean): void;
@@ -25,19 +25,21 @@ function complete(context: CompletionContext) {
   const word = context.matchBefore(/\w*/);
   if (!word || /^\d/.test(word.text) || (!word.text && !context.explicit)) return null;
   const site = callSiteAt(context.state.sliceDoc(0, word.from));
-  const choices = site && CALLS[site.name]?.params[site.argument]?.choices;
-  const calls = Object.entries(site ? {} : CALLS).map(([label, { params }]) => ({
+  const param = site ? CALLS[site.name]?.params[site.argument] : undefined;
+  const { scene } = getPage();
+  const calls = Object.entries(site ? {} : CALLS).map(([label, { params, group }]) => ({
     label,
+    section: word.text ? undefined : { name: group, rank: CALL_GROUPS.indexOf(group) },
     apply: params.length ? `${label}(` : `${label}()`,
     detail: `(${params.map(({ name }) => name).join(", ")})`,
   }));
-  const names = Object.entries(getPage().status?.names ?? {}).map(([label, value]) => ({
+  const names = (scene ? boundValues(scene) : []).map(({ label, about, type }) => ({
     label,
-    detail: formatAddress(BigInt(value)),
-    boost: 1,
+    detail: about,
+    boost: param && type === typeWanted(param) ? 2 : 1,
   }));
   // The constants are listed with the common ones first, and stay in that order.
-  const constants = constantsWith(choices ?? "", CONSTANTS).map((label, index) => ({
+  const constants = constantsWith(param?.choices ?? "", CONSTANTS).map((label, index) => ({
     label,
     boost: -Math.min(index + 1, 99),
   }));

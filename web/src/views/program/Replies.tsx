@@ -1,0 +1,57 @@
+import { TriangleAlert } from "lucide-react";
+import { finishCall, type Reply, replyTo, useConsole } from "../../store/console";
+import { usePage } from "../../store/store";
+import { CoreBadge, classes } from "../../widgets/controls";
+
+/** Says that an access succeeded although the page table forbids it. */
+export function StaleFlag() {
+  return (
+    <span className="stale-flag">
+      <TriangleAlert aria-hidden /> contradicts the page table
+    </span>
+  );
+}
+
+function ReplyText({ reply }: { reply: Reply }) {
+  return (
+    <>
+      {reply.text} {reply.stale && <StaleFlag />}
+    </>
+  );
+}
+
+/** A call that had to wait: what for, and its result once it has one. */
+function Blocked({ id }: { id: number }) {
+  const recording = usePage((page) => page.recording);
+  const held = usePage((page) => page.status?.held.find(({ call }) => call === id));
+  const call = usePage((page) => page.recording?.calls.at(id));
+  if (!recording || !call) return null;
+  const reply = call.end === null ? null : replyTo(recording, call);
+  const waiting = held?.waits_for ? `waits for ${held.waits_for.text}.` : "can go on.";
+  return (
+    <span className={classes("blocked", reply?.failed && "failed")} data-ended={reply !== null}>
+      <CoreBadge core={call.core} hollow={reply === null} />
+      <span>
+        <code>{call.text}</code> {reply ? <ReplyText reply={reply} /> : waiting}
+      </span>
+    </span>
+  );
+}
+
+export function Replies() {
+  const reply = useConsole((state) => state.reply);
+  const blocked = useConsole((state) => state.blocked);
+  return (
+    <output className={classes("reply", reply?.failed && "failed")}>
+      {reply && <ReplyText reply={reply} />}
+      {reply?.busy && (
+        <button type="button" className="link" onClick={finishCall}>
+          Let it finish
+        </button>
+      )}
+      {blocked.map((id) => (
+        <Blocked key={id} id={id} />
+      ))}
+    </output>
+  );
+}
