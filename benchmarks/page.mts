@@ -1,6 +1,6 @@
 // Measures the page in headless Chromium without a GPU. Run `npm run bench` in web/.
 
-import { App, type Page, test } from "../web/harness/test";
+import { App, expect, type Page, type Server, test } from "../web/harness/test";
 
 const OPENINGS = 9;
 const PRESSES = 60;
@@ -119,5 +119,82 @@ test("a key press on the JVM's trace, to the redraw", async ({ app, page, server
       timings.map(({ wall }) => wall),
       FRAME_MS,
     );
+  }
+});
+
+const MAP = "mmap(NULL, 8K, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)";
+const ROUNDS = 3;
+/** The first is the one that the others are compared with. */
+const SIZES = [
+  { name: "4 cores, 400 VMAs", cores: 4, each: 100 },
+  { name: "4 cores, 100,000 VMAs", cores: 4, each: 25_000 },
+  { name: "1 core, 100,000 VMAs in one bucket", cores: 1, each: 100_000 },
+  { name: "64 cores, 6,400 VMAs", cores: 64, each: 100 },
+  { name: "64 cores, 100,032 VMAs", cores: 64, each: 1563 },
+];
+
+/** Fills a machine with VMAs, then makes calls that change its trees. Gives where those begin. */
+async function filledMachine(server: Server, cores: number, count: number) {
+  const { id } = await server.api("POST", "machines", { cores });
+  await server.api("POST", `machines/${id}/workload`, { name: "fill", count });
+  const isRunning = async () => (await server.api("GET", `machines/${id}`)).live?.running;
+  await expect.poll(isRunning, { timeout: 600_000 }).toBe(false);
+  const { steps } = await server.api("POST", `machines/${id}/pause`);
+  for (let i = 0; i < 12; i++) {
+    const lines = [`a = ${MAP}`, `b = ${MAP}`, "store(a, 1)", "munmap(a, 8K)"];
+    for (const [offset, line] of lines.entries()) {
+      await server.api("POST", `machines/${id}/calls`, { do: line, core: (i + offset) % cores });
+    }
+  }
+  return { id, filledAt: steps };
+}
+
+const median = (samples: number[]) => samples.toSorted((a, b) => a - b)[samples.length >> 1];
+
+test("a key press on large machines, against a small one", async ({ app, page, server }) => {
+  const machines = [];
+  for (const size of SIZES) {
+    machines.push({
+      ...size,
+      ...(await filledMachine(server, size.cores, size.each)),
+      work: {},
+      openings: [],
+    });
+  }
+  await page.addInitScript(timePresses);
+  const ways = [
+    { view: "kernel", key: "2", name: "kernel view by phase" },
+    { view: "kernel", key: "3", name: "kernel view by step" },
+    { view: "basics", key: "2", name: "basics view" },
+  ];
+  // The machines take turns, so that other load on the host touches all alike.
+  for (let round = 0; round < ROUNDS; round++) {
+    for (const { id, filledAt, work, openings } of machines) {
+      await page.goto("about:blank");
+      const began = performance.now();
+      await app.open(`#v=1&machine=${id}&view=kernel&step=${filledAt + 1}`);
+      openings.push(performance.now() - began);
+      await page.waitForLoadState("networkidle");
+      for (const { view, key, name } of ways) {
+        if (view === "basics") await app.press("v");
+        await app.press(key);
+        work[name] ??= [];
+        for (let i = 0; i < PRESSES; i++) {
+          const arrow = i % 4 === 3 ? "ArrowLeft" : "ArrowRight";
+          work[name].push((await pressAndTime(page, arrow, PAUSE_MS.skimming)).work);
+        }
+      }
+    }
+  }
+  for (const { name, work, openings } of machines) {
+    console.log(`${name}: opens in ${median(openings).toFixed(0)} ms`);
+    for (const way of ways) {
+      const ratio = median(work[way.name]) / median(machines[0].work[way.name]);
+      report(
+        `  ${way.name}, ${ratio.toFixed(2)} times the small machine; work`,
+        work[way.name],
+        FRAME_MS,
+      );
+    }
   }
 });

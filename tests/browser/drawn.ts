@@ -53,17 +53,29 @@ function readPicture() {
     });
   }
 
-  const frameColours = ["vacant", "use-kernel", "use-table", "use-data", "use-taken"];
+  const has = (selector) => document.querySelector(selector) !== null;
+  const frameColours = [
+    "vacant",
+    ...["kernel", "table", "data", "taken", "heap", "lent"].map((use) => `use-${use}`),
+  ];
   return {
-    superblocks: readCells(".superblocks", { columns: 24, rows: 1, margin: 3, spot: [0.2, 0.3] }, [
-      "vacant",
-      "core-0",
-      "core-1",
-      "core-2",
-      "core-3",
+    superblocks:
+      has(".superblocks") &&
+      readCells(".superblocks", { columns: 24, rows: 1, margin: 3, spot: [0.2, 0.3] }, [
+        "vacant",
+        "core-0",
+        "core-1",
+        "core-2",
+        "core-3",
+      ]),
+    bucket: Number(text(".bucket-layer .core-name")?.replace("core ", "") ?? 64),
+    trees: all(".tree-panel:not(.holes)").map(readTree),
+    loose: all(".loose-vmas button").map((each) => each.textContent.replace(/^\S+ /, "")),
+    taken: all(".strip .taken").length,
+    heldByHand: all("[data-held]").map((each) => [
+      Number(each.dataset.held),
+      Number(each.querySelector(".badge").dataset.core),
     ]),
-    bucket: Number(text(".bucket-layer .core-name").replace("core ", "")),
-    trees: all(".tree-panel").map(readTree),
     strip: all(".strip .vma")
       .sort((a, b) => centre(a).x - centre(b).x)
       .map((block) => text(".bottom", block)),
@@ -73,12 +85,15 @@ function readPicture() {
       bits: text(".bits", level),
       frame: text(".frame-link", level)?.replaceAll("_", "") ?? null,
       present: all(".term", level).some((flag) => flag.textContent === "P"),
+      byHand: text(".card-tag", level) !== null,
     })),
-    child: Number(document.querySelector(".children [aria-current=true]").dataset.child),
+    child: Math.floor(document.querySelector(".frame-bits").ariaValueNow / 512),
+    pools: document.querySelector(".page-pools canvas")?.ariaLabel ?? null,
+    freeList: document.querySelector(".free-list canvas")?.ariaLabel ?? null,
     children: all(".children button").map((child) => child.textContent),
     frames: readCells(
       ".bits-canvas",
-      { columns: 64, rows: 8, margin: 2, spot: [0.42, 0.43] },
+      { columns: 64, rows: 8, margin: 2, spot: [0.2, 0.43] },
       frameColours,
     ),
     freeFrames: Number(text("[data-testid=free-frames]").replaceAll(",", "")),
@@ -87,4 +102,22 @@ function readPicture() {
 
 export function drawn(page: Page) {
   return page.evaluate(readPicture);
+}
+
+/** The heap's pools, and the used chunks of the page in sight with their labels. */
+export function drawnHeap(page: Page) {
+  return page.evaluate(() => {
+    const all = (selector) => [...document.querySelectorAll(selector)];
+    return {
+      pools: all("[data-pool]").map((pool) => pool.innerText.replace(/\s+/g, " ")),
+      page:
+        document
+          .querySelector(".heap-page[aria-current=true]")
+          ?.title.match(/0x\w+/)[0]
+          .replaceAll("_", "") ?? null,
+      chunks: all(".chunk.used")
+        .map((chunk) => Number(chunk.dataset.chunk))
+        .sort((a, b) => a - b),
+    };
+  });
 }

@@ -12,6 +12,7 @@ import { Names } from "./names";
 const GEOMETRY = {
   page_table_root: "0x1000",
   linear_base: "0x400000000000",
+  superblock_size: "0x40000000",
   frame_count: "2048",
   child_frames: "512",
   outside_bucket: "64",
