@@ -109,7 +109,9 @@ export function drawnHeap(page: Page) {
   return page.evaluate(() => {
     const all = (selector) => [...document.querySelectorAll(selector)];
     return {
-      pools: all("[data-pool]").map((pool) => pool.innerText.replace(/\s+/g, " ")),
+      pools: all("[data-pool]").map((pool) =>
+        [...pool.children].map((each) => each.textContent).join(" "),
+      ),
       page:
         document
           .querySelector(".heap-page[aria-current=true]")
