@@ -117,6 +117,7 @@ class Remote:
     """One machine of a server. `opened` is the status that it began with."""
 
     def __init__(self, server, opened):
+        self.server = server
         self.http = server.http
         self.opened = opened
         self.path = f"/api/machines/{opened['id']}"
@@ -163,6 +164,30 @@ class Remote:
 
     def lines(self):
         return ok(self.get("/program"))["lines"]
+
+    def branch(self, step):
+        created = Remote(self.server, ok(self.post("/branch", step=step)))
+        created.wait()
+        return created
+
+    def rewind(self):
+        return self.branch(self.status()["last_good_step"])
+
+    def twin(self, **keys):
+        created = Remote(self.server, ok(self.post("/twin", **keys)))
+        created.wait()
+        return created
+
+    def compare(self, other, **steps):
+        return ok(self.get("/compare", **{"with": other.opened["id"]}, **steps))
+
+    def journal(self, **params):
+        reply = self.get("/journal", **params)
+        assert reply.status_code == 200, reply.text
+        return reply.content
+
+    def violations(self):
+        return ok(self.get("/check"))["violations"]
 
     def delete(self):
         return self.http.delete(self.path)

@@ -11,7 +11,7 @@ from serving import RW
 
 from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.config import MachineConfig
-from pagewalk.machine.journal import BATCH
+from pagewalk.machine.journal.store import BATCH
 from pagewalk.machine.machine import Machine
 from pagewalk.trace.file import TraceFile
 from pagewalk.wire.schema import FIELD_BY_ID

@@ -4,9 +4,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
-from pagewalk.wire.schema import Detail
+from pagewalk.wire.schema import WORKLOADS, Detail
 
 Hex = Annotated[str, Field(pattern="^0x[0-9a-f]+$", description="A 64-bit value")]
+Activity = Literal["idle", "held", "working", "free", "failed"]
+Entities = Annotated[
+    dict[str, dict[Hex, dict[str, Hex]]],
+    Field(description="Entity, then key, then field; without the fields that have their default"),
+]
 
 
 class Request(BaseModel):
@@ -31,6 +36,21 @@ class AdvanceRequest(Request):
         return self
 
 
+class BranchRequest(Request):
+    step: int = Field(ge=0, strict=True, description="The position to continue from")
+
+
+class TwinRequest(Request):
+    design: str | None = None
+    bugs: list[str] | None = None
+    app: str | None = None
+
+
+class WorkloadRequest(Request):
+    name: str = Field("mixed", examples=list(WORKLOADS))
+    count: int = Field(1000, strict=True, description="Pages for each core")
+
+
 class Refusal(BaseModel):
     message: str = Field(description="One line: the cause, then what to do")
     line: int | None = None
@@ -47,6 +67,7 @@ class WaitsFor(BaseModel):
 class CallResult(BaseModel):
     value: Hex | None
     error: str | None = Field(description="The name of an errno, or SIGSEGV")
+    reason: str | None = Field(None, description="Why the kernel refused the call")
     call: int | None = Field(description="The call's id, or null if no call was started")
 
 
@@ -60,6 +81,44 @@ class HeldCall(BaseModel):
     call: int
     probe: str = Field(description="The probe that the core will pass next")
     waits_for: WaitsFor | None
+    owed: list[int] = Field(description="The cores that have yet to answer its shootdown")
+
+
+class Waiter(BaseModel):
+    core: int
+    call: int
+    waits_for: WaitsFor | None
+
+
+class Tally(BaseModel):
+    probes: int
+    faults: int
+    lock_waits: int
+    shootdowns: int
+
+
+class MachineTally(Tally):
+    calls: int = Field(description="Those that have ended, whose tallies are summed here")
+    steps: int
+
+
+class Hazard(BaseModel):
+    text: str
+    step: int | None
+
+
+class Parent(BaseModel):
+    id: str
+    step: int
+
+
+class Live(BaseModel):
+    workload: str
+    count: int
+    running: bool = Field(description="Whether some core still works")
+    seconds: float
+    free_bytes: int
+    entities: Entities
 
 
 class View(BaseModel):
@@ -98,6 +157,7 @@ class Config(BaseModel):
     memory: str
     design: str
     bugs: list[str]
+    app: str
     seed: int
     accel: str
 
@@ -106,7 +166,7 @@ class Status(BaseModel):
     id: str
     revision: int = Field(description="Grows with every change")
     config: Config
-    activity: Literal["idle", "held", "working", "failed"]
+    activity: Activity
     pid: int | None = Field(description="QEMU's process, or null while the machine is stopped")
     first_step: int
     steps: int
@@ -118,6 +178,15 @@ class Status(BaseModel):
     job: JobStatus | None
     notice: str | None
     failure: Failure | None
+    deadlock: list[Waiter] | None = Field(description="Each waits for the next, in a cycle")
+    last_good_step: int | None = Field(description="After a failure, a deadlock or damage")
+    replayable_until: int | None = Field(description="The last position to branch from, if any")
+    parent: Parent | None
+    twin: str | None = Field(description="The machine whose twin this is")
+    tally: MachineTally
+    hazards: list[Hazard] = Field(description="Frames freed while a TLB may lead to them")
+    exploration: dict[str, Any] | None
+    live: Live | None
 
 
 class Deleted(BaseModel):
@@ -126,9 +195,7 @@ class Deleted(BaseModel):
 
 class KernelState(BaseModel):
     step: int
-    entities: dict[str, dict[Hex, dict[str, Hex]]] = Field(
-        description="Entity, then key, then field; without the fields that have their default"
-    )
+    entities: Entities
 
 
 class Step(BaseModel):
@@ -138,12 +205,18 @@ class Step(BaseModel):
     args: list[Hex]
     file: str
     line: int
-    changes: list[tuple[str, Hex, Hex, Hex, int]] = Field(description="[field, key, old, new, run]")
+    changes: list[tuple[str, Hex, Hex, Hex, int]] | None = Field(
+        description="[field, key, old, new, run]; null if there are very many"
+    )
 
 
 class StepWindow(BaseModel):
     start: int
     steps: list[Step]
+
+
+class LastChange(BaseModel):
+    step: int | None
 
 
 class Call(BaseModel):
@@ -153,10 +226,14 @@ class Call(BaseModel):
     name: str | None
     function: str
     args: list[Hex]
+    started: int
     begin: int | None
     end: int | None
     value: Hex | None
     error: str | None
+    reason: str | None
+    stale: bool = Field(description="An access succeeded against the page table")
+    tally: Tally | None
     note: str | None
     interrupts: list[tuple[int, int]] = Field(description="[core, position] of each answer")
 
@@ -172,6 +249,7 @@ class ProgramLine(BaseModel):
     expect: str | None
     say: str | None
     line: int
+    group: int = Field(description="The lines of one `together` share this number")
     call: int | None
     passed: bool | None
     problem: str | None = Field(description="Why it did not pass")
@@ -182,6 +260,29 @@ class LineWindow(BaseModel):
     lines: list[ProgramLine]
 
 
+class ComparedResult(BaseModel):
+    id: int
+    end: int | None
+    value: Hex | None
+    error: str | None
+    tally: Tally | None
+
+
+class ComparedCall(BaseModel):
+    text: str
+    core: int
+    results: tuple[ComparedResult | None, ComparedResult | None]
+    same: bool
+
+
+class Comparison(BaseModel):
+    common_steps: int | None = Field(description="How many first steps are the same")
+    tallies: tuple[MachineTally, MachineTally]
+    calls: list[ComparedCall]
+    differences: list[tuple[str, Hex, Hex, Hex]] = Field(description="[field, key, ours, theirs]")
+    difference_count: int
+
+
 class Violations(BaseModel):
     violations: list[str]
 
@@ -190,6 +291,7 @@ class Example(BaseModel):
     name: str
     title: str
     kind: Literal["scenario", "log"]
+    group: str = "Basics"
     description: str
 
 

@@ -23,7 +23,7 @@ STATUS_OF_ERROR: dict[type[PagewalkError], int] = {
     TooLargeError: 413,
     TooManyError: 429,
 }
-BODY_KEYS = [*models.CallRequest.model_fields, *models.AdvanceRequest.model_fields]
+BODY_KEYS = [key for request in models.Request.__subclasses__() for key in request.model_fields]
 DOCUMENTED: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": models.Refusal, "description": "Refused; docs/http.md lists the statuses"},
     "5XX": {"model": models.Refusal, "description": "No machine could be started"},

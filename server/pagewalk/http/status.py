@@ -4,35 +4,51 @@ from itertools import islice
 
 from pagewalk.guest.results import Wait
 from pagewalk.http import models
+from pagewalk.machine.jobs import Job
 from pagewalk.machine.machine import Machine
 from pagewalk.machine.programs import LogProgram, Program
-from pagewalk.machine.session import Job, Session
+from pagewalk.machine.session import Session
 
 NAMES_SHOWN = 1000
+HAZARDS_SHOWN = 20
 
 
 def status_of(session: Session) -> models.Status:
     # These come first, so that all the rest is at least as new as they are.
-    revision, job = session.revision, session.job
-    machine, recording = session.machine, session.machine.recording
-    failure, held = machine.failure, _held_calls(machine)
+    revision, job, free_run = session.revision, session.job, session.free_run
+    machine, history = session.machine, session.machine.history
+    failure, held, steps = machine.failure, _held_calls(machine), history.recording.trace.end
+    if failure:
+        job = free_run = None
     latest_names = list(islice(reversed(machine.names.copy().items()), NAMES_SHOWN))
     return models.Status(
         id=session.id,
         revision=revision,
         config=models.Config(**machine.describe()),
-        activity="failed" if failure else "working" if job else "held" if held else "idle",
+        activity=_activity(failure=failure, job=job, free_run=free_run, held=held),
         pid=machine.pid,
-        first_step=recording.trace.first,
-        steps=recording.trace.end,
-        first_call=recording.calls.first,
+        first_step=history.recording.trace.first,
+        steps=steps,
+        first_call=history.recording.calls.first,
         calls=machine.call_count,
         names={name: hex(value) for name, value in reversed(latest_names)},
-        held=held,
+        held=list(held.values()),
         program=_program_status(session.program) if session.program else None,
-        job=_job_status(job) if job and not failure else None,
+        job=_job_status(job) if job else None,
         notice=session.notice,
         failure=models.Failure.model_validate(failure, from_attributes=True) if failure else None,
+        deadlock=_deadlock(machine, held),
+        last_good_step=history.last_good.step if history.last_good else None,
+        replayable_until=history.replayable_until,
+        parent=models.Parent(**session.parent._asdict()) if session.parent else None,
+        twin=session.twin,
+        tally=models.MachineTally(steps=steps, **machine.tally._asdict()),
+        hazards=[
+            models.Hazard(text=hazard.text, step=hazard.step)
+            for hazard in machine.hazards[:HAZARDS_SHOWN]
+        ],
+        exploration=session.exploration.status() if session.exploration else None,
+        live=models.Live.model_construct(**free_run.summary) if free_run else None,
     )
 
 
@@ -40,18 +56,33 @@ def waits_for(wait: Wait | None) -> models.WaitsFor | None:
     return models.WaitsFor.model_validate(wait, from_attributes=True) if wait else None
 
 
-def _held_calls(machine: Machine) -> list[models.HeldCall]:
-    return [
-        models.HeldCall(
-            core=core, call=call.id, probe=held.probe, waits_for=waits_for(held.waits_for)
+def _activity(*, failure: object, job: object, free_run: object, held: object) -> models.Activity:
+    if failure:
+        return "failed"
+    return "free" if free_run else "working" if job else "held" if held else "idle"
+
+
+def _held_calls(machine: Machine) -> dict[int, models.HeldCall]:
+    return {
+        core: models.HeldCall(
+            core=core,
+            call=call.id,
+            probe=held.probe,
+            waits_for=waits_for(held.waits_for),
+            owed=list(held.owed),
         )
         for core, held in sorted(machine.held.items())
         if (call := machine.running.get(core))
-    ]
+    }
+
+
+def _deadlock(machine: Machine, held: dict[int, models.HeldCall]) -> list[models.Waiter] | None:
+    cycle = [held[core] for core in machine.deadlock if core in held]
+    return [models.Waiter.model_validate(each, from_attributes=True) for each in cycle] or None
 
 
 def _job_status(job: Job) -> models.JobStatus:
-    done, total = (job.program.done, job.program.total) if job.program else (0, 1)
+    done, total = job.progress()
     return models.JobStatus(label=job.label, done=done, total=total)
 
 

@@ -1,7 +1,6 @@
 """A guest with the names, calls and past that belong to it."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -9,18 +8,26 @@ from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.guest.guest import Guest
 from pagewalk.guest.link import garbled
-from pagewalk.guest.results import Held, Outcome
+from pagewalk.guest.results import Held, Outcome, Progress
+from pagewalk.guest.script import Answer, Move, Start
+from pagewalk.guest.translations import Hazard
+from pagewalk.guest.waits import find_deadlock
 from pagewalk.language import Statement, parse_line
-from pagewalk.machine.journal import Advance, Command, Journal, Run, Start, divergence
+from pagewalk.machine.history import History
+from pagewalk.machine.journal.entries import Evaluated, Mark, Marked, ScenarioText
+from pagewalk.machine.journal.file import journal_lines, write_journal
+from pagewalk.machine.keeper import Keeper
+from pagewalk.machine.totals import Totals
 from pagewalk.trace.calls import Call
 from pagewalk.trace.file import write_trace
 from pagewalk.trace.recording import Recording
 from pagewalk.trace.store import STEP_LIMIT
-from pagewalk.wire.schema import FIELD_BY_ID, FUNCTIONS
+from pagewalk.wire.schema import FUNCTIONS
 from pagewalk.wire.state import State, Step
 
 BUSY = Outcome(None, "EBUSY")
 JUST_STARTED = Held("call_begin", None)
+NOWHERE: frozenset[str] = frozenset()
 
 
 class Machine:
@@ -44,15 +51,15 @@ class Machine:
         self.call_count = 0
         self.running: dict[int, Call] = {}  # by core, as is `held`
         self.held: dict[int, Held] = {}
-        self.failure: MachineError | None = None
-        self._recording: Recording | None = None
-        self._journal: Journal | None = None
-        self._digest_at_stop = 0
-        self._guest: Guest | None = Guest(config, accel=accel, sink=self._sink if record else None)
+        self.tally = Totals()
+        self.hazards: list[Hazard] = []
+        self.replaying = False
+        self._history: History | None = None
+        self.keeper = Keeper(lambda: Guest(config, accel=accel), self._restore, self._on_loss)
         if record:
-            with self._live_guest() as guest:
-                self._recording = Recording(guest.state, step_limit=step_limit)
-                self._journal = Journal()
+            with self.keeper.live_guest() as guest:
+                self._history = History(guest.state, step_limit=step_limit)
+                guest.sink = self._sink
 
     def __enter__(self) -> Self:
         return self
@@ -61,20 +68,39 @@ class Machine:
         self.close()
 
     @property
-    def recording(self) -> Recording:
-        if self._recording is None:
+    def history(self) -> History:
+        if self._history is None:
             raise ValueError("This machine was made with record=False.")
-        return self._recording
+        return self._history
+
+    @property
+    def recording(self) -> Recording:
+        return self.history.recording
+
+    @property
+    def failure(self) -> MachineError | None:
+        return self.keeper.failure
 
     @property
     def pid(self) -> int | None:
         """QEMU's process id, or None while the machine is stopped or lost."""
-        guest = self._guest
+        guest = self.keeper.guest
         return guest.pid if guest else None
 
     @property
     def journal_length(self) -> int:
-        return len(self._journal or ())
+        return self._history.now.entries if self._history else 0
+
+    @property
+    def deadlock(self) -> list[int]:
+        """The cores of a cycle of waits, or none."""
+        return find_deadlock(self.held)
+
+    @property
+    def is_stranded(self) -> bool:
+        """Whether every call is blocked, and one by something that no core holds."""
+        waits = [held.waits_for for held in self.held.values()]
+        return all(waits) and any(wait and not wait.cores for wait in waits)
 
     def describe(self) -> dict[str, Any]:
         return self.config.model_dump(mode="json") | {"accel": self.accel}
@@ -94,7 +120,7 @@ class Machine:
             return BUSY
         words = FUNCTIONS[function].all_args(args)
         call = Call(self.call_count, core, function, words, text, note=note)
-        self._launch(call, hold=False)
+        self.perform([call], [Move(core)])
         return self._outcome(call)
 
     def run_lines(self, lines: Sequence[tuple[int, str]]) -> list[Outcome]:
@@ -106,46 +132,109 @@ class Machine:
         self.advance(cores=[result.core for result in results if isinstance(result, Call)])
         return [self._outcome(result) for result in results]
 
-    def submit(self, text: str, *, core: int = 0, hold: bool = False) -> Call | Outcome:
+    def submit(
+        self,
+        text: str,
+        *,
+        core: int = 0,
+        hold: bool = False,
+        names: Mapping[str, int] | None = None,
+        mark: Mark | None = None,
+    ) -> Call | Outcome:
         """Runs a line until it ends or blocks, or with `hold` only starts it.
 
         Gives an outcome in place of a call if the line is no call, or if its core is busy.
         """
         self.check_core(core)
-        return self._submit(parse_line(text, self.names), text, core, hold=hold)
+        statement = parse_line(text, self.names if names is None else names)
+        return self._submit(statement, text, core, hold, mark)
 
-    def start_together(self, lines: Sequence[tuple[int, str]]) -> list[Call | Outcome]:
+    def start_together(
+        self, lines: Sequence[tuple[int, str]], marks: Sequence[Mark | None] | None = None
+    ) -> list[Call | Outcome]:
         """Starts all of the lines, or none if one cannot be read."""
         for core, _ in lines:
             self.check_core(core)
         statements = [parse_line(text, self.names) for _, text in lines]
+        marks = marks or [None] * len(lines)
         return [
-            self._submit(statement, text, core, hold=True)
-            for statement, (core, text) in zip(statements, lines, strict=True)
+            self._submit(statement, text, core, True, mark)
+            for statement, (core, text), mark in zip(statements, lines, marks, strict=True)
         ]
 
+    def evaluate(self, line: Evaluated) -> Outcome:
+        """Takes a line that is no call."""
+        self._bind(line.name, line.value)
+        if self._history and (line.name or line.mark):
+            self._history.note(line)
+        return Outcome(line.value, None)
+
+    def mark(self, mark: Mark) -> None:
+        if self._history and not self.replaying:
+            self._history.note(Marked(mark=mark))
+
     def advance(
-        self, stop_before: frozenset[str] = frozenset(), cores: Iterable[int] | None = None
-    ) -> None:
+        self,
+        stop_before: frozenset[str] = NOWHERE,
+        cores: Iterable[int] | None = None,
+        *,
+        until_end_of: Iterable[int] = (),
+    ) -> Progress:
         """Moves the calls of some cores, or all, up to the next of some probes."""
         chosen = None if cores is None else tuple(cores)
         for core in chosen or ():
             self.check_core(core)
         self.ensure_alive()
-        if self.running and (chosen is None or self.running.keys() & chosen):
-            self._send(Advance(stop_before, chosen))
+        if not self.running:
+            return Progress()
+        ends = tuple(until_end_of)
+        return self._send(lambda guest: guest.advance(stop_before, chosen, until_end_of=ends))
+
+    def follow(
+        self, moves: Sequence[Move | Answer], stop_before: frozenset[str] = NOWHERE
+    ) -> Progress:
+        """Moves the calls under way in a given order."""
+        for move in moves:
+            self.check_core(move.core)
+        return self._send(lambda guest: guest.follow(moves, stop_before=stop_before))
+
+    def perform(
+        self, calls: Sequence[Call], moves: Sequence[Move | Answer], *, until: int | None = None
+    ) -> Progress:
+        """Starts calls on idle cores and makes moves, in one round trip, up to a position."""
+        self.wake()
+        for call in calls:
+            if self._history:
+                self._history.note_start(call, self.held)
+            self.running[call.core] = call
+            self.held = self.held | {call.core: JUST_STARTED}
+            self.call_count += 1
+        script = [*(Start(call.core, call.function, call.args) for call in calls), *moves]
+        return self._send(lambda guest: guest.follow(script, step_limit=until))
+
+    def resume_released(self) -> None:
+        """Lets the calls go on that were blocked and no longer are, unless they are stepped."""
+        while cores := [
+            core
+            for core, call in self.running.items()
+            if self.held[core][:2] == ("wait_end", None) and not call.hold
+        ]:
+            self.follow([Move(cores[0])])
 
     def snapshot(self) -> State:
-        with self._live_guest() as guest:
+        with self.keeper.live_guest() as guest:
             return guest.snapshot()
 
     def check(self) -> list[str]:
         """The invariants that do not hold. No call may be under way."""
-        with self._live_guest() as guest:
+        with self.keeper.live_guest() as guest:
             return guest.check()
 
     def save_trace(self, path: Path) -> None:
         write_trace(path, self.recording, self.describe())
+
+    def save_journal(self, path: Path, scenario: ScenarioText | None = None) -> None:
+        write_journal(path, journal_lines(self.history.excerpt(), self.config, scenario))
 
     def check_core(self, core: int) -> None:
         if not 0 <= core < self.config.cores:
@@ -154,69 +243,68 @@ class Machine:
 
     def ensure_alive(self) -> None:
         """Raises the failure of a machine that is lost, without waking one that is stopped."""
-        if self._guest or self.failure:
-            with self._live_guest() as guest:
-                guest.ensure_alive()
+        self.keeper.ensure_alive()
 
     def wake(self) -> None:
         """Brings a stopped machine back now, rather than at its next command."""
-        self._wake()
+        self.keeper.wake()
 
     def stop(self) -> None:
-        """Ends QEMU until the next command, which replays the journal on a new one."""
-        if self._guest and self._journal is not None:
-            self._digest_at_stop = _digest(self.snapshot())
-            self._drop_guest()
+        """Ends QEMU until the next command, if a replay of the journal can bring it back."""
+        if self._history and self._history.replayable_until is None:
+            self.ensure_alive()
+            self.keeper.stop()
 
     def abort(self) -> None:
         """Ends QEMU for good. Safe from any thread: a command under way fails at once."""
-        self._fail(MachineError("This machine was deleted. Start a new one.", kind="closed"))
+        self.keeper.lose(MachineError("This machine was deleted. Start a new one.", kind="closed"))
 
     def close(self) -> None:
         self.abort()
-        for store in (self._recording, self._journal):
-            if store is not None:
-                store.close()
+        if self._history:
+            self._history.close()
 
-    def _submit(self, statement: Statement, text: str, core: int, *, hold: bool) -> Call | Outcome:
-        if statement.function is None:
-            self._bind(statement.name, statement.value)
-            return Outcome(statement.value, None)
+    def _submit(
+        self, statement: Statement, text: str, core: int, hold: bool, mark: Mark | None
+    ) -> Call | Outcome:
+        function, name, text = statement.function, statement.name, text.strip()
+        if function is None:
+            return self.evaluate(Evaluated(text=text, name=name, value=statement.value, mark=mark))
         self.ensure_alive()
         if core in self.running:
             return BUSY
         call = Call(
-            self.call_count, core, statement.function, statement.args, text.strip(), statement.name
+            self.call_count, core, function, statement.args, text, name, hold=hold, mark=mark
         )
-        self._launch(call, hold=hold)
+        self.perform([call], [] if hold else [Move(core)])
         return call
 
-    def _launch(self, call: Call, *, hold: bool) -> None:
-        self._wake()
-        self.running[call.core] = call
-        if self._recording:
-            self._recording.calls.append(call)
-        self.call_count += 1
-        if hold:
-            self._send(Start(call.core, call.function, call.args))
-            self.held = self.held | {call.core: JUST_STARTED}
-        else:
-            self._send(Run(call.core, call.function, call.args))
-
-    def _send(self, command: Command) -> None:
-        with self._live_guest() as guest:
-            progress = command.send(guest)
-            if progress and sorted([*progress.finished, *progress.held]) != sorted(self.running):
+    def _send(self, command: Callable[[Guest], Progress]) -> Progress:
+        with self.keeper.live_guest() as guest:
+            try:
+                progress = command(guest)
+            except (MachineError, OSError):
+                self._take_note(guest)  # the journal of a failure leads to it again
+                raise
+            if sorted([*progress.finished, *progress.held]) != sorted(self.running):
                 raise garbled("news of other calls than it was given")
-            if self._journal is not None:
-                self._journal.append(command, progress)
-                self.recording.checkpoint(guest.state)
-        if progress is not None:
             self.held = progress.held
-            for core, outcome in progress.finished.items():
-                call = self.running.pop(core)
-                call.outcome = outcome
-                self._bind(call.name, outcome.value)
+            self._take_note(guest)
+            if self._history:
+                if guest.first_damage is not None or self.deadlock or self.is_stranded:
+                    self._history.go_wrong(self._history.calm)
+                self._history.checkpoint(guest.state)
+        return progress
+
+    def _take_note(self, guest: Guest) -> None:
+        if self._history:
+            self._history.note_progress(guest.progress, self.running)
+        self.hazards = guest.hazards
+        for ending in guest.progress.endings:
+            if call := self.running.pop(ending.core, None):
+                call.finish(ending)
+                self.tally = self.tally.plus(ending.tally)
+                self._bind(call.name, ending.outcome.value)
 
     def _sink(self, steps: list[Step]) -> None:
         self.recording.add_steps(steps, self.running)
@@ -239,55 +327,10 @@ class Machine:
             )
         return result.outcome
 
-    @contextmanager
-    def _live_guest(self) -> Iterator[Guest]:
-        """The guest, brought back if it was stopped. Any failure while it is used is final."""
-        guest = self._wake()
-        with self._failing_for_good():
-            yield guest
-
-    @contextmanager
-    def _failing_for_good(self) -> Iterator[None]:
-        try:
-            yield
-        except MachineError as error:
-            raise self._fail(error) from None
-        except OSError as error:
-            message = (
-                f"The machine's steps could not be stored: {error.strerror}. "
-                "Make room in the temporary folder, or set TMPDIR to another."
-            )
-            raise self._fail(MachineError(message, kind="storage")) from error
-
-    def _wake(self) -> Guest:
-        if self.failure:
-            raise self.failure.with_traceback(None)
-        if guest := self._guest:
-            return guest
-        assert self._journal is not None
-        # A boot that fails loses nothing, so the next command may try again.
-        guest = self._guest = Guest(self.config, accel=self.accel)
-        with self._failing_for_good():
-            self.ensure_alive()
-            self._journal.replay(guest)
-            if _digest(guest.snapshot()) != self._digest_at_stop:
-                raise divergence("in the state that it reached")
-            guest.state = self.recording.trace.state_at(self.recording.trace.end)
+    def _restore(self, guest: Guest) -> None:
+        self.history.replay_on(guest)
         guest.sink = self._sink
-        return guest
 
-    def _fail(self, error: MachineError) -> MachineError:
-        self.failure = self.failure or error
-        self._drop_guest()
-        return self.failure
-
-    def _drop_guest(self) -> None:
-        guest, self._guest = self._guest, None
-        if guest:
-            guest.close()
-
-
-def _digest(snapshot: State) -> int:
-    """A hash of all that the kernel itself has set."""
-    columns = zip(FIELD_BY_ID, snapshot.columns, strict=True)
-    return hash(tuple(frozenset(column.items()) for field, column in columns if not field.observed))
+    def _on_loss(self, error: MachineError) -> None:
+        if self._history and error.kind != "closed":
+            self._history.note_failure(error, is_idle=not self.running)

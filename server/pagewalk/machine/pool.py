@@ -4,9 +4,11 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.machine.machine import Machine
+from pagewalk.machine.origins import Origin, program_of
 from pagewalk.machine.programs import Program
 from pagewalk.machine.refusals import NotFoundError, TooManyError
 from pagewalk.machine.session import Session
@@ -17,7 +19,7 @@ KEPT_PER_RUNNING = 16
 ABANDONED_SECONDS = 24 * 3600
 PATROL_SECONDS = 0.5
 # Waiting for a longer journal to replay would cost its user more than an idle QEMU costs the host.
-LONGEST_JOURNAL_TO_STOP = 50_000
+LONGEST_JOURNAL_TO_STOP = 150_000
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,16 @@ class Pool:
         threading.Thread(target=self._patrol, name="patrol", daemon=True).start()
 
     def create(
-        self, config: MachineConfig, program: Callable[[Machine], Program] | None = None
+        self,
+        config: MachineConfig,
+        program: Callable[[Machine], Program] | None = None,
+        origin: Origin | None = None,
     ) -> Session:
+        """`program` saves reading the origin again."""
+        if origin and not program:
+            program = partial(program_of, origin)
         self._make_room_to_keep()
-        slot = Slot(self._slots)
+        slot = self.new_slot()
         session = None
         try:
             with slot.occupied():
@@ -51,6 +59,7 @@ class Pool:
                     config, accel=self.settings.accel, step_limit=self.settings.step_limit
                 )
                 session = Session(machine, slot)
+                session.origin = origin
                 session.program = program(machine) if program else None
         except BaseException:
             slot.release()
@@ -59,6 +68,9 @@ class Pool:
             raise
         self._sessions[session.id] = session
         return session
+
+    def new_slot(self) -> Slot:
+        return Slot(self._slots)
 
     def sessions(self) -> list[Session]:
         return list(self._sessions.values())

@@ -22,6 +22,7 @@ class LineResult:
     """`passed` is None until the line has ended, and `problem` says why it is False."""
 
     line: Line
+    group: int
     call: int | None = None
     passed: bool | None = None
     problem: str | None = None
@@ -33,7 +34,9 @@ class ScenarioProgram:
     def __init__(self, scenario: Scenario, machine: Machine) -> None:
         self.scenario = scenario
         self.label = f"Running {scenario.title}"
-        self.results = [LineResult(line) for group in scenario.groups for line in group]
+        self.results = [
+            LineResult(line, index) for index, group in enumerate(scenario.groups) for line in group
+        ]
         self.total = len(self.results)
         self.done = 0
         self.failed = 0
@@ -59,8 +62,19 @@ class ScenarioProgram:
                 self._conclude(result, failure.message)
         self._under_way = [pair for pair in self._under_way if pair[0].passed is None]
 
+    def advance(self, stop_before: frozenset[str], core: int | None) -> None:
+        self.start_next()
+        try:
+            self._machine.advance(stop_before, None if core is None else [core])
+        finally:
+            self.judge_ended()
+
+    def restore(self, mark: object, result: Call | Outcome | None) -> None:
+        raise InputError("This scenario cannot find its place in the journal.")
+
     def run_next(self) -> None:
-        self._start_group(hold=False)
+        if not self._machine.running:
+            self._start_group(hold=False)
         try:
             self._machine.advance()
         finally:
@@ -133,6 +147,9 @@ class LogProgram:
 
     def judge_ended(self) -> None:
         """Nothing to do: the replay counts its own mismatches."""
+
+    def advance(self, stop_before: frozenset[str], core: int | None) -> None:
+        """Nothing to do: a log only moves as a job."""
 
     def run_next(self) -> None:
         try:

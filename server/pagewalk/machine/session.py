@@ -3,35 +3,41 @@
 import logging
 import secrets
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import Any, NamedTuple, Protocol
 
 from pagewalk.errors import MachineError, PagewalkError
 from pagewalk.guest.results import Outcome, Wait
+from pagewalk.machine.free_run import SUMMARY_SECONDS, FreeRun
+from pagewalk.machine.jobs import Finishing, Job
 from pagewalk.machine.machine import Machine
+from pagewalk.machine.origins import Origin
 from pagewalk.machine.programs import Program
 from pagewalk.machine.refusals import BusyError
 from pagewalk.machine.slots import Slot
+from pagewalk.machine.soundness import verify_last_good
 from pagewalk.machine.turns import TurnLock
 from pagewalk.trace.calls import Call
 from pagewalk.wire.state import State
 
+SHORT_JOB_SECONDS = 30
+
 logger = logging.getLogger(__name__)
 
 
-@dataclass
-class Job:
-    """Running to the end: of one core's call, or of every call and then the program."""
+class Parent(NamedTuple):
+    """The machine that a branch was made from, and at which position."""
 
-    core: int | None
-    program: Program | None
-    cancelled: bool = False
-    ended: threading.Event = field(default_factory=threading.Event)
+    id: str
+    step: int
 
-    @property
-    def label(self) -> str:
-        return self.program.label if self.program else "Finishing the calls"
+
+class Exploration(Protocol):
+    def status(self) -> dict[str, Any]: ...
+
+    def stop(self) -> None: ...
 
 
 class Session:
@@ -41,18 +47,29 @@ class Session:
         self.id = secrets.token_hex(8)
         self.machine = machine
         self.slot = slot
+        self.origin: Origin | None = None
         self.program: Program | None = None
+        self.parent: Parent | None = None
+        self.twin: str | None = None
         self.job: Job | None = None
+        self.free_run: FreeRun | None = None
+        self.exploration: Exploration | None = None
         self.notice: str | None = None
         self.closed = False
         self.revision = 0
         self.listeners: set[Callable[[], None]] = set()
-        self._turn = TurnLock()
+        self.turn = TurnLock()
         slot.vacate = self.stop
 
     def call(self, text: str, core: int, *, hold: bool) -> tuple[Call | Outcome, Wait | None]:
         with self._command():
-            result = self.machine.submit(text, core=core, hold=hold)
+            try:
+                result = self.machine.submit(text, core=core, hold=hold)
+                if not hold:
+                    self.machine.resume_released()
+            finally:
+                if self.program:
+                    self.program.judge_ended()
             held = self.machine.held.get(core)
             return result, held.waits_for if held else None
 
@@ -61,17 +78,23 @@ class Session:
             if core is not None:
                 self.machine.check_core(core)
             if self.program:
-                self.program.start_next()
-            self._advance(stop_before, core)
+                self.program.advance(stop_before, core)
+            else:
+                self.machine.advance(stop_before, None if core is None else [core])
 
-    def run_to_end(self, core: int | None = None) -> None:
+    def run_to_end(self, core: int | None = None, *, wait: bool = False) -> None:
+        if core is not None:
+            self.machine.check_core(core)
+        self.start_job(Finishing(self.machine, self.program, core, is_short=wait))
+
+    def start_job(self, job: Job) -> None:
         with self._command(), ExitStack() as stack:
             self.machine.ensure_alive()
-            if core is not None:
-                self.machine.check_core(core)
             stack.enter_context(self.slot.occupied())
-            self.job = job = Job(core, self.program if core is None else None)
+            self.job = job
             threading.Thread(target=self._work, args=(job, stack.pop_all()), daemon=True).start()
+        if job.is_short:
+            job.ended.wait(SHORT_JOB_SECONDS)
 
     def cancel(self) -> None:
         """Returns once the job, if there is one, has ended."""
@@ -79,74 +102,102 @@ class Session:
             job.cancelled = True
             job.ended.wait()
 
+    def start_workload(self, name: str, count: int) -> None:
+        with self._command():
+            self.free_run = FreeRun(self.machine, name, count)
+            self.slot.pinned = True
+            threading.Thread(target=self._watch, args=(self.free_run,), daemon=True).start()
+
+    def pause(self) -> None:
+        with self._using():
+            if self.free_run:
+                self.free_run.pause()
+                self.free_run = None
+                self.announce()
+
     def snapshot(self) -> tuple[int, State]:
-        with self._reading():
+        with self._using():
+            self._refuse_if_free()
             return self.machine.recording.trace.end, self.machine.snapshot()
 
     def check(self) -> list[str]:
-        with self._reading():
+        with self._using():
+            self._refuse_if_free()
             self.machine.ensure_alive()
             if self.machine.running:
                 raise BusyError(
                     f"Core {min(self.machine.running)} is in a call, and invariants hold only "
                     "between calls. Run to the end first."
                 )
-            return self.machine.check()
+            violations = self.machine.check()
+            if violations:
+                self.machine.history.go_wrong(self.machine.history.now)
+            return violations
 
     def notice_loss(self) -> None:
         """Finds out whether QEMU has gone. A command under way would find out by itself."""
         if not self.slot.users and not self.machine.failure:
-            with suppress(MachineError), self._watching_for_failure():
+            with suppress(MachineError), self._watching_for_trouble():
                 self.machine.ensure_alive()
 
     def stop(self) -> None:
-        with suppress(MachineError), self._watching_for_failure():
+        with suppress(MachineError), self._watching_for_trouble():
             self.machine.stop()
 
     def close(self) -> None:
         self.closed = True
+        if self.exploration:
+            self.exploration.stop()
         self.machine.abort()
         self.cancel()
-        with self._turn:
+        with self.turn:
             self.machine.close()
             if self.program:
                 self.program.close()
+            self.origin = None
         self.slot.release()
-        self._announce()
+        self.announce()
+
+    def announce(self) -> None:
+        """Tells the listeners that the status has changed."""
+        self.revision += 1
+        for listener in self.listeners.copy():
+            listener()
 
     @contextmanager
-    def _watching_for_failure(self) -> Iterator[None]:
-        with self._turn:
+    def _watching_for_trouble(self) -> Iterator[None]:
+        with self.turn:
+            before = self.machine.failure, self.machine.history.last_good
             try:
                 yield
-            except MachineError:
-                self._announce()
-                raise
+            finally:
+                if (self.machine.failure, self.machine.history.last_good) != before:
+                    if not self.closed:
+                        verify_last_good(self.machine)
+                    self.announce()
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def _using(self) -> Iterator[None]:
         if self.machine.failure:  # before it takes a slot from a machine that works
             raise self.machine.failure.with_traceback(None)
-        with self.slot.occupied(), self._watching_for_failure():
+        with self.slot.occupied(), self._watching_for_trouble():
             yield
 
     @contextmanager
     def _command(self) -> Iterator[None]:
-        with self._reading():
+        with self._using():
             if self.job:
                 raise BusyError(f"The machine is busy: {self.job.label}. Wait, or cancel that.")
+            self._refuse_if_free()
             self.notice = None
             try:
                 yield
             finally:
-                self._announce()
+                self.announce()
 
-    def _advance(self, stop_before: frozenset[str], core: int | None) -> None:
-        try:
-            self.machine.advance(stop_before, None if core is None else [core])
-        finally:
-            if self.program:
-                self.program.judge_ended()
+    def _refuse_if_free(self) -> None:
+        if self.free_run:
+            raise BusyError("The cores are running a workload freely. Pause it first.")
 
     def _work(self, job: Job, occupancy: ExitStack) -> None:
         try:
@@ -160,29 +211,27 @@ class Session:
             )
         finally:
             occupancy.close()
-            with self._turn:
+            with self.turn:
                 self.job = None
-                self._announce()
+                self.announce()
             job.ended.set()
 
     def _run_job(self, job: Job) -> str | None:
-        """Gives the reason why it stopped early, if it did."""
-        machine, program = self.machine, job.program
-        with self._turn:
-            self._advance(frozenset(), job.core)
-        while program and not (program.finished or machine.running or job.cancelled):
-            with self._turn:
-                program.run_next()
-                self._announce()
-        if program:
-            with self._turn:
-                program.pause()
-        for core, held in sorted(machine.held.items()):
-            if held.waits_for and job.core in (None, core):
-                return f"Core {core} cannot go on: it waits for {held.waits_for.text}."
-        return "Cancelled. Run to the end to go on." if program and not program.finished else None
+        with closing(job.pieces()) as pieces:
+            while True:
+                with self._watching_for_trouble():
+                    if job.cancelled or next(pieces, job) is job:
+                        return job.conclude()
+                    self.announce()
 
-    def _announce(self) -> None:
-        self.revision += 1
-        for listener in self.listeners.copy():
-            listener()
+    def _watch(self, free_run: FreeRun) -> None:
+        due = time.monotonic()
+        with suppress(MachineError):
+            while free_run.summary["running"]:
+                due = max(due + SUMMARY_SECONDS, time.monotonic())
+                time.sleep(max(0, due - time.monotonic()))
+                with self._watching_for_trouble():
+                    if self.free_run is not free_run:
+                        return
+                    free_run.refresh()
+                    self.announce()

@@ -18,7 +18,7 @@ class Slots:
         self.changed = threading.Condition()
 
     def has_room(self) -> bool:
-        return len(self.taken) < self.limit or any(not slot.users for slot in self.taken)
+        return len(self.taken) < self.limit or any(slot.is_idle for slot in self.taken)
 
 
 class Slot:
@@ -26,9 +26,23 @@ class Slot:
 
     def __init__(self, slots: Slots) -> None:
         self.users = 0
+        self.pinned = False  # its machine could not be brought back
         self.last_used = time.monotonic()
         self.vacate: Callable[[], None] = lambda: None
         self._slots = slots
+
+    @property
+    def is_idle(self) -> bool:
+        return not self.users and not self.pinned
+
+    @contextmanager
+    def borrowed(self) -> Iterator[None]:
+        """For a guest that ends with the block."""
+        try:
+            with self.occupied():
+                yield
+        finally:
+            self.release()
 
     @contextmanager
     def occupied(self) -> Iterator[None]:
@@ -45,7 +59,7 @@ class Slot:
 
     def vacate_if_idle(self, seconds: float) -> None:
         with self._slots.changed:
-            idle = not self.users and time.monotonic() - self.last_used >= seconds
+            idle = self.is_idle and time.monotonic() - self.last_used >= seconds
             if not (idle and self in self._slots.taken):
                 return
             self.release()
@@ -64,12 +78,13 @@ class Slot:
                 lambda: self in slots.taken or slots.has_room(), WAIT_SECONDS
             ):
                 raise TooManyError(
-                    f"The limit on running machines is {slots.limit}, and none of them is idle. "
+                    f"The limit on running machines is {slots.limit}, and each is in a job or has "
+                    "run a workload. "
                     "Cancel or delete one, or start the server with a higher --max-machines."
                 )
             evicted = None
             if self not in slots.taken and len(slots.taken) >= slots.limit:
-                idle = (slot for slot in slots.taken if not slot.users)
+                idle = (slot for slot in slots.taken if slot.is_idle)
                 evicted = min(idle, key=lambda slot: slot.last_used)
                 slots.taken.remove(evicted)
             slots.taken.add(self)

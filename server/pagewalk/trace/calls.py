@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from pagewalk.guest.results import Outcome
+from pagewalk.guest.results import Ending, Outcome, Tally
 from pagewalk.wire.schema import PROBES
 from pagewalk.wire.state import Step
 
@@ -16,7 +16,7 @@ TLB_ANSWER = PROBES["tlb_answer"].id
 
 @dataclass(slots=True)
 class Call:
-    """`begin` and `end` are positions, known once the call's first and last steps are recorded."""
+    """`started`, `begin` and `end` are positions: when its core got it, and around its steps."""
 
     id: int
     core: int
@@ -25,11 +25,21 @@ class Call:
     text: str | None = None
     name: str | None = None
     note: str | None = None
+    started: int = 0
     begin: int | None = None
     end: int | None = None
+    hold: bool = False  # whether it was only started, to be stepped
+    mark: dict[str, int | str | None] | None = None  # its program's note in the journal
     outcome: Outcome | None = None
+    reason: str | None = None  # why it was refused
+    stale: bool = False  # whether an access succeeded against the page table
+    tally: Tally | None = None
     # Core and position in turn. On 64 cores most steps are these, too many to keep as objects.
     _answers: "array[int]" = field(default_factory=lambda: array("Q"))
+
+    def finish(self, ending: Ending) -> None:
+        self.reason, self.stale, self.tally = ending.reason, ending.stale, ending.tally
+        self.outcome = ending.outcome
 
     def add_interrupt(self, core: int, position: int) -> None:
         self._answers.fromlist([core, position])

@@ -2,7 +2,8 @@
 
 import zlib
 from array import array
-from collections.abc import Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from pagewalk.wire.state import State, Step
@@ -15,7 +16,7 @@ PlainChange = tuple[int, int, int, int, int]
 
 
 class RecordedStep(NamedTuple):
-    """A step, with the call that it belongs to."""
+    """A step, with the call that it belongs to. `changes` is None if they were left out."""
 
     probe: int
     core: int
@@ -23,7 +24,7 @@ class RecordedStep(NamedTuple):
     args: tuple[int, int, int]
     file: str
     line: int
-    changes: list[PlainChange]
+    changes: list[PlainChange] | None
 
 
 class FileNames(dict[str, int]):
@@ -71,6 +72,22 @@ class Chunk:
         """The changes of the steps from `start` up to `stop`."""
         words = iter(self._changes[self._changes_before(start) : self._changes_before(stop)])
         return zip(words, words, words, words, words, strict=True)
+
+    def fields(self) -> frozenset[int]:
+        """The fields that its steps change."""
+        return frozenset(self._changes[::CHANGE_WORDS])
+
+    def last_change(self, fields: Collection[int], key: int, stop: int) -> int | None:
+        """The index of the last step before `stop` that changes one of these fields of a key."""
+        end = self._changes_before(stop)
+        changed, keys, runs = (self._changes[word:end:CHANGE_WORDS] for word in (0, 1, 4))
+        if key not in keys and max(runs, default=1) == 1:
+            return None
+        for index in reversed(range(len(keys))):
+            if 0 <= key - keys[index] < runs[index] and changed[index] in fields:
+                ends = self._steps[STEP_WORDS - 1 :: STEP_WORDS]
+                return bisect_right(ends, index * CHANGE_WORDS)
+        return None
 
     def steps(self, start: int, stop: int, files: FileNames) -> Iterator[RecordedStep]:
         for index in range(start, stop):

@@ -24,6 +24,9 @@ HEADER_LIMIT = 1 << 20
 
 Json = dict[str, Any]
 
+# What the calls in the earliest files lack.
+LATER_CALL_KEYS: Json = {"started": None, "reason": None, "stale": False, "tally": None}
+
 
 def write_trace(path: Path, recording: Recording, machine: Mapping[str, Any]) -> None:
     """Writes JSON Lines, compressed if the name ends in .gz."""
@@ -71,7 +74,7 @@ class TraceFile:
         self.last_step: int = self.header["steps"]
 
     def calls(self) -> Iterator[Json]:
-        return self._records(2, self.header["calls"])
+        return (LATER_CALL_KEYS | call for call in self._records(2, self.header["calls"]))
 
     def steps(self) -> Iterator[Json]:
         return self._records(2 + self.header["calls"], self.last_step - self.first_step)

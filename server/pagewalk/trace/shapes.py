@@ -10,7 +10,7 @@ from functools import cache
 from typing import Any
 
 from pagewalk.trace.calls import Call
-from pagewalk.trace.chunk import RecordedStep
+from pagewalk.trace.chunk import PlainChange, RecordedStep
 from pagewalk.wire.schema import FIELD_BY_ID, FUNCTIONS, PROBE_BY_ID
 from pagewalk.wire.state import State
 
@@ -34,6 +34,12 @@ def state_json(state: State, position: int) -> str:
     return f'{{"step":{position},"entities":{{{tables}}}}}'
 
 
+def entities_of(state: State) -> dict[str, dict[str, dict[str, str]]]:
+    """A small state's `entities`, for a reply that holds more."""
+    entities: dict[str, dict[str, dict[str, str]]] = json.loads(state_json(state, 0))["entities"]
+    return entities
+
+
 def _rows_json(rows: dict[int, str]) -> str:
     return ",".join([f'"{hex(key)}":{{{fields[1:]}}}' for key, fields in rows.items()])
 
@@ -41,17 +47,20 @@ def _rows_json(rows: dict[int, str]) -> str:
 def step_json(step: RecordedStep) -> str:
     probe = PROBE_BY_ID[step.probe]
     args = ",".join([f'"{hex(arg)}"' for arg in step.args[: len(probe.args)]])
-    changes = ",".join(
-        [
-            f'["{_FIELD_NAMES[field]}","{hex(key)}","{hex(old)}","{hex(new)}",{run}]'
-            for field, key, old, new, run in step.changes
-        ]
-    )
+    changes = "null" if step.changes is None else _changes_json(step.changes)
     call = "null" if step.call is None else step.call
     return (
         f'{{"probe":"{probe.name}","core":{step.core},"call":{call},"args":[{args}],'
-        f'"file":{_quoted(step.file)},"line":{step.line},"changes":[{changes}]}}'
+        f'"file":{_quoted(step.file)},"line":{step.line},"changes":{changes}}}'
     )
+
+
+def _changes_json(changes: list[PlainChange]) -> str:
+    each = [
+        f'["{_FIELD_NAMES[field]}","{hex(key)}","{hex(old)}","{hex(new)}",{run}]'
+        for field, key, old, new, run in changes
+    ]
+    return f"[{','.join(each)}]"
 
 
 def call_shape(call: Call) -> dict[str, Any]:
@@ -60,21 +69,27 @@ def call_shape(call: Call) -> dict[str, Any]:
     return {
         "id": call.id,
         "core": call.core,
-        "text": call.text or _call_text(call),
+        "text": call_text(call),
         "name": call.name,
         "function": call.function,
         "args": [hex(arg) for arg in call.args],
+        "started": call.started,
         "begin": call.begin,
         "end": end,
         "value": hex_or_none(value),
         "error": error,
+        "reason": call.reason,
+        "stale": call.stale,
+        "tally": call.tally._asdict() if call.tally else None,
         "note": call.note,
         "interrupts": call.interrupts(),
     }
 
 
-def _call_text(call: Call) -> str:
-    """A call that nobody typed, without the trailing arguments that have their defaults."""
+def call_text(call: Call) -> str:
+    """A call that nobody typed is spelled without the last arguments, if they are the defaults."""
+    if call.text:
+        return call.text
     args = list(call.args)
     parameters = FUNCTIONS[call.function].parameters
     while args and args[-1] == parameters[len(args) - 1].default:

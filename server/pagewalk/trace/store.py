@@ -2,7 +2,7 @@
 
 import threading
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from pagewalk.errors import InputError
@@ -14,6 +14,8 @@ STEP_LIMIT = 5_000_000
 SEGMENTS_PER_LIMIT = 32
 CHUNK_STEPS = 512
 CHUNK_CHANGES = 8192
+# A step with more changes has a chunk to itself, so that its neighbours are read without them.
+MOST_LISTED_CHANGES = 10_000
 LEAST_KEYFRAME_DISTANCE = 4096
 
 
@@ -22,6 +24,8 @@ class Piece(NamedTuple):
 
     position: int
     extent: Extent
+    fields: frozenset[int] = frozenset()  # those that a chunk changes
+    outline: RecordedStep | None = None  # the one step of a chunk, if it has very many changes
 
 
 class Segment:
@@ -49,6 +53,7 @@ class Trace:
         self._files = FileNames()
         self._segments = [Segment(0, pack_state(initial))]
         self._tail = Chunk()
+        self._field_sets: dict[frozenset[int], frozenset[int]] = {}  # few differ, so pieces share
         self._has_gap = False  # A write failed, so later steps would not follow on from `end`.
         self._cost_since_keyframe = 0
 
@@ -58,13 +63,12 @@ class Trace:
             if self._has_gap:
                 return
             start, self._has_gap = 0, True
-            while start < len(steps):
-                stop = min(len(steps), start + CHUNK_STEPS - len(self._tail))
-                self._tail.extend(steps[start:stop], calls[start:stop], self._files)
-                self.end += stop - start
-                start = stop
-                if len(self._tail) >= CHUNK_STEPS or self._tail.change_count() >= CHUNK_CHANGES:
-                    self._flush_tail()
+            for index, step in enumerate(steps):
+                if len(step.changes) > MOST_LISTED_CHANGES:
+                    self._extend(steps[start:index], calls[start:index])
+                    self._add_large_step(step, calls[index])
+                    start = index + 1
+            self._extend(steps[start:], calls[start:])
             self._has_gap = False
 
     def checkpoint(self, state: State) -> None:
@@ -89,6 +93,31 @@ class Trace:
         """The steps that lead from position `start` to `stop`."""
         for chunk, low, high in self._chunks(start, stop):
             yield from chunk.steps(low, high, self._files)
+
+    def outlines(self, start: int, stop: int) -> Iterator[RecordedStep]:
+        """As `steps`, but a step with very many changes comes without them."""
+        while start < stop:
+            piece = self._piece_at(start)
+            if piece and piece.outline:
+                yield piece.outline
+                start += 1
+            else:
+                chunk, low, high = next(self._chunks(start, stop))
+                yield from chunk.steps(low, high, self._files)
+                start += high - low
+
+    def last_change(self, fields: Collection[int], key: int, before: int) -> int | None:
+        """The position, `before` at most, after the latest change to one of a key's fields."""
+        while before > self.first:
+            piece = self._piece_at(before - 1)
+            if piece and piece.fields.isdisjoint(fields):
+                before = piece.position
+                continue
+            position, chunk = self._chunk_at(before - 1)
+            if (index := chunk.last_change(fields, key, before - position)) is not None:
+                return position + index + 1
+            before = position
+        return None
 
     def state_at(self, position: int) -> State:
         with self._lock:
@@ -116,11 +145,30 @@ class Trace:
                 segment.keyframes.append(Piece(self.end, segment.spool.append(data)))
             self._cost_since_keyframe = 0
 
-    def _flush_tail(self) -> None:
+    def _extend(self, steps: Sequence[Step], calls: Sequence[int | None]) -> None:
+        start = 0
+        while start < len(steps):
+            stop = min(len(steps), start + CHUNK_STEPS - len(self._tail))
+            self._tail.extend(steps[start:stop], calls[start:stop], self._files)
+            self.end += stop - start
+            start = stop
+            if len(self._tail) >= CHUNK_STEPS or self._tail.change_count() >= CHUNK_CHANGES:
+                self._flush_tail()
+
+    def _add_large_step(self, step: Step, call: int | None) -> None:
+        self._flush_tail()
+        self._tail.extend([step], [call], self._files)
+        self.end += 1
+        probe, core, args, file, line, _ = step
+        self._flush_tail(RecordedStep(probe, core, call, args, file, line, None))
+
+    def _flush_tail(self, outline: RecordedStep | None = None) -> None:
         if len(self._tail):
             segment = self._segment_at(self.end)
             extent = segment.spool.append(self._tail.pack())
-            segment.chunks.append(Piece(self.end - len(self._tail), extent))
+            fields = self._tail.fields()
+            fields = self._field_sets.setdefault(fields, fields)
+            segment.chunks.append(Piece(self.end - len(self._tail), extent, fields, outline))
             self._cost_since_keyframe += self._tail.replay_cost()
             self._tail = Chunk()
 
@@ -131,6 +179,14 @@ class Trace:
             high = min(len(chunk), stop - position)
             yield chunk, start - position, high
             start = position + high
+
+    def _piece_at(self, position: int) -> Piece | None:
+        """The stored chunk with the step that follows a position, or None for the tail."""
+        with self._lock:
+            self._segment_at(position + 1)
+            if position >= self.end - len(self._tail):
+                return None
+            return _latest(self._segment_at(position).chunks, position)
 
     def _chunk_at(self, position: int) -> tuple[int, Chunk]:
         with self._lock:

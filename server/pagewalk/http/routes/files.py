@@ -1,26 +1,38 @@
-"""Opening scenarios and logs, the user's own or the examples, and reading the kernel's source."""
+"""Opening the user's files or the examples, and reading the kernel's source."""
 
-import tempfile
-from contextlib import ExitStack
-from typing import Annotated, BinaryIO
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query, Request
+from fastapi import APIRouter, Depends, Query, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 
 from pagewalk.errors import InputError
-from pagewalk.guest.config import MachineConfig
 from pagewalk.guest.qemu import ASSETS
 from pagewalk.http import models
 from pagewalk.http.envelope import UPLOAD_PATH
-from pagewalk.http.routes.shared import ThePool, start_machine
+from pagewalk.http.routes.shared import ThePool, booting, start_machine
 from pagewalk.http.status import status_of
+from pagewalk.language.files import encoding_of
 from pagewalk.language.spelling import quote
-from pagewalk.machine.machine import Machine
+from pagewalk.machine.family import reopen
+from pagewalk.machine.journal.entries import ScenarioText
+from pagewalk.machine.journal.file import JournalFile, looks_like_journal
+from pagewalk.machine.origins import LogFile
 from pagewalk.machine.pool import Pool
-from pagewalk.machine.programs import LogProgram, ScenarioProgram
+from pagewalk.machine.programs import ScenarioProgram
 from pagewalk.machine.refusals import NotFoundError, TooLargeError
-from pagewalk.scenario import list_examples, load_scenario, looks_like_scenario
+from pagewalk.machine.session import Session
+from pagewalk.scenario import (
+    is_scenario_or_log,
+    list_examples,
+    load_scenario,
+    looks_like_scenario,
+    machine_config,
+)
+from pagewalk.trace.spool import Spool
 
 SCENARIO_LIMIT = 16 * 2**20
 LOG_LIMIT = 2**30
@@ -33,30 +45,49 @@ RAW_BODY = {
     }
 }
 
-Cores = Annotated[int | None, Query(ge=1, le=64, description="For a log: the machine's cores")]
-Touch = Annotated[bool, Query(description="For a log: store to each writable mapping's pages")]
+Kind = Literal["scenario", "log", "journal"]
 
 router = APIRouter(tags=["files"])
+
+
+@dataclass
+class Options:
+    """How to open a file."""
+
+    cores: Annotated[int | None, Query(ge=1, le=64, description="For a log")] = None
+    touch: Annotated[bool, Query(description="For a log: store to the writable pages")] = False
+    design: Annotated[str | None, Query(description="In place of the file's own")] = None
+    bugs: Annotated[str | None, Query(description="Names with commas, or empty for none")] = None
+
+    @property
+    def overrides(self) -> dict[str, object]:
+        keys: dict[str, object] = {"design": self.design} if self.design else {}
+        if self.bugs is not None:
+            keys["bugs"] = self.bugs.replace(",", " ").split()
+        machine_config(keys)  # so that a mistake here is not blamed on the file
+        return keys
+
+
+TheOptions = Annotated[Options, Depends()]
 
 
 @router.post(UPLOAD_PATH, openapi_extra=RAW_BODY)
 async def open_file(
     request: Request,
     pool: ThePool,
+    options: TheOptions,
     name: Annotated[str, Query(max_length=255)] = "upload",
-    cores: Cores = None,
-    touch: Touch = False,
 ) -> models.Status:
-    """Starts a machine with a scenario ready to step, or with an strace log replaying."""
+    """Starts a machine with a scenario ready to step, or with a log or a journal replaying."""
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise InputError("The body is a form. Send the file itself, as `curl --data-binary` does.")
-    with ExitStack() as stack:
-        file = stack.enter_context(tempfile.TemporaryFile(prefix="pagewalk-"))
-        is_scenario = await _receive(request, name, file)
-        stack.pop_all()
-    if is_scenario:
-        return await run_in_threadpool(_open_scenario, pool, file, name)
-    return await run_in_threadpool(_open_log, pool, file, name, cores, touch)
+    contents = Spool()
+    try:
+        kind = await _receive(request, name, contents)
+        return status_of(await run_in_threadpool(_OPENERS[kind], pool, contents, name, options))
+    except BaseException:
+        contents.close()
+        raise
 
 
 @router.get("/api/examples")
@@ -65,16 +96,15 @@ def get_examples() -> list[models.Example]:
 
 
 @router.post("/api/examples/{name}")
-def open_example(
-    pool: ThePool, name: str, cores: Cores = None, touch: Touch = False
-) -> models.Status:
+def open_example(pool: ThePool, name: str, options: TheOptions) -> models.Status:
     example = next((each for each in list_examples() if each.name == name), None)
     if example is None:
         raise NotFoundError(f"There is no example {quote(name)}. See /api/examples.")
-    file = example.path.open("rb")
+    contents = Spool()
+    contents.append(example.path.read_bytes())
     if example.kind == "scenario":
-        return _open_scenario(pool, file, example.path.name)
-    return _open_log(pool, file, example.path.name, cores, touch, example.description)
+        return status_of(_open_scenario(pool, contents, example.path.name, options))
+    return status_of(_open_log(pool, contents, example.path.name, options, example.description))
 
 
 @router.get("/api/source/{path:path}", response_class=PlainTextResponse)
@@ -87,52 +117,70 @@ def get_source(path: str) -> str:
     raise NotFoundError(f"The kernel has no source file {quote(path)}. Use the `file` of a step.")
 
 
-async def _receive(request: Request, name: str, file: BinaryIO) -> bool:
-    """Writes the body to `file`, refusing it as soon as it is known to be too large."""
+async def _receive(request: Request, name: str, contents: Spool) -> Kind:
+    """Stores the body, refusing it as soon as it is known to be too large."""
     announced = int(request.headers.get("content-length", 0))
-    _check_size(name, announced, is_scenario=False)
-    head, size, is_scenario = b"", 0, False
+    head = b""
+    kind: Kind = "log"
+    _check_size(name, announced, kind)
     async for piece in request.stream():
-        size += len(piece)
         if len(head) < HEAD_BYTES:
             head += piece[: HEAD_BYTES - len(head)]
             if len(head) == HEAD_BYTES or not piece:
-                is_scenario = looks_like_scenario(name, head)
-        _check_size(name, max(size, announced), is_scenario=is_scenario)
-        file.write(piece)
-    if not size:
-        raise InputError(f"{name} is empty. Open a scenario or an strace log.")
-    file.seek(0)
-    return is_scenario
+                kind = _kind_of(name, head)
+        _check_size(name, max(contents.size + len(piece), announced), kind)
+        contents.append(piece)
+    if not contents.size:
+        raise InputError(f"{name} is empty. Open a scenario, an strace log or a journal.")
+    return kind
 
 
-def _check_size(name: str, size: int, *, is_scenario: bool) -> None:
-    if is_scenario and size > SCENARIO_LIMIT:
+def _kind_of(name: str, head: bytes) -> Kind:
+    if looks_like_journal(head) or (name.endswith(".journal") and not is_scenario_or_log(head)):
+        return "journal"
+    return "scenario" if looks_like_scenario(name, head) else "log"
+
+
+def _check_size(name: str, size: int, kind: Kind) -> None:
+    if kind == "scenario" and size > SCENARIO_LIMIT:
         raise TooLargeError(f"{name} is past the limit of 16 MiB for a scenario. Split it up.")
     if size > LOG_LIMIT:
         raise TooLargeError(
-            f"{name} is past the limit of 1 GiB for a log. Cut it, or trace fewer calls."
+            f"{name} is past the limit of 1 GiB for a log or a journal. "
+            "Cut it, or trace fewer calls."
         )
 
 
-def _open_scenario(pool: Pool, file: BinaryIO, name: str) -> models.Status:
-    with file:
-        scenario = load_scenario(file.read(), name)
-    return status_of(
-        start_machine(pool, scenario.machine, lambda machine: ScenarioProgram(scenario, machine))
-    )
+def _open_scenario(pool: Pool, contents: Spool, name: str, options: Options) -> Session:
+    with contents.open() as stream:
+        data = stream.read()
+    scenario = load_scenario(data, name, options.overrides)
+    origin = ScenarioText(name, data.decode(encoding_of(data), errors="replace"))
+    return start_machine(pool, scenario.machine, origin, partial(ScenarioProgram, scenario))
 
 
 def _open_log(
-    pool: Pool, file: BinaryIO, name: str, cores: int | None, touch: bool, description: str = ""
-) -> models.Status:
-    def replay_on(machine: Machine) -> LogProgram:
-        return LogProgram(file, name, machine, touch=touch, description=description)
-
-    try:
-        session = start_machine(pool, MachineConfig(cores=cores) if cores else None, replay_on)
-    except BaseException:
-        file.close()
-        raise
+    pool: Pool, contents: Spool, name: str, options: Options, description: str = ""
+) -> Session:
+    wishes = machine_config(options.overrides | ({"cores": options.cores} if options.cores else {}))
+    session = start_machine(pool, wishes, LogFile(name, contents, options.touch, description))
     session.run_to_end()
-    return status_of(session)
+    return session
+
+
+def _open_journal(pool: Pool, contents: Spool, name: str, options: Options) -> Session:
+    file = JournalFile(contents.open(), name)
+    if machine_config(file.config.model_dump(mode="json") | options.overrides) != file.config:
+        raise InputError(
+            f"{name} is a journal, which replays only with its own design and bugs. "
+            "Open it as it is, and make a twin of it."
+        )
+    with booting():
+        return reopen(pool, file)
+
+
+_OPENERS: dict[Kind, Callable[[Pool, Spool, str, Options], Session]] = {
+    "scenario": _open_scenario,
+    "log": _open_log,
+    "journal": _open_journal,
+}

@@ -15,7 +15,7 @@ from pagewalk.http.status import status_of, waits_for
 from pagewalk.language.spelling import quote
 from pagewalk.scenario import machine_config
 from pagewalk.trace.shapes import hex_or_none
-from pagewalk.wire.schema import PROBES, STOPS
+from pagewalk.wire.schema import PROBES, STOPS, WORKLOADS
 
 router = APIRouter(tags=["machines"])
 
@@ -62,7 +62,7 @@ def delete_machine(pool: ThePool, session: TheSession) -> models.Deleted:
 def make_call(
     session: TheSession, request: models.CallRequest, response: Response
 ) -> models.CallResult | models.CallPending:
-    """Runs one line of the call language, moving no other core's call."""
+    """Runs one line of the call language, and then the blocked calls that it has released."""
     result, wait = session.call(request.do, request.core, hold=request.hold)
     if isinstance(result, Outcome):
         return models.CallResult(value=hex_or_none(result.value), error=result.error, call=None)
@@ -70,7 +70,9 @@ def make_call(
         response.status_code = 202
         return models.CallPending(pending=result.id, waits_for=waits_for(wait))
     value, error = result.outcome
-    return models.CallResult(value=hex_or_none(value), error=error, call=result.id)
+    return models.CallResult(
+        value=hex_or_none(value), error=error, reason=result.reason, call=result.id
+    )
 
 
 @router.post(f"{MACHINE}/advance")
@@ -93,6 +95,23 @@ def advance(session: TheSession, request: models.AdvanceRequest) -> models.Statu
 def cancel_job(session: TheSession) -> models.Status:
     """Ends the job, if there is one, after its current call."""
     session.cancel()
+    return status_of(session)
+
+
+@router.post(f"{MACHINE}/workload")
+def start_workload(session: TheSession, request: models.WorkloadRequest) -> models.Status:
+    """Lets all cores run freely. What follows cannot be branched from."""
+    if request.name not in WORKLOADS:
+        advice = did_you_mean(request.name, WORKLOADS, f"Choose one of {', '.join(WORKLOADS)}.")
+        raise InputError(f"There is no workload {quote(request.name)}. {advice}")
+    session.start_workload(request.name, request.count)
+    return status_of(session)
+
+
+@router.post(f"{MACHINE}/pause")
+def pause_workload(session: TheSession) -> models.Status:
+    """Parks the cores of the workload, if there is one, and records their state as one step."""
+    session.pause()
     return status_of(session)
 
 

@@ -5,10 +5,14 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
+from pagewalk.errors import InputError
 from pagewalk.http import models
+from pagewalk.http.refusals import did_you_mean
 from pagewalk.http.routes.shared import MACHINE, TheSession
+from pagewalk.language.spelling import quote
 from pagewalk.machine.programs import ScenarioProgram
 from pagewalk.trace.shapes import call_shape, state_json, step_json
+from pagewalk.wire.schema import FIELDS
 
 WINDOW_LIMIT = 4096
 
@@ -36,8 +40,27 @@ def get_steps(session: TheSession, start: Start = 0, count: Count = WINDOW_LIMIT
     """The steps from position `start` on. The reply starts later if those were dropped."""
     trace = session.machine.recording.trace
     start = max(start, trace.first)
-    steps = trace.steps(start, min(start + min(count, WINDOW_LIMIT), trace.end))
+    steps = trace.outlines(start, min(start + min(count, WINDOW_LIMIT), trace.end))
     return _json(f'{{"start":{start},"steps":[{",".join(map(step_json, steps))}]}}')
+
+
+@router.get(f"{MACHINE}/last_change")
+def get_last_change(
+    session: TheSession,
+    field_prefix: Annotated[str, Query(description="An entity, or one field such as node.size")],
+    key: Annotated[str, Query(pattern="^0[xX][0-9a-fA-F]{1,16}$")],
+    before: Annotated[int | None, Query(ge=0, description="The latest if left out")] = None,
+) -> models.LastChange:
+    """The position after the latest step that changed an entity, up to the position `before`."""
+    prefix = f"{field_prefix.removesuffix('.')}."
+    fields = {field.id for name, field in FIELDS.items() if f"{name}.".startswith(prefix)}
+    if not fields:
+        known = {*FIELDS, *(name.partition(".")[0] for name in FIELDS)}
+        advice = did_you_mean(field_prefix, known, "Use one of a state, such as `node`.")
+        raise InputError(f"There is no entity or field {quote(field_prefix)}. {advice}")
+    trace = session.machine.recording.trace
+    before = trace.end if before is None else min(before, trace.end)
+    return models.LastChange(step=trace.last_change(fields, int(key, 16), before))
 
 
 @router.get(f"{MACHINE}/calls", response_model=models.CallWindow)
@@ -61,6 +84,7 @@ def get_program(
             expect=result.line.expect,
             say=result.line.say,
             line=result.line.line,
+            group=result.group,
             call=result.call,
             passed=result.passed,
             problem=result.problem,

@@ -1,0 +1,72 @@
+"""New machines that are made from another, or from its journal."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from pagewalk.errors import MachineError
+from pagewalk.guest.config import MachineConfig
+from pagewalk.machine.jobs import Reopening, Repeating, Rewinding
+from pagewalk.machine.journal.entries import ScenarioText
+from pagewalk.machine.journal.file import JournalFile, journal_lines
+from pagewalk.machine.journal.store import Excerpt
+from pagewalk.machine.machine import Machine
+from pagewalk.machine.pool import Pool
+from pagewalk.machine.programs import ScenarioProgram
+from pagewalk.machine.replay import replay
+from pagewalk.machine.session import Parent, Session
+
+
+def branch(pool: Pool, parent: Session, step: int) -> Session:
+    """A machine that is live at a position of its parent. A log does not go on in a branch."""
+    entries = _excerpt(parent, step)
+    session = pool.create(parent.machine.config, origin=_scenario_text(parent))
+    session.origin, session.parent = parent.origin, Parent(parent.id, step)
+    session.start_job(Rewinding(session.machine, _scenario(session), entries, step))
+    return session
+
+
+def twin(pool: Pool, original: Session, config: MachineConfig) -> Session:
+    """A machine of another design, or with other bugs, that is given the same work."""
+    with original.turn:
+        entries, calls = original.machine.history.excerpt(), original.machine.call_count
+    session = pool.create(config, origin=original.origin)
+    session.twin = original.id
+    if session.program:
+        session.run_to_end()
+    else:
+        in_step = config.design == original.machine.config.design
+        session.start_job(Repeating(session.machine, entries, calls, in_step=in_step))
+    return session
+
+
+def reopen(pool: Pool, file: JournalFile) -> Session:
+    session = pool.create(file.config, origin=file.scenario)
+    session.start_job(Reopening(session.machine, _scenario(session), file))
+    return session
+
+
+def journal_of(pool: Pool, session: Session, step: int | None) -> Iterator[bytes]:
+    """The lines of the whole journal, or of one that leads to a position."""
+    entries, config = _excerpt(session, step), session.machine.config
+    if step is not None:
+        # Only a replay can tell which occurrence of which probe lies at a position.
+        with pool.new_slot().borrowed(), Machine(config, accel=pool.settings.accel) as machine:
+            with suppress(MachineError):  # its journal then leads to the failure
+                for _ in replay(machine, entries, until=step):
+                    pass
+            entries = machine.history.excerpt()
+    return journal_lines(entries, config, _scenario_text(session))
+
+
+def _excerpt(session: Session, step: int | None) -> Excerpt:
+    history = session.machine.history
+    with session.turn:
+        return history.excerpt() if step is None else history.excerpt_for(step)
+
+
+def _scenario_text(session: Session) -> ScenarioText | None:
+    return session.origin if isinstance(session.origin, ScenarioText) else None
+
+
+def _scenario(session: Session) -> ScenarioProgram | None:
+    return session.program if isinstance(session.program, ScenarioProgram) else None

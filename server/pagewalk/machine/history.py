@@ -1,0 +1,114 @@
+"""What a recording machine keeps: steps to look at, a journal to replay, and a safe way back."""
+
+from collections.abc import Mapping
+
+from pagewalk.errors import InputError, MachineError
+from pagewalk.guest.guest import Guest
+from pagewalk.guest.results import Held, Progress
+from pagewalk.machine.journal.entries import Entry, Point, Started
+from pagewalk.machine.journal.rounds import DivergenceError, play
+from pagewalk.machine.journal.store import Excerpt, Journal
+from pagewalk.trace.calls import Call
+from pagewalk.trace.recording import Recording
+from pagewalk.wire.state import State
+
+
+class History:
+    """`calm` is the latest point at which no call that could move was under way.
+
+    Whatever goes wrong is the work of calls that started or went on after it, so it becomes
+    `last_good`. Nothing later makes a machine good again.
+    """
+
+    def __init__(self, initial: State, *, step_limit: int) -> None:
+        self.recording = Recording(initial, step_limit=step_limit)
+        self.calm = Point(0, 0)
+        self.last_good: Point | None = None
+        self.replayable_until: int | None = None
+        self._journal: Journal | None = Journal()
+
+    @property
+    def now(self) -> Point:
+        """The latest point that can be replayed."""
+        step = self.recording.trace.end if self.replayable_until is None else self.replayable_until
+        return Point(step, len(self._journal or ()))
+
+    def note(self, entry: Entry) -> None:
+        if self._journal is not None and self.replayable_until is None:
+            self._journal.append(entry)
+
+    def note_start(self, call: Call, others: Mapping[int, Held]) -> None:
+        # A user can release a blocked call, but a scenario goes on with the group that blocked it.
+        if not others or (call.mark is None and all(held.waits_for for held in others.values())):
+            self.calm = self.now
+        call.started = self.recording.trace.end
+        self.recording.calls.append(call)
+        self.note(_started(call))
+
+    def note_progress(self, progress: Progress, running: Mapping[int, Call]) -> None:
+        if self._journal is not None and self.replayable_until is None:
+            self._journal.append_progress(progress, running)
+
+    def checkpoint(self, state: State) -> None:
+        self.recording.checkpoint(state)
+        if self._journal is not None:
+            self._journal.spill()
+
+    def go_wrong(self, good: Point) -> None:
+        self.last_good = min(good, self.last_good or good)
+
+    def note_failure(self, error: MachineError, *, is_idle: bool) -> None:
+        if isinstance(error, DivergenceError):
+            self.go_wrong(error.agreed)
+        else:
+            self.go_wrong(self.now if is_idle else self.calm)
+
+    def replay_on(self, guest: Guest) -> None:
+        """Brings a new guest to the end of the trace."""
+        guest.sink = lambda _: None  # it must still follow the changes, and what the TLBs hold
+        play(self.excerpt(), guest)
+        recorded = self.recording.trace.state_at(self.recording.trace.end)
+        if any(recorded.changes_to(guest.state)):
+            raise DivergenceError("in the state that it reaches", self.calm)
+
+    def end_replayable_part(self) -> None:
+        self.calm = self.now
+        self.replayable_until = self.calm.step
+
+    def excerpt(self, length: int | None = None) -> Excerpt:
+        if self._journal is None:
+            raise InputError("This machine was deleted, and its journal with it. Start a new one.")
+        return self._journal.excerpt(length)
+
+    def excerpt_for(self, step: int) -> Excerpt:
+        """The entries to replay up to a position. At the last good one, the culprit is left out."""
+        if step > self.recording.trace.end:
+            raise InputError(
+                f"Step {step} has not happened yet. The latest is {self.recording.trace.end}."
+            )
+        if step > self.now.step:
+            raise InputError(
+                f"Step {step} cannot be replayed, since the cores ran freely after step "
+                f"{self.now.step}. Choose that one or an earlier one."
+            )
+        good = self.last_good
+        return self.excerpt(good.entries if good and good.step == step else None)
+
+    def close(self) -> None:
+        self.recording.close()
+        self._journal = None  # its file goes with the last excerpt
+
+
+def _started(call: Call) -> Started:
+    return Started(
+        call=call.id,
+        core=call.core,
+        text=call.text,
+        name=call.name,
+        function=call.function,
+        args=list(call.args),
+        hold=call.hold,
+        step=call.started,
+        note=call.note,
+        mark=call.mark,
+    )

@@ -1,0 +1,29 @@
+"""The file that a machine was opened with. Its branches and twins start from the same one."""
+
+from dataclasses import dataclass
+
+from pagewalk.machine.journal.entries import ScenarioText
+from pagewalk.machine.machine import Machine
+from pagewalk.machine.programs import LogProgram, Program, ScenarioProgram
+from pagewalk.scenario import load_scenario
+from pagewalk.trace.spool import Spool
+
+
+@dataclass(frozen=True)
+class LogFile:
+    name: str
+    contents: Spool
+    touch: bool
+    description: str = ""
+
+
+Origin = ScenarioText | LogFile
+
+
+def program_of(origin: Origin, machine: Machine) -> Program:
+    """The machine's own shape replaces the one that a scenario asks for."""
+    if isinstance(origin, LogFile):
+        stream, touch = origin.contents.open(), origin.touch
+        return LogProgram(stream, origin.name, machine, touch=touch, description=origin.description)
+    settings = machine.config.model_dump(mode="json")
+    return ScenarioProgram(load_scenario(origin.text.encode(), origin.name, settings), machine)
