@@ -145,7 +145,11 @@ def test_progress_shows_on_a_terminal_and_leaves_json_alone():
     ("args", "part"),
     [
         (["rnu"], "Did you mean `run`?"),
-        (["explore", FIRST], "not in this version"),
+        (["grade", FIRST], "not in this version"),
+        (["explore", FIRST, "--preemptions", "-1"], "--preemptions"),
+        (["explore", FIRST, "--journal", FIRST], "--journal"),
+        (["explore", LOG], "pagewalk replay"),
+        (["explore", FIRST, "--set", "bugs=[no-rolback]"], "Did you mean `no-rollback`?"),
         (["run"], "Missing argument"),
         (["run", FIRST, "--jsno"], "--json"),
         (["run", FIRST.parent], "is a folder"),

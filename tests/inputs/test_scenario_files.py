@@ -7,14 +7,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from ruamel.yaml import YAML
 
+from pagewalk.cli.options import machine_settings
 from pagewalk.errors import InputError
 from pagewalk.guest.config import MachineConfig
 from pagewalk.guest.results import Outcome
+from pagewalk.guest.script import Move
 from pagewalk.scenario import Line, judge, list_examples, load_scenario, looks_like_scenario
 from pagewalk.scenario.schema import MACHINE_KEYS, json_schema
+from pagewalk.scenario.writer import write_scenario
 
 ROOT = Path(__file__).parents[2]
-SCENARIOS = sorted([*ROOT.glob("scenarios/*.yaml"), *ROOT.glob("tests/cases/*/*.yaml")])
+SCENARIOS = sorted([*ROOT.glob("scenarios/**/*.yaml"), *ROOT.glob("tests/cases/*/*.yaml")])
 SAMPLE = """\
 title: Café
 machine: {cores: 2, memory: 64M}
@@ -26,6 +29,9 @@ steps:
   - together:
       - {core: 0, do: "b = load(a)", expect: 0x10}
       - {core: 1, do: "c = load(a)", expect: -1}
+    schedule:
+      - {core: 1, until: lock_read, occurrence: 2}
+      - {core: 0}
 """
 
 
@@ -42,6 +48,7 @@ def test_everything_is_read_as_source_text():
     assert scenario.title == "Café"
     assert scenario.machine == MachineConfig(cores=2, memory=64 << 20)
     assert scenario.view == ("kernel", "step", ("bucket", "walk"))
+    assert scenario.schedules == {2: (Move(1, "lock_read", 2), Move(0))}
     assert [[(x.line, x.core, x.expect, x.say) for x in group] for group in scenario.groups] == [
         [(5, 0, None, "Map it.")],
         [(7, 1, "NULL", None)],
@@ -86,6 +93,31 @@ def test_defaults_and_settings():
         load(SAMPLE, cores="1")
 
 
+@pytest.mark.parametrize(
+    ("text", "bugs"),
+    [
+        *((text, ()) for text in ["", "[]", "[ ]", "none", "null", "'[]'"]),
+        *((text, ("no-rollback",)) for text in ["no-rollback", "[no-rollback]", '["no-rollback"]']),
+        ("[no-rollback, no-shootdown]", ("no-rollback", "no-shootdown")),
+    ],
+)
+def test_spellings_of_a_list_of_bugs(text, bugs):
+    planted = "machine: {bugs: [early-frame-free]}\nsteps: []"
+    assert load(planted, **machine_settings([f"bugs={text}"])).machine.bugs == bugs
+    assert load(f"machine:\n  bugs: {text}\nsteps: []").machine.bugs == bugs
+
+
+@settings(derandomize=True, deadline=None, database=None, max_examples=100)
+@given(st.text(st.sampled_from("{}[]:,-?&*!|>'\"%@`#\\ \n\ta1$\u00e9~"), min_size=1, max_size=12))
+def test_a_scenario_that_is_written_out_reads_the_same(prose):
+    def essence(scenario):
+        groups = [[line._replace(line=0) for line in group] for group in scenario.groups]
+        return scenario._replace(groups=groups)
+
+    scenario = load(SAMPLE)._replace(description=prose.strip() or None)
+    assert essence(load(write_scenario(scenario))) == essence(scenario)
+
+
 def test_yaml_1_2_prose_in_braces():
     assert load("steps: [{do: load(0), say: Why? See 10:30}]").groups[0][0].say == "Why? See 10:30"
 
@@ -121,6 +153,7 @@ def test_a_long_file_keeps_its_line_numbers():
 LAUGHS = "steps:\n- &a0 [load(0), load(0)]\n" + "".join(
     f"- &a{n + 1} [*a{n}, *a{n}, *a{n}, *a{n}]\n" for n in range(30)
 )
+SCHEDULED = "steps:\n- together: [load(0)]\n  schedule:\n  - "
 ALIAS_CHAIN = "steps:\n- &a0 [load(0)]\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for n in range(99))
 
 
@@ -144,7 +177,21 @@ ALIAS_CHAIN = "steps:\n- &a0 [load(0)]\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for
         ("steps:\n- {repeat: 2, do: load(i)}", 2, "write `$i`"),
         ("steps:\n- do:load(0)", 2, "space after the colon"),
         ("steps:\n- together: [a = load(0), {core: 1, do: load(a)}]", 2, "same `together`"),
-        ("steps:\n- together:\n  - load(0)\n  - load(8)", 4, "two calls"),
+        (
+            "steps:\n- together:\n  - a = load(0)\n  - load(a)\n  - {core: 1, do: load(a)}",
+            5,
+            "core 0 binds it in the same `together`, on line 3",
+        ),
+        ("steps:\n- {do: load(0), schedule: []}", 2, "belongs beside `together`"),
+        ("steps:\n- together: [load(0)]\n- schedule: []", 3, "Remove its `- `"),
+        (f"{SCHEDULED}{{core: 1}}", 4, "Core 1 has no call"),
+        (f"{SCHEDULED}{{until: vma_insert}}", 4, "no `core`"),
+        (f"{SCHEDULED}{{core: 0, until: vma_isnert}}", 4, "Did you mean `vma_insert`?"),
+        (f"{SCHEDULED}{{core: 0, occurrence: 2}}", 4, "beside `until`"),
+        (f"{SCHEDULED}{{core: 0, until: lock_write, occurrence: 0}}", 4, "counts from 1"),
+        (f"{SCHEDULED}{{core: 0, until: lock_write, occurence: 2}}", 4, "`occurrence`?"),
+        (f"{SCHEDULED}0", 4, "`key: value` pairs"),
+        ("steps:\n- together:\n  - {together: [load(0)], schedule: []}", 3, "part of another"),
         ("steps:\n- do: load(0)\n  expect: EINVLA", 3, "Did you mean `EINVAL`?"),
         ("steps:\n- do: load(0)\n  expect:", 3, "no value"),
         ("steps:\n- {core: 4, do: load(0)}", 2, "no core 4"),
@@ -167,8 +214,9 @@ ALIAS_CHAIN = "steps:\n- &a0 [load(0)]\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for
         ("later: 1\nversion: 2\nsteps: []", 2, "version 1"),
         ("steps: []\nmachine: {cores: 65}", 2, "1 to 64"),
         ("steps: []\nmachine: {memory: 16M}", 2, "32M to 64G"),
-        ("steps: []\nmachine: {design: global}", 2, "only `superblocks`"),
-        ("steps: []\nmachine: {bugs: [no-rollback]}", 2, "no planted bugs"),
+        ("steps: []\nmachine: {design: globl}", 2, "Did you mean `global`?"),
+        ("steps: []\nmachine: {app: x}", 2, "none, guard-pages"),
+        ("steps: []\nmachine: {bugs: [no-rollback, zzz]}", 2, "cannot be `zzz`. Choose from"),
         ("steps: []\nview: {layers: [frame]}", 2, "frames"),
         ("# nothing\n", None, "empty"),
         ("\x7fELF\2\1\1\0", None, "not a scenario"),
@@ -220,6 +268,10 @@ def test_any_damage_gives_a_scenario_or_one_printable_line(start, length, text):
         ("load", "-1", (None, "SIGSEGV"), "expected -1 (0xffffffffffffffff), got SIGSEGV"),
         ("mmap", "a + 4K", (0x2000, None), "expected a + 4K = 0x3000, got 0x2000"),
         ("mmap", "MAP_FAILED", (None, "ENOMEM"), None),
+        ("malloc", "NULL", (None, "ENOMEM"), None),
+        ("malloc", "NULL", (0x2000, None), "expected NULL = 0, got 0x2000"),
+        ("mmap", "NULL", (None, "ENOMEM"), "expected NULL = 0, got ENOMEM"),
+        ("mincore", "-1", (None, "ENOMEM"), None),
         ("mmap", "-ENOMEM", (None, "ENOMEM"), None),
         ("mmap", "-EEXIST", (None, "ENOMEM"), "expected EEXIST, got ENOMEM"),
         ("mmap", "EEXIST", (None, "ENOMEM"), "expected EEXIST, got ENOMEM"),
@@ -247,7 +299,7 @@ def test_the_schema_takes_every_scenario_and_no_unknown_key():
 
 def test_every_example_is_listed():
     examples = list_examples()
-    files = {*ROOT.glob("scenarios/*.yaml"), *ROOT.glob("scenarios/programs/*")}
+    files = {*ROOT.glob("scenarios/**/*.yaml"), *ROOT.glob("scenarios/programs/*")}
     assert {example.path for example in examples} == {path.resolve() for path in files}
     assert len({example.name for example in examples}) == len(files)
     assert load_scenario(examples[0].path.read_bytes(), "first").view.name == "basics"

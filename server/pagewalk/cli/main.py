@@ -12,9 +12,9 @@ from pagewalk.cli.output import complain
 from pagewalk.errors import InputError, PagewalkError
 
 # Each is the function of that name in the module of that name. The first is the default.
-COMMANDS = ("serve", "run", "replay", "doctor")
+COMMANDS = ("serve", "run", "replay", "explore", "doctor")
 
-_NOT_IN_THIS_VERSION = ("explore", "gdb", "exec", "bench", "export", "grade")
+_NOT_IN_THIS_VERSION = ("gdb", "exec", "bench", "export", "grade")
 _HELP_OPTIONS = ("-h", "--help")
 _OWN_OPTIONS = (*_HELP_OPTIONS, "--version")
 _INTERRUPTED = 130

@@ -11,7 +11,7 @@ from pagewalk.errors import InputError
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.language.files import STANDARD_INPUT
 from pagewalk.language.spelling import quote
-from pagewalk.scenario import is_scenario_or_log, machine_config
+from pagewalk.scenario import bug_names, is_scenario_or_log, machine_config
 
 
 def _refuse_osv(kernel: Path | None) -> None:
@@ -26,7 +26,7 @@ SetOption = Annotated[
     typer.Option(
         "--set",
         metavar="KEY=VALUE",
-        help="Set a key of the machine: cores, memory, seed, design or bugs. May be repeated.",
+        help="Set a key of the machine: cores, memory, seed, design, bugs or app. May be repeated.",
     ),
 ]
 AccelOption = Annotated[
@@ -58,8 +58,7 @@ def machine_settings(set_values: Iterable[str] | None) -> dict[str, object]:
         try:
             if not equals:
                 raise InputError("Write KEY=VALUE, such as cores=2.")
-            names = value.strip("[]").replace(",", " ").split()
-            settings[key] = names if key == "bugs" else value
+            settings[key] = bug_names(value) if key == "bugs" else value
             machine_config({key: settings[key]})
         except InputError as error:
             raise InputError(f"--set {quote(pair)}: {error.message}") from None
@@ -70,28 +69,28 @@ def configure(set_values: Iterable[str] | None) -> MachineConfig:
     return machine_config(machine_settings(set_values))
 
 
-def check_trace_path(trace: Path | None, source: str) -> None:
+def check_output_path(option: str, path: Path | None, source: str) -> None:
     """Refuses before a long run what would fail after it, or would overwrite a user's work."""
-    if trace is None:
+    if path is None:
         return
     try:
-        if str(trace) == STANDARD_INPUT:
+        if str(path) == STANDARD_INPUT:
             problem = "cannot be standard output, which has the results"
-        elif trace.is_dir():
+        elif path.is_dir():
             problem = "is a folder"
-        elif not trace.parent.is_dir():
+        elif not path.parent.is_dir():
             problem = "is in a folder that does not exist"
-        elif trace.exists() and Path(source).exists() and trace.samefile(source):
+        elif path.exists() and Path(source).exists() and path.samefile(source):
             problem = "would overwrite the input"
-        elif trace.is_file() and is_scenario_or_log(_head(trace)):
+        elif path.is_file() and is_scenario_or_log(_head(path)):
             problem = "would overwrite a scenario or a log"  # as `run --trace *.yaml` would
-        elif not os.access(trace if trace.exists() else trace.parent, os.W_OK):
+        elif not os.access(path if path.exists() else path.parent, os.W_OK):
             problem = "may not be written"
         else:
             return
     except OSError as error:
         problem = f"cannot be used ({error.strerror})"
-    raise InputError(f"--trace {trace} {problem}. Give another file.")
+    raise InputError(f"{option} {path} {problem}. Give another file.")
 
 
 def _head(path: Path) -> bytes:

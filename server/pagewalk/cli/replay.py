@@ -42,7 +42,7 @@ def replay(
     """Replay the memory calls of an strace log, such as one from: strace -f -o LOG PROGRAM."""
     settings = options.machine_settings(set_values)
     config = machine_config(settings if cores is None else settings | {"cores": cores})
-    options.check_trace_path(trace, log)
+    options.check_output_path("--trace", trace, log)
     with ExitStack() as stack:
         stream = stack.enter_context(open_input(log))
         checked = Log(stream, log)

@@ -1,51 +1,32 @@
-"""`pagewalk run`: scenarios, each on a fresh machine."""
+"""`pagewalk run`: scenarios and journals, each on a fresh machine."""
 
+import io
 import json
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from pagewalk.cli import options
 from pagewalk.cli.files import open_input
-from pagewalk.cli.output import complain, count, progress, say
-from pagewalk.errors import InputError, MachineError, PagewalkError
-from pagewalk.guest.config import Accel
+from pagewalk.cli.journals import run_journal
+from pagewalk.cli.output import complain, progress, say
+from pagewalk.cli.report import Report
+from pagewalk.errors import InputError, MachineError
+from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.language.files import place
+from pagewalk.machine.journal.file import SIZE_LIMIT, JournalFile, looks_like_journal
 from pagewalk.machine.machine import Machine
 from pagewalk.scenario import Scenario, load_scenario
 from pagewalk.scenario.document import MAX_BYTES
-from pagewalk.scenario.runner import Verdict, run_scenario
-
-_FAILURES_SHOWN = 10
-
-
-@dataclass
-class _Report:
-    file: str
-    scenario: Scenario | None = None
-    verdicts: list[Verdict] = field(default_factory=list)
-    error: PagewalkError | None = None
-    trace_error: InputError | None = None
-
-    @property
-    def failures(self) -> list[Verdict]:
-        return [verdict for verdict in self.verdicts if verdict.problem]
-
-    @property
-    def violations(self) -> tuple[str, ...]:
-        return self.verdicts[-1].violations if self.verdicts else ()
-
-    @property
-    def status(self) -> int:
-        return self.error.exit_status if self.error else int(bool(self.failures or self.violations))
+from pagewalk.scenario.runner import run_scenario
 
 
 def run(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE", help="Scenarios; - is standard input.")
+        list[str], typer.Argument(metavar="FILE", help="Scenarios or journals; - is standard input.")
     ],
     as_json: options.JsonOption = False,
     trace: options.TraceOption = None,
@@ -57,7 +38,7 @@ def run(
     settings = options.machine_settings(set_values)
     if trace and len(files) > 1:
         raise InputError("--trace holds one machine's steps. Give one scenario with it.")
-    options.check_trace_path(trace, files[0])
+    options.check_output_path("--trace", trace, files[0])
 
     statuses, objects = [], []
     trace_error = None
@@ -65,9 +46,9 @@ def run(
         report = _run_file(file, settings, accel, trace)
         statuses.append(report.status)
         if as_json:
-            objects.append(_as_json(report))
+            objects.append(report.as_json())
         else:
-            _print(report)
+            report.print()
         if report.error:
             complain(str(report.error))
         trace_error = report.trace_error
@@ -81,75 +62,51 @@ def run(
     raise typer.Exit(max(statuses))
 
 
-def _run_file(
-    file: str, settings: Mapping[str, object], accel: Accel, trace: Path | None
-) -> _Report:
-    report = _Report(file)
+def _run_file(file: str, settings: Mapping[str, object], accel: Accel, trace: Path | None) -> Report:
+    report = Report(file)
     try:
         with open_input(file) as stream:
-            scenario = report.scenario = load_scenario(stream.read(MAX_BYTES + 1), file, settings)
+            data = stream.read(MAX_BYTES + 1)
+            if not looks_like_journal(data):
+                scenario = load_scenario(data, file, settings)
+                with _machine(scenario.machine, accel, trace, report) as machine:
+                    _run_scenario(scenario, machine, report)
+                return report
+            if settings:
+                raise InputError(f"{place(file)} is a journal, whose machine is fixed. Leave out --set.")
+            whole = stream if stream.seekable() else io.BytesIO(data + stream.read(SIZE_LIMIT))
+            journal, report.is_journal = JournalFile(whole, file), True
+            with _machine(journal.config, accel, trace, report) as machine:
+                run_journal(journal, machine, report)
     except InputError as error:
         report.error = error
-        return report
+    return report
 
+
+@contextmanager
+def _machine(
+    config: MachineConfig, accel: Accel, trace: Path | None, report: Report
+) -> Iterator[Machine]:
     # A machine that cannot boot would fail for every file, so that error ends the command.
-    with Machine(scenario.machine, accel=accel, record=trace is not None) as machine:
-        lines = [line for group in scenario.groups for line in group]
-        try:
-            with progress(file, len(lines)) as show:
-                for verdict in run_scenario(scenario, machine):
-                    report.verdicts.append(verdict)
-                    show(len(report.verdicts))
-        except MachineError as error:
-            where = place(file, lines[len(report.verdicts)].line)
-            report.error = MachineError(f"{where}: {error.message}", kind=error.kind)
+    with Machine(config, accel=accel, record=report.is_journal or trace is not None) as machine:
+        yield machine
+        report.tally = machine.tally
+        report.notes += [hazard.text for hazard in machine.hazards if hazard.by_application]
         if trace:
             try:
                 machine.save_trace(trace)
             except InputError as error:
                 report.trace_error = error
-    return report
 
 
-def _print(report: _Report) -> None:
-    if report.scenario is None:
-        return
-    steps = count(len(report.verdicts), "step")
-    heading = f"{place(report.file)}: {report.scenario.title} ({steps})"
-    if report.status == 0:
-        say(heading, label="ok", colour="green")
-        return
-    say(heading, label="FAIL", colour="red")
-    failures = report.failures
-    for line, _, problem, _ in failures[:_FAILURES_SHOWN]:
-        say(f"  {place(report.file, line.line)}: {line.do} on core {line.core}: {problem}")
-    if len(failures) > _FAILURES_SHOWN:
-        say(f"  and {len(failures) - _FAILURES_SHOWN:,} more, which --json lists")
-    for violation in report.violations:
-        where = place(report.file, report.verdicts[-1].line.line)
-        say(f"  {where}: by the end of this step an invariant was broken: {violation}")
-
-
-def _as_json(report: _Report) -> dict[str, Any]:
-    return {
-        "file": report.file,
-        "title": report.scenario and report.scenario.title,
-        "passed": report.status == 0,
-        "error": report.error and str(report.error),
-        "failures": [_step_as_json(verdict) for verdict in report.failures],
-        "violations": report.violations,
-        "steps": [_step_as_json(verdict) for verdict in report.verdicts],
-    }
-
-
-def _step_as_json(verdict: Verdict) -> dict[str, Any]:
-    line, outcome = verdict.line, verdict.outcome
-    return {
-        "line": line.line,
-        "core": line.core,
-        "do": line.do,
-        "expect": line.expect,
-        "value": None if outcome is None or outcome.value is None else hex(outcome.value),
-        "error": outcome and outcome.error,
-        "problem": verdict.problem,
-    }
+def _run_scenario(scenario: Scenario, machine: Machine, report: Report) -> None:
+    report.title = scenario.title
+    lines = [line for group in scenario.groups for line in group]
+    try:
+        with progress(report.file, len(lines)) as show:
+            for verdict in run_scenario(scenario, machine):
+                report.add(verdict)
+                show(len(report.verdicts))
+    except MachineError as error:
+        where = place(report.file, lines[len(report.verdicts)].line)
+        report.error = MachineError(f"{where}: {error.message}", kind=error.kind)

@@ -21,6 +21,7 @@ _SIGNATURES = {
     b"BZh91AY": "compressed with bzip2",
     b"PK\3\4": "a zip archive or an office document",
     b'{"format": "pagewalk-trace"': "a trace that pagewalk saved",
+    b'{"format": "pagewalk-journal"': "a journal that pagewalk saved",
     b"%PDF-": "a PDF",
     b"\x89PNG": "a picture",
     b"\xff\xd8\xff": "a picture",

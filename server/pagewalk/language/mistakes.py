@@ -1,33 +1,34 @@
 """Says what is wrong with a line, and what to write instead."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
+from itertools import count
 
 from pagewalk.errors import InputError
-from pagewalk.language.spelling import nearest, quote
+from pagewalk.language.spelling import nearest, printable, quote
 from pagewalk.language.tokens import NAME, NUMBER, SIZEOF, TYPE, Tokens
 from pagewalk.wire.schema import ERROR_BY_CODE, FUNCTIONS, Function
 
-_NOT_IN_THIS_VERSION = {
-    **dict.fromkeys(["malloc", "calloc", "realloc"], "Use mmap."),
-    "free": "Use munmap.",
-    "mincore": "virt_to_phys(addr) gives 0 for a page that has no frame.",
-    **dict.fromkeys(["brk", "sbrk"], "Use mmap, and mremap to grow."),
+_ALL_CALLS = f"The calls are {', '.join(FUNCTIONS)}."
+_INSTEAD_OF_FUNCTION = {
+    "calloc": "Use malloc(count * size). A chunk that was used before keeps its old bytes.",
+    "realloc": "Use malloc and then free, or mremap for a mapping.",
     **dict.fromkeys(
-        [
-            *["frames_alloc", "frames_free", "flush_tlb_all", "pt_high_mutex", "vma_lock"],
-            *["free_ranges_lock", "insert", "erase", "find_intersecting_vma", "validate"],
-            *["find_intersecting_vmas", "allocate_range", "reserve_range", "free_range"],
-            *["read_lock", "write_lock", "unlock", "new_vma", "set_pte", "invlpg"],
-        ],
-        f"The calls are {', '.join(FUNCTIONS)}.",
+        ["aligned_alloc", "memalign", "posix_memalign", "valloc"],
+        "Use malloc: 4 KiB and more begin on a page.",
     ),
+    **dict.fromkeys(["brk", "sbrk"], "Use malloc, or mmap and then mremap to grow."),
+    **dict.fromkeys(["memset", "memcpy"], "Use store and load, or touch for whole pages."),
+    **dict.fromkeys(["lock", "mutex_lock"], "Use read_lock or write_lock."),
+    **dict.fromkeys(["read_unlock", "write_unlock", "mutex_unlock"], "Use unlock."),
+    "phys_to_virt": "Add the linear map's base, 0x400000000000, to the physical address.",
 }
+_NAME_FOR_RESULT = {"lock_handle": "l", "node": "v", "frame": "p", "address": "a", "pte": "e"}
 _CONTROL_WORDS = {"if", "else", "for", "while", "do", "return", "assert"}
 _ADVICE_BY_NAME = {
     "fd": "There are no files: write -1, with MAP_ANONYMOUS.",
     "errno": "A call that fails gives its error at once.",
-    **dict.fromkeys(["help", "exit", "quit"], f"The calls are {', '.join(FUNCTIONS)}."),
+    **dict.fromkeys(["help", "exit", "quit"], _ALL_CALLS),
     **dict.fromkeys(ERROR_BY_CODE.values(), "An error is no value; give it alone as an `expect`."),
 }
 _ADVICE_BY_WORD = {
@@ -72,13 +73,40 @@ def wrong_argument_count(function: Function, given: int) -> str:
 
 
 def unknown_function(word: str) -> str:
-    if word in _NOT_IN_THIS_VERSION:
-        return f"{word} is not in this version of pagewalk. {_NOT_IN_THIS_VERSION[word]}"
+    if word in _INSTEAD_OF_FUNCTION:
+        return f"There is no {word}. {_INSTEAD_OF_FUNCTION[word]}"
     if word in _CONTROL_WORDS:
         return f"There is no `{word}`: a line is one call or one expression. Give the call alone."
     if guess := nearest(word, FUNCTIONS):
         return f"Unknown function {quote(word)}. Did you mean {signature(FUNCTIONS[guess])}?"
-    return f"Unknown function {quote(word)}. The calls are {', '.join(FUNCTIONS)}."
+    return f"Unknown function {quote(word)}. {_ALL_CALLS}"
+
+
+def nested_calls(tokens: Tokens, inner: Sequence[int], names: Container[str]) -> str:
+    """The lines to write instead. `inner` has the first word of each inner call, operands first."""
+    lines: list[str] = []
+    bound: dict[int, str] = {}
+
+    def spell(start: int, stop: int) -> str:
+        """Some words as they were typed, with a name in place of each call that has one."""
+        text, at = "", start
+        for call in sorted(bound):
+            if at <= call < stop:
+                end = _closing(tokens.shape, call + 1) + 1
+                text += tokens.spaced(at, call) + bound[call] + tokens.space_before(end)
+                at = end
+        return " ".join((text + tokens.spaced(at, stop)).split())
+
+    for call in inner:
+        stem = _NAME_FOR_RESULT.get(FUNCTIONS[tokens.words[call]].returns, "x")
+        choices = (f"{stem}{number if number > 1 else ''}" for number in count(1))
+        used = {*tokens.words, *bound.values()}
+        name = next(each for each in choices if each not in names and each not in used)
+        lines.append(f"{name} = {spell(call, _closing(tokens.shape, call + 1) + 1)}")
+        bound[call] = name
+    lines.append(spell(0, len(tokens.words)))
+    advice = ", then ".join(f"`{printable(line)}`" for line in lines)
+    return f"A call cannot be part of an expression. Give each a line: {advice}."
 
 
 def unknown_name(word: str, known: Iterable[str]) -> str:

@@ -5,6 +5,8 @@ Everything is blanked or replaced in place, so columns still point into the user
 
 import re
 
+from pagewalk.wire.schema import FUNCTIONS
+
 PLAIN_CHARACTERS = str.maketrans(
     {
         **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"),
@@ -34,15 +36,17 @@ _NOISE = re.compile(
     | (?P<kept> '(?:\\.|[^'\\])' )
     | /\* .*? \*/ | (?: // | \# ) [^\n]* | \\ \r? \n
     | (?<=\d) < [/\w] .*? > (?: \s? \(deleted\) )? (?= \s* , )   # strace -y: 3</etc/passwd>
+    | , \s* \[ [\d\s,.]* \] (?= \s* \) )   # the bytes that mincore wrote
     | (?P<unfinished> <unfinished \s \.\.\.> )
     | \b (?: static | reinterpret ) _cast \s* < [^<>]* > | \b std::
     """,
     re.VERBOSE | re.DOTALL,
 )
-_MAY_HAVE_NOISE = re.compile(r"[/#<\\:]|\A\s*[\d\[]")
+_MAY_HAVE_NOISE = re.compile(r"[/#<\\:\[]|\A\s*\d")
 # strace never prints these, so `pte(a) = 0` is an attempt to assign, which must not pass silently.
-_OWN_CALLS = "load|store|touch|pte|virt_to_phys|owner"
-_STRACE_RESULT = re.compile(rf"\A\s*(?!(?:{_OWN_CALLS})\()\w+\([^=]*\)\s*(=\s*[-\d?].*)", re.DOTALL)
+_TRACED_CALLS = {"mmap", "munmap", "mprotect", "madvise", "mremap", "mincore", "malloc", "free"}
+_OWN_CALLS = "|".join(name for name in FUNCTIONS if name not in _TRACED_CALLS)
+_STRACE_RESULT = re.compile(rf"\A\s*(?!(?:{_OWN_CALLS})\()\w+\([^=]*\)\s*(=\s*[-\d?<].*)", re.DOTALL)
 
 
 def _blank(match: re.Match[str]) -> str:

@@ -61,6 +61,9 @@ def _interpret(text: str, names: Names, *, only_expression: bool) -> Statement:
     except ShapeError as error:
         raise mistakes.syntax_error(tokens, error.index) from None
 
+    if not only_expression:
+        _refuse_nested_calls(tokens, operations, names)
+
     name = None
     last = operations[-1]
     if last.rule in ("bind", "declare", "update") and not only_expression:
@@ -83,6 +86,16 @@ def _interpret(text: str, names: Names, *, only_expression: bool) -> Statement:
             raise tokens.error(last.at, mistakes.unknown_function(word))
     (value,) = _run(operations, tokens, names)
     return Statement(name, None, (), None if value is None else value & WORD_MASK)
+
+
+def _refuse_nested_calls(tokens: Tokens, operations: Sequence[Operation], names: Names) -> None:
+    """Every call is stepped and journalled on its own, so it must be the whole of its line."""
+    outermost = -2 if operations[-1].rule == "bind" else -1
+    inner = [
+        at for rule, at, _ in operations[:outermost] if rule == "call" and tokens.words[at] in FUNCTIONS
+    ]
+    if inner:
+        raise tokens.error(inner[0], mistakes.nested_calls(tokens, inner, names))
 
 
 def _restated(tokens: Tokens, operations: Sequence[Operation], names: Names) -> Statement:
@@ -147,7 +160,7 @@ def _inner_call(word: str, args: list[int | None]) -> int:
         return PAGE_SIZE
     if word in FUNCTIONS:
         raise ValueError(
-            f"A call cannot be part of an expression. Write `x = {word}(...)` first, then use x."
+            f"A call cannot stand here. Write `x = {word}(...)` on an earlier line, then use x."
         )
     raise ValueError(mistakes.unknown_function(word))
 

@@ -66,7 +66,14 @@ class Tokens:
 
     def source(self, start: int, stop: int) -> str:
         """The text of some words, as it was typed."""
-        return self.text[self._offset(start) : self._offset(stop)].strip()
+        return self.spaced(start, stop).strip()
+
+    def spaced(self, start: int, stop: int) -> str:
+        """The same, with the space that follows the last of them."""
+        return self.text[self._offset(start) : self._offset(stop)]
+
+    def space_before(self, index: int) -> str:
+        return " " if self.text[self._offset(index) - 1].isspace() else ""
 
     def _offset(self, index: int) -> int:
         word = next(islice(_WORD.finditer(self.text), index, None), None)

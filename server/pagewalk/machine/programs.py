@@ -2,83 +2,79 @@
 
 import os
 import time
-from collections import ChainMap
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import Any, BinaryIO
 
-from pagewalk.errors import InputError, MachineError
+from pagewalk.errors import InputError
 from pagewalk.guest.results import Outcome
+from pagewalk.machine.journal.entries import Mark
 from pagewalk.machine.machine import Machine
-from pagewalk.scenario import Line, Scenario, cause_of, judge, shadowed
+from pagewalk.scenario import Scenario
+from pagewalk.scenario.group import GroupRun, LineResult, misplaced_mark, results_for
 from pagewalk.strace import Replay
 from pagewalk.trace.calls import Call
 
 SUMMARY_SECONDS = 0.25
 
 
-@dataclass(slots=True)
-class LineResult:
-    """`passed` is None until the line has ended, and `problem` says why it is False."""
-
-    line: Line
-    group: int
-    call: int | None = None
-    passed: bool | None = None
-    problem: str | None = None
-
-
 class ScenarioProgram:
-    """Starts a scenario's lines in order, and judges each one when it ends."""
+    """Starts a scenario's groups in order, and judges each line when it ends."""
 
     def __init__(self, scenario: Scenario, machine: Machine) -> None:
         self.scenario = scenario
         self.label = f"Running {scenario.title}"
-        self.results = [
-            LineResult(line, index) for index, group in enumerate(scenario.groups) for line in group
-        ]
+        self.results: list[LineResult] = [each for group in results_for(scenario) for each in group]
         self.total = len(self.results)
         self.done = 0
-        self.failed = 0
         self._machine = machine
-        self._group_sizes = (len(group) for group in scenario.groups)
-        self._under_way: list[tuple[LineResult, Call]] = []
-        self._shadowed: dict[str, int] = {}
+        self._group: GroupRun | None = None
+        self._failed_earlier = 0
 
     @property
     def finished(self) -> bool:
-        return self.done == self.total and not self._under_way
+        return self.done == self.total and self._open_group is None
+
+    @property
+    def failed(self) -> int:
+        return self._failed_earlier + (self._group.failed if self._group else 0)
 
     def start_next(self) -> None:
         """Starts the next line that is a call, or the next group of them."""
+        self.start_next_lines()
         while self.done < self.total and not self._machine.running:
             self._start_group(hold=True)
 
+    def start_next_lines(self) -> None:
+        """Gives each idle core its next line of the current `together`."""
+        if group := self._open_group:
+            group.catch_up()
+
     def judge_ended(self) -> None:
-        for result, call in self._under_way:
-            if call.outcome is not None:
-                self._judge(result, call.outcome)
-            elif failure := self._machine.failure:
-                self._conclude(result, failure.message)
-        self._under_way = [pair for pair in self._under_way if pair[0].passed is None]
+        if self._group:
+            self._group.judge_ended()
 
-    def advance(self, stop_before: frozenset[str], core: int | None) -> None:
+    def advance(self, stop_before: frozenset[str], core: int | None = None) -> None:
+        """Moves one core, or else those that the schedule or the seed chooses, up to a probe."""
         self.start_next()
-        try:
-            self._machine.advance(stop_before, None if core is None else [core])
-        finally:
-            self.judge_ended()
-
-    def restore(self, mark: object, result: Call | Outcome | None) -> None:
-        raise InputError("This scenario cannot find its place in the journal.")
+        self._move(stop_before, core)
 
     def run_next(self) -> None:
-        if not self._machine.running:
+        """Runs the calls under way, or else the next group, as far as they can go."""
+        self.start_next_lines()
+        if self.done < self.total and not self._machine.running:
             self._start_group(hold=False)
-        try:
-            self._machine.advance()
-        finally:
-            self.judge_ended()
+        self._move(frozenset(), None)
+
+    def restore(self, mark: Mark, result: Call | Outcome | None) -> None:
+        """Takes note of a line or a move that a journal's replay has come to."""
+        index = mark.get("line")
+        if isinstance(index, int) and index >= self.done:
+            if self._open_group or self.done == self.total:
+                raise misplaced_mark()
+            self._next_group()
+        if self._group is None:
+            raise misplaced_mark()
+        self._group.restore(mark, result)
 
     def pause(self) -> None:
         """Nothing to do: a scenario's counts are always current."""
@@ -86,42 +82,32 @@ class ScenarioProgram:
     def close(self) -> None:
         """Nothing to do: a scenario holds no file."""
 
+    @property
+    def _open_group(self) -> GroupRun | None:
+        return self._group if self._group and not self._group.is_over else None
+
+    def _move(self, stop_before: frozenset[str], core: int | None) -> None:
+        group = self._open_group
+        if group and core is None:
+            while group.move(stop_before) and not stop_before:
+                pass
+            return
+        try:
+            self._machine.advance(stop_before, None if core is None else [core])
+        finally:
+            self.start_next_lines()
+
+    def _next_group(self) -> GroupRun:
+        index = self.results[self.done].group
+        results = self.results[self.done : self.done + len(self.scenario.groups[index])]
+        group = GroupRun(results, self.scenario.schedules.get(index, ()), self._machine)
+        self._failed_earlier, self._group = self.failed, group
+        self.done += len(results)
+        return group
+
     def _start_group(self, *, hold: bool) -> None:
         self._machine.wake()  # first, so that a boot that fails does not use up the lines
-        group = self.results[self.done : self.done + next(self._group_sizes)]
-        self.done += len(group)
-        self._shadowed = shadowed((result.line for result in group), self._machine.names)
-        lines = [(result.line.core, result.line.do) for result in group]
-        try:
-            if len(lines) == 1:
-                started = [self._machine.submit(lines[0][1], core=lines[0][0], hold=hold)]
-            else:
-                started = self._machine.start_together(lines)
-        except InputError as error:  # such as a name that a failed call never bound
-            for result in group:
-                self._conclude(result, cause_of(error))
-            return
-        except MachineError as error:
-            for result in group:
-                if lost := self._machine.running.get(result.line.core):
-                    result.call = lost.id
-                self._conclude(result, error.message)
-            raise
-        for result, call in zip(group, started, strict=True):
-            if isinstance(call, Call):
-                result.call = call.id
-                self._under_way.append((result, call))
-            else:
-                self._judge(result, call)
-
-    def _judge(self, result: LineResult, outcome: Outcome) -> None:
-        names = ChainMap(self._shadowed, self._machine.names)
-        self._conclude(result, judge(result.line, outcome, names))
-
-    def _conclude(self, result: LineResult, problem: str | None) -> None:
-        result.problem = problem
-        result.passed = problem is None
-        self.failed += problem is not None
+        self._next_group().catch_up(hold=hold)
 
 
 class LogProgram:
@@ -138,6 +124,7 @@ class LogProgram:
         self.finished = False
         self.summary: dict[str, Any] | None = None
         self._stream = stream
+        self._machine = machine
         self._replay = Replay(stream, name, machine, cores=machine.config.cores, touch=touch)
         self._calls: Iterator[object] = iter(self._replay)
         self._next_summary = 0.0
@@ -148,8 +135,8 @@ class LogProgram:
     def judge_ended(self) -> None:
         """Nothing to do: the replay counts its own mismatches."""
 
-    def advance(self, stop_before: frozenset[str], core: int | None) -> None:
-        """Nothing to do: a log only moves as a job."""
+    def advance(self, stop_before: frozenset[str], core: int | None = None) -> None:
+        self._machine.advance(stop_before, None if core is None else [core])
 
     def run_next(self) -> None:
         try:

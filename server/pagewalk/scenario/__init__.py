@@ -1,16 +1,17 @@
 """Scenario files: reading them, and judging their expectations. See docs/scenarios.md."""
 
 from pagewalk.scenario.examples import Example, list_examples
-from pagewalk.scenario.expectation import cause_of, judge, shadowed
+from pagewalk.scenario.expectation import cause_of, judge
 from pagewalk.scenario.model import Line, Scenario, View
 from pagewalk.scenario.reader import is_scenario_or_log, load_scenario, looks_like_scenario
-from pagewalk.scenario.settings import machine_config
+from pagewalk.scenario.settings import bug_names, machine_config
 
 __all__ = [
     "Example",
     "Line",
     "Scenario",
     "View",
+    "bug_names",
     "cause_of",
     "is_scenario_or_log",
     "judge",
@@ -18,5 +19,4 @@ __all__ = [
     "load_scenario",
     "looks_like_scenario",
     "machine_config",
-    "shadowed",
 ]

@@ -19,6 +19,7 @@ class Example(NamedTuple):
     kind: Literal["scenario", "log"]
     description: str
     path: Path
+    group: str
 
 
 def list_examples() -> list[Example]:
@@ -30,15 +31,19 @@ def list_examples() -> list[Example]:
 def _examples() -> tuple[Example, ...]:
     folder = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else _IN_A_CLONE
     index = tomllib.loads((folder / "index.toml").read_text(encoding="utf-8"))
-    scenarios = [_scenario(folder / file) for file in index["scenarios"]]
+    scenarios = [
+        _scenario(folder / file, group)
+        for group, files in index["scenarios"].items()
+        for file in files
+    ]
     logs = [
-        Example(name, log["title"], "log", log["description"], folder / log["file"])
+        Example(name, log["title"], "log", log["description"], folder / log["file"], "Programs")
         for name, log in index["logs"].items()
     ]
     return (*scenarios, *logs)
 
 
-def _scenario(path: Path) -> Example:
+def _scenario(path: Path, group: str) -> Example:
     fields = read_document(path.read_bytes()).fields("A scenario", SCENARIO_KEYS)
     title, description = (fields[key].text(key) for key in ("title", "description"))
-    return Example(path.stem, title, "scenario", description, path)
+    return Example(path.stem, title, "scenario", description, path, group)

@@ -2,7 +2,7 @@
 
 import errno
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 
 from pagewalk.errors import InputError
 from pagewalk.guest.results import Outcome
@@ -16,7 +16,9 @@ _OK = "ok"
 _ERRORS = {*ERROR_BY_CODE.values(), *errno.errorcode.values()}
 _RESULT_FROM_STRACE = re.compile(r"-(?:1\s+)?(E[A-Z0-9]+)(?:\s*\(.*\))?")  # -EINVAL too
 # In C these return -1 when they fail, so `expect: -1` and `expect: MAP_FAILED` mean any errno.
-_POSIX_CALLS = {"mmap", "munmap", "mprotect", "madvise", "mremap"}
+_POSIX_CALLS = {"mmap", "munmap", "mprotect", "madvise", "mremap", "mincore"}
+# These return NULL when nothing is left, so `expect: NULL` means ENOMEM.
+_ALLOCATORS = {"malloc", "frames_alloc", "reserve_range", "new_vma"}
 
 
 def _keyword(expect: str, names: Mapping[str, int | None]) -> str | None:
@@ -50,28 +52,38 @@ def expects_failure(line: Line, names: Mapping[str, int | None]) -> bool:
     return line.expect is not None and _keyword(line.expect, names) not in (None, _OK)
 
 
-def shadowed(group: Iterable[Line], names: Mapping[str, int]) -> dict[str, int]:
-    """The values that these lines are about to overwrite, which their `expect` still means."""
-    return {line.binds: names[line.binds] for line in group if line.binds and line.binds in names}
-
-
 def judge(line: Line, outcome: Outcome, names: Mapping[str, int]) -> str | None:
     """None if the expectation held, or else the expected and the actual result."""
     expect = line.expect or _OK
     if keyword := _keyword(expect, names):
         if (outcome.error or _OK) == keyword:
             return None
-        return f"expected {keyword}, got {_actual(line, outcome)}"
+        return f"expected {keyword}, got {spell_outcome(line, outcome)}"
     try:
         wanted = evaluate(expect, names)
     except InputError as error:
-        return f"expected {printable(expect)}, got {_actual(line, outcome)}. {cause_of(error)}"
-    if wanted == (WORD_MASK if outcome.error and line.function in _POSIX_CALLS else outcome.value):
+        return f"expected {printable(expect)}, got {spell_outcome(line, outcome)}. {cause_of(error)}"
+    if wanted == _as_in_c(line, outcome):
         return None
     shown = _number(line, wanted)
     if expect not in re.split(r"[ ()]", shown):
         shown = f"{printable(expect)} = {shown}"
-    return f"expected {shown}, got {_actual(line, outcome)}"
+    return f"expected {shown}, got {spell_outcome(line, outcome)}"
+
+
+def can_judge(line: Line, names: Mapping[str, int]) -> bool:
+    """Whether every name in the line's `expect` has a value yet."""
+    try:
+        check_expectation(line.expect or _OK, names)
+    except InputError:
+        return False
+    return True
+
+
+def _as_in_c(line: Line, outcome: Outcome) -> int | None:
+    if outcome.error and line.function in _POSIX_CALLS:
+        return WORD_MASK
+    return 0 if outcome.error == "ENOMEM" and line.function in _ALLOCATORS else outcome.value
 
 
 def cause_of(error: InputError) -> str:
@@ -81,7 +93,7 @@ def cause_of(error: InputError) -> str:
     return error.message
 
 
-def _actual(line: Line, outcome: Outcome) -> str:
+def spell_outcome(line: Line, outcome: Outcome) -> str:
     return outcome.error or _number(line, outcome.value or 0)
 
 

@@ -1,8 +1,12 @@
 """A scenario after reading: checked, with its aliases and repeats written out."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from pagewalk.guest.config import MachineConfig
+from pagewalk.guest.script import Move
+
+Schedule = tuple[Move, ...]
 
 
 class Line(NamedTuple):
@@ -26,10 +30,14 @@ class View(NamedTuple):
 
 
 class Scenario(NamedTuple):
-    """The lines of one group are started together; the groups run one after another."""
+    """The groups run one after another. In a group the cores overlap, each with its lines in order.
+
+    `schedules` has those that were written, by the index of their group.
+    """
 
     title: str
     description: str | None
     machine: MachineConfig
     view: View
     groups: list[list[Line]]
+    schedules: Mapping[int, Schedule]

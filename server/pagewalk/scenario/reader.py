@@ -14,7 +14,7 @@ from pagewalk.scenario import schema
 from pagewalk.scenario.document import read_document
 from pagewalk.scenario.model import Scenario, View
 from pagewalk.scenario.nodes import Node
-from pagewalk.scenario.settings import machine_config
+from pagewalk.scenario.settings import bug_names, machine_config
 from pagewalk.scenario.steps import read_steps
 
 _SCENARIO_KEY = re.compile(
@@ -79,12 +79,14 @@ def _scenario(root: Node, default_title: str, settings: Mapping[str, object]) ->
         raise root.error("The scenario has no `steps`. Add a list of calls under that key.")
     prose = {key: fields[key].text(f"`{key}`") for key in ("title", "description") if key in fields}
     machine = _machine(fields.get("machine"), settings)
+    groups, schedules = read_steps(fields["steps"], machine.cores)
     return Scenario(
         title=prose.get("title") or default_title,
         description=prose.get("description") or None,
         machine=machine,
         view=_view(fields["view"]) if "view" in fields else View(),
-        groups=read_steps(fields["steps"], machine.cores),
+        groups=groups,
+        schedules=schedules,
     )
 
 
@@ -103,8 +105,7 @@ def _machine(node: Node | None, settings: Mapping[str, object]) -> MachineConfig
         if key in settings:
             continue
         if key == "bugs":
-            items = value.items("`bugs`") if value.value else []
-            values[key] = [item.code("A bug") for item in items]
+            values[key] = _bugs(value)
         else:
             values[key] = value.code(f"`{key}`")
         try:
@@ -112,6 +113,12 @@ def _machine(node: Node | None, settings: Mapping[str, object]) -> MachineConfig
         except InputError as error:
             raise value.error(error.message) from None
     return machine_config({**values, **settings})
+
+
+def _bugs(node: Node) -> list[str]:
+    if isinstance(node.value, str):
+        return bug_names(node.value)
+    return [item.code("A bug") for item in node.items("`bugs`")]
 
 
 def _view(node: Node) -> View:

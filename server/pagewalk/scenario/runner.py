@@ -1,15 +1,16 @@
 """Runs a scenario to its end on a machine, judging each line and the kernel's invariants."""
 
-from collections import ChainMap
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.results import Outcome
-from pagewalk.language import parse_line
+from pagewalk.guest.waits import find_deadlock
 from pagewalk.machine.machine import Machine
-from pagewalk.scenario.expectation import cause_of, judge, shadowed
+from pagewalk.scenario.group import GroupRun, LineResult, results_for
 from pagewalk.scenario.model import Line, Scenario
+from pagewalk.scenario.schedule import spell_move
+from pagewalk.scenario.stuck import describe_cycle, describe_wait
+from pagewalk.trace.calls import Call
 
 # A check walks the whole kernel. After each of the first groups, and then ever more rarely, the
 # checks take time in proportion to the scenario's length.
@@ -17,52 +18,54 @@ _ALWAYS_CHECKED = 256
 
 
 class Verdict(NamedTuple):
-    """`problem` is None if the line's expectation held. `violations` were found after it."""
+    """`problem` is None if the line's expectation held.
+
+    The last verdict of a group also has what was found when the group stopped.
+    """
 
     line: Line
     outcome: Outcome | None
     problem: str | None
+    call: Call | None = None
     violations: tuple[str, ...] = ()
+    deadlock: str | None = None
+    note: str | None = None
 
 
 def run_scenario(scenario: Scenario, machine: Machine) -> Iterator[Verdict]:
     """Goes on after a failed expectation. Stops at a broken invariant, or a line that is stuck."""
     next_check = 1
-    for done, group in enumerate(scenario.groups, 1):
-        names = ChainMap(shadowed(group, machine.names), machine.names)
-        try:
-            outcomes = machine.run_lines([(line.core, line.do) for line in group])
-        except InputError as error:
-            line = next((each for each in group if not _can_start(each, machine)), group[0])
-            yield Verdict(line, None, f"could not run. {cause_of(error)}")
-            return
-        except MachineError as error:
-            if error.kind != "blocked":
-                raise
-            yield from _blocked(group, machine)
-            return
-        verdicts = [
-            Verdict(line, outcome, judge(line, outcome, names))
-            for line, outcome in zip(group, outcomes, strict=True)
+    for done, results in enumerate(results_for(scenario), 1):
+        group = GroupRun(results, scenario.schedules.get(done - 1, ()), machine)
+        cores = {result.line.core for result in results}
+        group.catch_up(hold=False)
+        while not group.is_over and group.move(frozenset(), cores):
+            pass
+        *verdicts, last = [
+            verdict_on(result, group.calls.get(result.index), machine)
+            for result in results
+            if result.passed is not None or result.call is not None or result.outcome
         ]
-        if done in (next_check, len(scenario.groups)):
+        if group.missed:
+            last = last._replace(
+                note=f"the schedule's move {spell_move(group.missed)} could not be made, "
+                "so the seed ordered the rest"
+            )
+        if not group.is_over:
+            last = last._replace(deadlock=describe_cycle(find_deadlock(machine.held), machine.held))
+        elif done in (next_check, len(scenario.groups)):
             next_check = done + 1 if done < _ALWAYS_CHECKED else 2 * done
-            verdicts[-1] = verdicts[-1]._replace(violations=tuple(machine.check()))
-        yield from verdicts
-        if verdicts[-1].violations:
+            last = last._replace(violations=tuple(machine.check()))
+        yield from (*verdicts, last)
+        if last.violations or any(result.outcome is None for result in results):
             return
 
 
-def _can_start(line: Line, machine: Machine) -> bool:
-    try:
-        parse_line(line.do, machine.names)
-    except InputError:
-        return False
-    return True
-
-
-def _blocked(group: list[Line], machine: Machine) -> Iterator[Verdict]:
-    for line in group:
-        if held := machine.held.get(line.core):
-            wanted = held.waits_for.text if held.waits_for else "another core"
-            yield Verdict(line, None, f"never ends: it waits for {wanted}")
+def verdict_on(result: LineResult, call: Call | None, machine: Machine) -> Verdict:
+    """For a line that has been started."""
+    problem = result.problem
+    if result.outcome is None and result.call is None:
+        problem = f"could not run. {problem}"
+    elif result.outcome is None and problem is None:
+        problem = f"never ends: it waits for {describe_wait(machine.held[result.line.core])}"
+    return Verdict(result.line, result.outcome, problem, call)

@@ -5,12 +5,18 @@
 
 from typing import Any, get_args
 
+from pagewalk.wire.generated import OPTIONS
 from pagewalk.wire.schema import Detail
 
 VERSION = 1
 VIEWS = ("basics", "kernel")
 DETAILS: tuple[str, ...] = get_args(Detail)
 LAYERS = ("superblocks", "bucket", "walk", "frames")
+CHOICES = {
+    "design": tuple(OPTIONS["Design"]),
+    "bugs": tuple(OPTIONS["Bug"]),
+    "app": tuple(OPTIONS["App"]),
+}
 
 Schema = dict[str, Any]
 
@@ -29,8 +35,9 @@ _STEP = {"$ref": "#/$defs/step"}
 MACHINE_KEYS = {
     "cores": _key("How many cores.", "integer", minimum=1, maximum=64, default=4),
     "memory": _key("Physical memory, from 32M to 64G.", "string", "integer", default="256M"),
-    "design": _key("The design of the address space.", enum=["superblocks"]),
-    "bugs": _key("Planted bugs. This version has none.", "array", maxItems=0),
+    "design": _key("The design of the address space.", enum=list(CHOICES["design"])),
+    "bugs": _key("Planted bugs.", "array", items={"enum": list(CHOICES["bugs"])}, default=[]),
+    "app": _key("An application that replaces some calls.", enum=list(CHOICES["app"])),
     "seed": _key("Orders the steps of calls that overlap.", "integer", minimum=0, default=0),
 }
 VIEW_KEYS = {
@@ -38,16 +45,25 @@ VIEW_KEYS = {
     "detail": _key("How far one key press steps.", enum=list(DETAILS)),
     "layers": _key("The layers of the Kernel view.", "array", items={"enum": list(LAYERS)}),
 }
+MOVE_KEYS = {
+    "core": _key("The core whose call moves.", "integer", "string", minimum=0),
+    "until": _key("The probe to stop before. Without it, the call ends or blocks.", "string"),
+    "occurrence": _key("Which of the call's visits to that probe.", "integer", "string", minimum=1, default=1),
+}
+_MOVE = _mapping(MOVE_KEYS) | {"required": ["core"], "dependentRequired": {"occurrence": ["until"]}}
 STEP_KEYS = {
     "do": _key("One line of the call language.", "string", "integer"),
     "core": _key("The core that makes the call.", "integer", "string", minimum=0, default=0),
     "expect": _key("An expression, ok, an errno name or SIGSEGV.", "string", "integer", "null"),
     "say": _key("Prose that the page shows with this step.", "string"),
-    "together": _key("Calls that overlap, each on its own core.", "array", items=_STEP, minItems=1),
+    "together": _key("Calls that overlap. Those of one core run in order.", "array", items=_STEP, minItems=1),
+    "schedule": _key("Who moves when in `together`. The seed orders the rest.", "array", items=_MOVE),
     "repeat": _key("How many times to run this step.", "integer", "string", minimum=1),
     "as": _key("The counter of `repeat`, used as $i or ${2 * i}.", "string", default="i"),
     "steps": _key("Several steps, to repeat as one.", "array", items=_STEP, minItems=1),
 }
+# Keys of a step that mean something only beside another.
+PARTNERS = {"as": "repeat", "core": "do", "expect": "do", "schedule": "together"}
 SCENARIO_KEYS = {
     "version": _key("The version of this format.", const=VERSION),
     "title": _key("The file's name by default.", "string"),
@@ -61,7 +77,7 @@ SCENARIO_KEYS = {
 def json_schema() -> Schema:
     step = _mapping(STEP_KEYS) | {
         "oneOf": [{"required": [body]} for body in ("do", "together", "steps")],
-        "dependentRequired": {"as": ["repeat"], "core": ["do"], "expect": ["do"]},
+        "dependentRequired": {key: [partner] for key, partner in PARTNERS.items()},
     }
     return {
         "$schema": "https://json-schema.org/draft/2020-12/schema",

@@ -1,22 +1,28 @@
 """The keys of `machine`, whether they come from a file or from `--set`."""
 
+import re
 from collections.abc import Mapping
 
 from pydantic import ValidationError
 
 from pagewalk.errors import InputError
 from pagewalk.guest.config import MachineConfig
-from pagewalk.language.spelling import quote
+from pagewalk.language.spelling import nearest, quote
 from pagewalk.scenario.nodes import unknown_key
-from pagewalk.scenario.schema import MACHINE_KEYS
+from pagewalk.scenario.schema import CHOICES, MACHINE_KEYS
 
 _WHAT_FITS = {
     "cores": "Give a whole number from 1 to 64.",
     "memory": "Give whole MiB from 32M to 64G, such as 256M.",
-    "design": "This version has only `superblocks`.",
-    "bugs": "This version has no planted bugs.",
     "seed": "Give a whole number from 0 to 2^53 - 1.",
 }
+_NO_BUGS = ("none", "null", "~")
+
+
+def bug_names(text: str) -> list[str]:
+    """A list as a shell leaves it: `[a, b]`, `["a"]`, `a,b` or `a`, and `[]`, `none` or nothing."""
+    names = re.findall(r"""[^\s,\[\]'"]+""", text)
+    return [] if len(names) == 1 and names[0].lower() in _NO_BUGS else names
 
 
 def machine_config(values: Mapping[str, object]) -> MachineConfig:
@@ -28,6 +34,17 @@ def machine_config(values: Mapping[str, object]) -> MachineConfig:
         return MachineConfig.model_validate(values)
     except ValidationError as error:
         key = str(error.errors()[0]["loc"][0])
-        value = values[key]
-        shown = ", ".join(map(str, value)) if isinstance(value, list) else str(value)
-        raise InputError(f"`{key}` cannot be {quote(shown)}. {_WHAT_FITS[key]}") from None
+        raise InputError(_why_not(key, values[key])) from None
+
+
+def _why_not(key: str, value: object) -> str:
+    if key not in CHOICES:
+        return f"`{key}` cannot be {quote(str(value))}. {_WHAT_FITS[key]}"
+    choices = CHOICES[key]
+    if key == "bugs":
+        if not isinstance(value, list | tuple):
+            return f"`bugs` must be a list, such as [{choices[0]}] or []."
+        value = next((bug for bug in value if bug not in choices), value)
+    guess = nearest(str(value), choices)
+    advice = f"Did you mean `{guess}`?" if guess else f"Choose from {', '.join(choices)}."
+    return f"`{key}` cannot be {quote(str(value))}. {advice}"

@@ -1,0 +1,68 @@
+"""The one guest on which a search runs all its schedules."""
+
+import threading
+
+from pagewalk.errors import MachineError
+from pagewalk.explore.legs import Fork
+from pagewalk.explore.trial import DivergedError, Trial
+from pagewalk.guest.config import Accel
+from pagewalk.guest.guest import Guest
+from pagewalk.scenario import Scenario
+
+ATTEMPTS = 3
+
+
+class Rig:
+    """Resets the subsystem inside the guest between trials, and boots only after a loss."""
+
+    def __init__(self, scenario: Scenario, accel: Accel) -> None:
+        self.closed = False
+        self._scenario = scenario
+        self._accel: Accel = accel
+        self._guest: Guest | None = None
+        self._lock = threading.Lock()
+
+    def lowest_address(self) -> int:
+        """The lowest that the kernel would choose by itself."""
+        return self._booted().state.get("geometry.superblock_base")
+
+    def run(self, fork: Fork) -> Trial | None:
+        """None if the fork's beginning cannot be repeated."""
+        has_exited = False
+        for _ in range(ATTEMPTS):
+            guest = self._booted()
+            trial = Trial(guest, self._scenario, fork)
+            try:
+                guest.reset()
+                trial.run()
+            except DivergedError:
+                continue
+            except MachineError as error:
+                self._drop_guest()
+                if self.closed:
+                    raise
+                # QEMU also exits when someone kills it, which is no fault of the schedule.
+                if error.kind == "exit" and not has_exited:
+                    has_exited = True
+                    continue
+                trial.find("panic", error.message.removesuffix(" Start a new machine."))
+            return trial
+        return None
+
+    def close(self) -> None:
+        """Safe from any thread: a trial under way fails at once."""
+        self.closed = True
+        self._drop_guest()
+
+    def _booted(self) -> Guest:
+        with self._lock:
+            if self.closed:
+                raise MachineError("The search was stopped.", kind="closed")
+            self._guest = self._guest or Guest(self._scenario.machine, accel=self._accel)
+            return self._guest
+
+    def _drop_guest(self) -> None:
+        with self._lock:
+            guest, self._guest = self._guest, None
+        if guest:
+            guest.close()
