@@ -1,0 +1,67 @@
+import pytest
+from exploring import PAGE
+from serving import Remote, Server, eventually, ok, refused
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    started = Server(tmp_path_factory.mktemp("server"))
+    yield started
+    started.close()
+    assert "Traceback" not in started.errors(), started.errors()
+
+
+def explored(machine, **bounds):
+    ok(machine.post("/explore", **bounds))
+    eventually(lambda: not machine.status()["exploration"]["running"])
+    return machine.status()["exploration"]
+
+
+def test_a_failure_opens_as_a_machine_that_can_be_rewound(server):
+    machine = server.example("superblock-store")
+    assert "Explore it first" in refused(machine.post("/explore/open"), 409)
+    failure = explored(machine)["failure"]
+    assert (failure["kind"], failure["preemptions"]) == ("invariant", 1)
+    assert failure["schedule"][0]["until"] == "superblock_store"
+    assert machine.status()["steps"] == 0
+
+    opened = Remote(server, ok(machine.post("/explore/open")))
+    assert opened.opened["parent"] == {"id": machine.opened["id"], "step": 0}
+    assert ok(opened.get("/check"))["violations"][0] in failure["text"]
+    rewound = Remote(server, ok(opened.post("/branch", step=3)))
+    rewound.finish()
+    assert rewound.state() == opened.state()
+
+
+def test_the_machines_own_bugs_are_explored_and_not_the_files(server):
+    exploration = explored(server.example("superblock-store", bugs=""), preemptions=1)
+    assert (exploration["complete"], exploration["failure"]) == (True, None)
+
+
+def test_calls_that_are_held_in_the_console_are_one_together(server):
+    machine = server.create(cores=2, bugs=["superblock-store"])
+    assert "nothing to explore" in refused(machine.post("/explore"), 400)
+    machine.value("size = 4K")
+    assert ok(machine.post("/calls", do="load(0)"))["error"] == "SIGSEGV"
+    machine.hold("a = malloc(size)")
+    machine.hold(f"b = {PAGE}", core=1)
+    exploration = explored(machine)
+    assert {leg["call"] for leg in exploration["failure"]["schedule"]} == {
+        "a = malloc(size)",
+        f"b = {PAGE}",
+    }
+    assert exploration["notes"] == []
+    names = ok(machine.post("/explore/open"))["names"]
+    assert names["a"] == names["b"]
+
+
+def test_a_search_can_be_stopped(server):
+    machine = server.example("two-designs")
+    ok(machine.post("/explore"))
+    assert "is running" in refused(machine.post("/explore"), 409)
+    eventually(lambda: machine.status()["exploration"]["tried"])
+    stopped = ok(server.http.delete(machine.path + "/explore"))["exploration"]
+    assert (stopped["running"], stopped["complete"]) == (False, False)
+    assert "stopped" in stopped["notice"]
+    ok(machine.post("/explore"))
+    ok(machine.delete())
