@@ -25,8 +25,9 @@ PROGRAMS = Path(__file__).parents[2] / "scenarios/programs"
         ("java", 20, 1746, 3189915648),
     ],
 )
-def test_recorded_program(pagewalk, name, threads, calls, mapped_bytes):
-    done = pagewalk("replay", PROGRAMS / f"{name}.strace", "--json")
+@pytest.mark.parametrize("design", ["superblocks", "global"])
+def test_recorded_program(pagewalk, design, name, threads, calls, mapped_bytes):
+    done = pagewalk("replay", PROGRAMS / f"{name}.strace", "--json", "--set", f"design={design}")
     assert done.returncode == 0, done.stdout + done.stderr
     summary = json.loads(done.stdout)
     assert (summary["mapped_bytes"], summary["mismatched"]) == (mapped_bytes, 0)

@@ -43,6 +43,10 @@ FIRST_SCHEDULE = Fork((), 0, None, None)
 def forks_in(legs: Sequence[Leg], index: int, turns: Sequence[Turn]) -> Iterator[tuple[Fork, bool]]:
     """Every way to let another core move during one leg, and whether that is a preemption."""
     for number, turn in enumerate(turns):
+        if number and turn.probe == "wait_end":
+            # Only a shootdown's wait ends within a leg. Stopping before the answers is like stopping
+            # before it is sent, and stopping after them like stopping at the next shared probe.
+            continue
         # Before the leg's first shared probe, another core simply moves in its place.
         stop = Move(turn.core, turn.probe, turn.occurrence) if number else None
         preempts = stop is not None and not _is_between_accesses(turn)

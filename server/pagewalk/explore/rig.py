@@ -2,9 +2,10 @@
 
 import threading
 
-from pagewalk.errors import MachineError
+from pagewalk.errors import GO_BACK, MachineError
+from pagewalk.explore.batcher import DivergedError
 from pagewalk.explore.legs import Fork
-from pagewalk.explore.trial import DivergedError, Trial
+from pagewalk.explore.trial import Trial
 from pagewalk.guest.config import Accel
 from pagewalk.guest.guest import Guest
 from pagewalk.scenario import Scenario
@@ -28,13 +29,12 @@ class Rig:
 
     def run(self, fork: Fork) -> Trial | None:
         """None if the fork's beginning cannot be repeated."""
-        has_exited = False
-        for _ in range(ATTEMPTS):
+        for attempt in range(ATTEMPTS):
             guest = self._booted()
             trial = Trial(guest, self._scenario, fork)
             try:
                 guest.reset()
-                trial.run()
+                trial.run(runs_ahead=attempt == 0)
             except DivergedError:
                 continue
             except MachineError as error:
@@ -42,10 +42,9 @@ class Rig:
                 if self.closed:
                     raise
                 # QEMU also exits when someone kills it, which is no fault of the schedule.
-                if error.kind == "exit" and not has_exited:
-                    has_exited = True
+                if error.kind == "exit" and attempt == 0:
                     continue
-                trial.find("panic", error.message.removesuffix(" Start a new machine."))
+                trial.find("panic", error.message.removesuffix(GO_BACK).strip())
             return trial
         return None
 

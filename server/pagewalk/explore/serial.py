@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pagewalk.guest.results import Outcome
 from pagewalk.scenario import Line
 from pagewalk.scenario.expectation import spell_outcome
-from pagewalk.wire.generated import CALLS
+from pagewalk.wire.schema import FUNCTIONS
 
 # For each line, or None if it did not run.
 Outcomes = Sequence[Outcome | None]
@@ -23,12 +23,12 @@ class SerialResults:
     def __init__(self, lines: Sequence[Line], lowest_address: int) -> None:
         self._lines = lines
         self._addresses = range(lowest_address, _END_OF_LOWER_HALF)
-        calls = {index: CALLS[line.function] for index, line in enumerate(lines) if line.function}
+        calls = {index: FUNCTIONS[line.function] for index, line in enumerate(lines) if line.function}
         self._compared = {
-            index: call["returns"] for index, call in calls.items() if not call.get("peeks")
+            index: call.returns for index, call in calls.items() if not call.peeks
         }
         self._giving_addresses = [
-            index for index, call in calls.items() if call["returns"] in _ADDRESS_TYPES
+            index for index, call in calls.items() if call.returns in _ADDRESS_TYPES
         ]
         self._allowed: dict[_Comparable, None] = {}
 

@@ -4,10 +4,11 @@ from collections import deque
 from collections.abc import Sequence
 
 from pagewalk.errors import InputError
+from pagewalk.explore.batcher import Batcher
 from pagewalk.explore.failure import Finding, Kind
 from pagewalk.explore.legs import Fork, Leg, forks_in
 from pagewalk.guest.guest import Guest
-from pagewalk.guest.results import Ending, Held, Outcome, Turn
+from pagewalk.guest.results import Outcome
 from pagewalk.guest.script import Move, Start
 from pagewalk.guest.waits import find_deadlock
 from pagewalk.language import parse_line
@@ -17,17 +18,14 @@ from pagewalk.scenario.scope import Scope, values_before
 from pagewalk.scenario.stuck import describe_cycle, describe_wait
 
 _FINDINGS_KEPT = 4
+_LINES_AHEAD = 256
 
-
-class DivergedError(Exception):
-    """The guest did not repeat the legs that it ran before."""
+# Each core's lines that have not ended, with their indexes. The first is under way.
+_Waiting = dict[int, deque[tuple[int, Line]]]
 
 
 class Trial:
-    """Repeats a fork's known legs, and from there on switches cores only when it must.
-
-    The known legs' results are known too, so all of them go to the guest in one script.
-    """
+    """Repeats a fork's known legs, and from there on switches cores only when it must."""
 
     def __init__(self, guest: Guest, scenario: Scenario, fork: Fork) -> None:
         self.legs: list[Leg] = []
@@ -39,22 +37,24 @@ class Trial:
         self._scenario = scenario
         self._known = deque(fork.known_legs())
         self._next_core = fork.core
-        self._script: list[Start | Move] = []
-        self._expected: list[Ending] = []
-        self._held: dict[int, Held] = {}
+        self._batcher = Batcher(guest)
         self._names: dict[str, int] = {}
 
-    def run(self) -> None:
-        """Raises DivergedError, and MachineError if the kernel is lost."""
+    def run(self, *, runs_ahead: bool) -> None:
+        """Raises DivergedError, and MachineError if the kernel is lost.
+
+        With `runs_ahead`, a lone line that blocks also counts as a divergence.
+        """
         first = 0
         groups = self._scenario.groups
         for number, lines in enumerate(groups):
+            if runs_ahead and self._is_past_the_fork and not self._batcher.is_ahead:
+                self._run_ahead(number)
             if not self._run_group(number, lines, first):
                 return
             done = self.outcomes[first : first + len(lines)]
             is_last = None in done or number == len(groups) - 1
-            is_new = self._next_core is None and not self._known
-            if is_new and (is_last or len(lines) > 1) and not self._invariants_hold():
+            if self._is_past_the_fork and (is_last or len(lines) > 1) and not self._invariants_hold():
                 return
             if is_last:
                 return
@@ -65,9 +65,13 @@ class Trial:
         if len(self.findings) < _FINDINGS_KEPT and finding not in self.findings:
             self.findings.append(finding)
 
+    @property
+    def _is_past_the_fork(self) -> bool:
+        return self._next_core is None and not self._known
+
     def _run_group(self, number: int, lines: Sequence[Line], first: int) -> bool:
         """False if calls are left that can never end."""
-        waiting: dict[int, deque[tuple[int, Line]]] = {}
+        waiting: _Waiting = {}
         for index, line in enumerate(lines, first):
             waiting.setdefault(line.core, deque()).append((index, line))
         before = values_before(lines, self._names)
@@ -97,7 +101,7 @@ class Trial:
         return True
 
     def _start_next_call(
-        self, waiting: dict[int, deque[tuple[int, Line]]], core: int, scope: Scope
+        self, waiting: _Waiting, core: int, scope: Scope
     ) -> None:
         """Leaves the call at the head of the core's lines, or drops a core that has none left."""
         lines = waiting[core]
@@ -109,7 +113,7 @@ class Trial:
                 self.unmet[line] = f"could not run. {cause_of(error)}"
             else:
                 if statement.function:
-                    self._script.append(Start(core, statement.function, statement.args))
+                    self._batcher.start(Start(core, statement.function, statement.args))
                     return
                 self._conclude(index, line, Outcome(statement.value, None), scope)
             lines.popleft()
@@ -126,13 +130,12 @@ class Trial:
             self._names[line.binds] = outcome.value
 
     def _next_leg(
-        self, group: int, waiting: dict[int, deque[tuple[int, Line]]], last_core: int
+        self, group: int, waiting: _Waiting, last_core: int
     ) -> Leg | None:
         if self._known:
             leg = self._known.popleft()
             self.legs.append(leg)
-            self._script.append(leg.move)
-            self._expected += [leg.ending] if leg.ending else []
+            self._batcher.repeat(leg)
             return leg
         core, self._next_core = self._next_core, None
         is_forced = core is not None
@@ -144,8 +147,10 @@ class Trial:
 
         # Listed before it runs, so that a schedule that ends in a panic is whole.
         self.legs.append(Leg(group, waiting[core][0][1], Move(core)))
-        ending, turns = self._send(Move(core))
-        waits_for = None if ending else describe_wait(self._held[core])
+        ending, turns = self._batcher.move(core)
+        for hazard in self._guest.hazards[:1]:
+            self.find("translation", _sentence(hazard.text))
+        waits_for = None if ending else describe_wait(self._batcher.held[core])
         self.legs[-1] = self.legs[-1]._replace(ending=ending, waits_for=waits_for)
         for fork, preempts in forks_in(self.legs, len(self.legs) - 1, turns):
             if fork.stop or not is_forced:  # the other choices there are the parent's forks
@@ -153,22 +158,24 @@ class Trial:
         return self.legs[-1]
 
     def _is_ready(self, core: int) -> bool:
-        return core not in self._held or self._held[core].waits_for is None
+        return core not in self._batcher.held or self._batcher.held[core].waits_for is None
 
-    def _send(self, move: Move) -> tuple[Ending | None, list[Turn]]:
-        """Sends the script so far and this move. Gives what became of the move."""
-        script, self._script = [*self._script, move], []
-        expected, self._expected = self._expected, []
-        progress = self._guest.follow(script, log_turns=True)
-        repeated, new = progress.endings[: len(expected)], progress.endings[len(expected) :]
-        if progress.diverged or _essence(repeated) != _essence(expected):
-            raise DivergedError
-        if [ending.core for ending in new] not in ([], [move.core]):
-            raise DivergedError
-        self._held = progress.held
-        for hazard in self._guest.hazards[:1]:
-            self.find("translation", _sentence(hazard.text))
-        return new[0] if new else None, _last_leg(progress.turns)
+    def _run_ahead(self, number: int) -> None:
+        """Sends the lone lines from this group on at once, up to the first that binds a name."""
+        starts = []
+        groups = self._scenario.groups
+        for line, *others in groups[number : number + _LINES_AHEAD]:
+            try:
+                statement = None if others else parse_line(line.do, self._names)
+            except InputError:
+                break
+            if statement is None or statement.function is None:
+                break
+            starts.append(Start(line.core, statement.function, statement.args))
+            if statement.name:
+                break
+        if len(starts) > 1:
+            self._batcher.run_ahead(starts)
 
     def _invariants_hold(self) -> bool:
         hazards = {hazard.text for hazard in self._guest.hazards}
@@ -184,25 +191,13 @@ class Trial:
             "TLB entry, against what the page table says.",
         )
 
-    def _find_stuck(self, waiting: dict[int, deque[tuple[int, Line]]]) -> None:
-        if cycle := describe_cycle(find_deadlock(self._held), self._held):
+    def _find_stuck(self, waiting: _Waiting) -> None:
+        if cycle := describe_cycle(find_deadlock(self._batcher.held), self._batcher.held):
             self.find("deadlock", cycle)
             return
         for core, lines in waiting.items():
-            wanted = describe_wait(self._held[core])
+            wanted = describe_wait(self._batcher.held[core])
             self.find("deadlock", f"`{lines[0][1].do}` on core {core} never ends: it waits for {wanted}.")
-
-
-def _essence(endings: Sequence[Ending]) -> list[tuple[int, Outcome, int]]:
-    return [(ending.core, ending.outcome, ending.digest) for ending in endings]
-
-
-def _last_leg(turns: list[Turn]) -> list[Turn]:
-    """A leg begins where the core changes, or where a call does."""
-    start = len(turns) - 1
-    while start > 0 and turns[start].probe != "call_begin" and turns[start - 1].core == turns[-1].core:
-        start -= 1
-    return turns[start:]
 
 
 def _sentence(text: str) -> str:

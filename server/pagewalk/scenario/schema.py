@@ -5,18 +5,13 @@
 
 from typing import Any, get_args
 
-from pagewalk.wire.generated import OPTIONS
-from pagewalk.wire.schema import Detail
+from pagewalk.wire.schema import APPS, BUGS, DESIGNS, Detail
 
 VERSION = 1
 VIEWS = ("basics", "kernel")
 DETAILS: tuple[str, ...] = get_args(Detail)
 LAYERS = ("superblocks", "bucket", "walk", "frames")
-CHOICES = {
-    "design": tuple(OPTIONS["Design"]),
-    "bugs": tuple(OPTIONS["Bug"]),
-    "app": tuple(OPTIONS["App"]),
-}
+CHOICES = {"design": tuple(DESIGNS), "bugs": tuple(BUGS), "app": tuple(APPS)}
 
 Schema = dict[str, Any]
 

@@ -42,6 +42,7 @@ def _why_not(key: str, value: object) -> str:
         return f"`{key}` cannot be {quote(str(value))}. {_WHAT_FITS[key]}"
     choices = CHOICES[key]
     if key == "bugs":
+        value = bug_names(value) if isinstance(value, str) else value
         if not isinstance(value, list | tuple):
             return f"`bugs` must be a list, such as [{choices[0]}] or []."
         value = next((bug for bug in value if bug not in choices), value)
