@@ -34,11 +34,12 @@ def main() -> None:
         sound = searched(load_scenario(path.read_bytes(), path.name, {"bugs": []}))
         boot = statistics.median(boot_seconds(sound.scenario) for _ in range(BOOTS))
         found = planted.failure.kind if planted.failure else "NOTHING"
+        rate = sound.tried / sound.seconds
         print(
-            f"{path.stem:18} {found:11} after {planted.tried:3} schedules, {planted.seconds:.2f} s. "
-            f"Without the bug: {'complete' if sound.complete else 'INCOMPLETE'} after "
-            f"{sound.tried:5,}, {sound.seconds:5.1f} s, {sound.tried / sound.seconds:.0f} a second, "
-            f"{boot * sound.tried / sound.seconds:.0f} in the time of a boot."
+            f"{path.stem:18} {found:11} in {planted.tried:2} schedules, {planted.seconds:.2f} s. "
+            f"Without the bug: {'complete' if sound.complete else 'INCOMPLETE'} in "
+            f"{sound.tried:3}, {sound.seconds:.1f} s; {rate:.0f} a second, "
+            f"{boot * rate:.0f} in the time of a boot."
         )
 
 

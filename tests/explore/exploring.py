@@ -64,8 +64,14 @@ def random_race(seed):
             ]
         )
 
-    before = [f"a = mmap(NULL, 16K, {RW}, {ANON})", "chunk = malloc(100)", "frame = frames_alloc(0)"]
-    before += [(rng.randrange(2), f"store(a + {4 * n}K, 1)") for n in range(3) if rng.random() < 0.6]
+    before = [
+        f"a = mmap(NULL, 16K, {RW}, {ANON})",
+        "chunk = malloc(100)",
+        "frame = frames_alloc(0)",
+    ]
+    before += [
+        (rng.randrange(2), f"store(a + {4 * n}K, 1)") for n in range(3) if rng.random() < 0.6
+    ]
     cores = [0, 1, *([rng.randrange(2)] if rng.random() < 0.3 else [])]
     after = [(rng.randrange(2), f"load(a + {4 * n}K)") for n in range(4)]
     return race(*((core, call(core)) for core in cores), before=before, after=after)

@@ -122,7 +122,7 @@ def test_no_schedule_has_fewer_preemptions_than_the_one_found():
 def test_a_search_that_meets_its_bound_is_incomplete(schedules):
     search = searched(TWO_BUCKETS, Bounds(schedules=schedules))
     assert (search.tried, search.complete, search.failure) == (schedules, False, None)
-    assert f"bound of {schedules} schedule" in search.notice
+    assert f"bound of {schedules} on schedules" in search.notice
 
 
 def test_a_bound_that_just_suffices_leaves_the_search_complete():

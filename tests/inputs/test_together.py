@@ -92,6 +92,9 @@ def test_a_move_that_cannot_be_made_is_a_note(pagewalk):
 def test_each_race_fails_with_its_bug_and_passes_without(pagewalk):
     planted = json.loads(pagewalk("run", *RACES, "--json").stdout)["scenarios"]
     assert [each["passed"] for each in planted] == [False] * 5
+    damage = {Path(each["file"]).stem: each["steps"][-1] for each in planted}
+    assert (damage["no-shootdown"]["value"], damage["no-shootdown"]["stale"]) == (hex(42), True)
+    assert damage["early-frame-free"]["value"] == hex(666)
     sound = pagewalk("run", *RACES, "--set", "bugs=[]")
     assert sound.returncode == 0, sound.stdout
 

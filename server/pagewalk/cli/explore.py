@@ -65,7 +65,7 @@ def explore(
     failure = search.failure
     if as_json:
         about = {"version": 1, "file": file, "title": scenario.title, "passed": failure is None}
-        print(json.dumps(about | search.as_json()))
+        print(json.dumps(about | search.status().model_dump(exclude={"running"})))
     else:
         _print(search, file)
     if failure and journal:
@@ -110,10 +110,14 @@ def _print(search: Search, file: str) -> None:
         say(heading, label="FAIL", colour="red")
         _print_failure(search.failure, search.scenario, file)
     else:
-        say(heading, label="ok" if search.complete else "ok?", colour="green" if search.complete else "yellow")
-    for line, problem, schedules in search.notes:
-        where = place(file, line.line)
-        say(f"  Note: {where}: {line.do} on core {line.core}: {problem}, in {count(schedules, 'schedule')}")
+        say(
+            heading,
+            label="ok" if search.complete else "ok?",
+            colour="green" if search.complete else "yellow",
+        )
+    for note in search.notes:
+        about = f"{place(file, note.line)}: {note.do} on core {note.core}"
+        say(f"  Note: {about}: {note.problem}, in {count(note.schedules, 'schedule')}")
     say(f"Tried {count(search.tried, 'schedule')} in {search.seconds:.1f} s. {_verdict(search)}")
 
 
@@ -126,7 +130,9 @@ def _verdict(search: Search) -> str:
     if not search.complete:
         level = count(search.preemptions, "preemption")
         return f"None failed, but the search is incomplete, at {level}. {search.notice}"
-    verdict = f"None failed. The search is complete to {count(search.bounds.preemptions, 'preemption')}"
+    verdict = (
+        f"None failed. The search is complete to {count(search.bounds.preemptions, 'preemption')}"
+    )
     if search.exhaustive and search.tried == 1:
         return f"{verdict}: no calls overlap, so there is no other schedule."
     return f"{verdict}, and no schedule has more." if search.exhaustive else f"{verdict}."

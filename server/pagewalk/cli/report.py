@@ -1,5 +1,6 @@
 """What `pagewalk run` found in one file, for a person and as JSON."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -50,16 +51,14 @@ class Report:
         if self.title is None:
             return
         heading = f"{place(self.file)}: {self.title} ({count(len(self.verdicts), 'step')})"
-        say(heading, label="FAIL" if self.status else "ok", colour="red" if self.status else "green")
-        _print_some([self._failure(verdict) for verdict in self.failures])
+        say(
+            heading, label="FAIL" if self.status else "ok", colour="red" if self.status else "green"
+        )
+        _print_some([text for verdict in self.verdicts for text in self._complaints(verdict)])
         if self.deadlock:
             say(f"  {self.deadlock}")
-        for violation in self.violations:
-            if self.is_journal:
-                say(f"  At the journal's end an invariant is broken: {violation}")
-            else:
-                where = self._where(self.verdicts[-1])
-                say(f"  {where}: by the end of this step an invariant was broken: {violation}")
+        for violation in self.violations if self.is_journal else ():
+            say(f"  At the journal's end an invariant is broken: {violation}")
         _print_some([f"Note: {note}" for note in self.notes])
 
     def as_json(self) -> dict[str, Any]:
@@ -84,9 +83,13 @@ class Report:
     def _about(self, verdict: Verdict) -> str:
         return f"{self._where(verdict)}: {verdict.line.do} on core {verdict.line.core}"
 
-    def _failure(self, verdict: Verdict) -> str:
-        reason = verdict.call and verdict.call.reason
-        return f"{self._about(verdict)}: {verdict.problem}" + (f". {reason}" if reason else "")
+    def _complaints(self, verdict: Verdict) -> Iterator[str]:
+        if verdict.problem:
+            reason = verdict.call and verdict.call.reason
+            yield f"{self._about(verdict)}: {verdict.problem}" + (f". {reason}" if reason else "")
+        for violation in verdict.violations:
+            where = self._where(verdict)
+            yield f"{where}: by the end of this step an invariant was broken: {violation}"
 
 
 def _print_some(lines: list[str]) -> None:

@@ -26,7 +26,8 @@ from pagewalk.scenario.runner import run_scenario
 
 def run(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE", help="Scenarios or journals; - is standard input.")
+        list[str],
+        typer.Argument(metavar="FILE", help="Scenarios or journals; - is standard input."),
     ],
     as_json: options.JsonOption = False,
     trace: options.TraceOption = None,
@@ -62,7 +63,9 @@ def run(
     raise typer.Exit(max(statuses))
 
 
-def _run_file(file: str, settings: Mapping[str, object], accel: Accel, trace: Path | None) -> Report:
+def _run_file(
+    file: str, settings: Mapping[str, object], accel: Accel, trace: Path | None
+) -> Report:
     report = Report(file)
     try:
         with open_input(file) as stream:
@@ -73,7 +76,9 @@ def _run_file(file: str, settings: Mapping[str, object], accel: Accel, trace: Pa
                     _run_scenario(scenario, machine, report)
                 return report
             if settings:
-                raise InputError(f"{place(file)} is a journal, whose machine is fixed. Leave out --set.")
+                raise InputError(
+                    f"{place(file)} is a journal, whose machine is fixed. Leave out --set."
+                )
             whole = stream if stream.seekable() else io.BytesIO(data + stream.read(SIZE_LIMIT))
             journal, report.is_journal = JournalFile(whole, file), True
             with _machine(journal.config, accel, trace, report) as machine:

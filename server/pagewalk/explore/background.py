@@ -5,10 +5,10 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import Any
 
 from pagewalk.errors import PagewalkError
 from pagewalk.explore.search import Search
+from pagewalk.explore.status import SearchStatus
 
 ANNOUNCE_SECONDS = 0.1
 
@@ -26,10 +26,11 @@ class Exploration:
         self._thread = threading.Thread(target=self._work, args=(held,), daemon=True)
         self._thread.start()
 
-    def status(self) -> dict[str, Any]:
+    def status(self) -> SearchStatus:
         running = self.running  # first, so that the rest is final if this says so
-        status = self.search.as_json()
-        return status | {"running": running, "notice": self._error or status["notice"]}
+        status = self.search.status()
+        status.running, status.notice = running, self._error or status.notice
+        return status
 
     def stop(self) -> None:
         """Returns once its QEMU has gone."""
@@ -48,7 +49,9 @@ class Exploration:
             self._error = str(error)
         except Exception as error:
             logger.exception("A search failed")
-            self._error = f"pagewalk itself failed ({error!r}). The server's output has the details."
+            self._error = (
+                f"pagewalk itself failed ({error!r}). The server's output has the details."
+            )
         finally:
             self.running = False
             self._announce()

@@ -72,6 +72,8 @@ def _essence(endings: Sequence[Ending]) -> list[tuple[int, Outcome, int]]:
 def _last_leg(turns: list[Turn]) -> list[Turn]:
     """A leg begins where the core changes, or where a call does."""
     start = len(turns) - 1
-    while start > 0 and turns[start].probe != "call_begin" and turns[start - 1].core == turns[-1].core:
+    while (
+        start > 0 and turns[start].probe != "call_begin" and turns[start - 1].core == turns[-1].core
+    ):
         start -= 1
     return turns[start:]

@@ -1,15 +1,14 @@
 """A schedule that failed: what went wrong, and how to make it happen again."""
 
 from collections.abc import Iterator
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
 from pagewalk.explore.legs import Leg
+from pagewalk.explore.status import FailingSchedule, Kind, ScheduledMove
 from pagewalk.scenario import Scenario
 from pagewalk.scenario.expectation import spell_outcome
 from pagewalk.scenario.model import Schedule
 from pagewalk.wire.generated import PROBES
-
-Kind = Literal["invariant", "panic", "deadlock", "translation", "results"]
 
 
 class Finding(NamedTuple):
@@ -39,17 +38,16 @@ class Failure(NamedTuple):
     def applied_to(self, scenario: Scenario) -> Scenario:
         return scenario._replace(schedules=self.schedules)
 
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "kind": self.kind,
-            "text": " ".join(finding.text for finding in self.findings),
-            "preemptions": self.preemptions,
-            "schedule": [
-                {"call": leg.line.do, "line": leg.line.line, "group": leg.group}
-                | leg.move._asdict()
-                for leg in self.legs
+    def status(self) -> FailingSchedule:
+        return FailingSchedule(
+            kind=self.kind,
+            text=" ".join(finding.text for finding in self.findings),
+            preemptions=self.preemptions,
+            schedule=[
+                ScheduledMove(call=line.do, line=line.line, group=group, **move._asdict())
+                for group, line, move, _, _ in self.legs
             ],
-        }
+        )
 
 
 def describe_leg(leg: Leg, *, resumes: bool) -> str:

@@ -44,8 +44,8 @@ def forks_in(legs: Sequence[Leg], index: int, turns: Sequence[Turn]) -> Iterator
     """Every way to let another core move during one leg, and whether that is a preemption."""
     for number, turn in enumerate(turns):
         if number and turn.probe == "wait_end":
-            # Only a shootdown's wait ends within a leg. Stopping before the answers is like stopping
-            # before it is sent, and stopping after them like stopping at the next shared probe.
+            # Only a shootdown's wait ends within a leg. To stop before the answers is to stop
+            # before it is sent, and to stop after them is to stop at the next shared probe.
             continue
         # Before the leg's first shared probe, another core simply moves in its place.
         stop = Move(turn.core, turn.probe, turn.occurrence) if number else None

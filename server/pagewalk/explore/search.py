@@ -4,13 +4,14 @@ import time
 from collections import Counter, deque
 from collections.abc import Iterator
 from contextlib import closing
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pagewalk.errors import MachineError
 from pagewalk.explore.failure import Failure
 from pagewalk.explore.legs import FIRST_SCHEDULE, Fork
 from pagewalk.explore.rig import Rig
 from pagewalk.explore.serial import SerialResults
+from pagewalk.explore.status import SearchStatus, UnmetExpectation
 from pagewalk.explore.trial import Trial
 from pagewalk.guest.config import Accel
 from pagewalk.scenario import Line, Scenario
@@ -22,14 +23,6 @@ class Bounds(NamedTuple):
     preemptions: int = 2
     schedules: int = 100_000
     seconds: float | None = None
-
-
-class Note(NamedTuple):
-    """An expectation that some schedules did not meet. Another result may well be legal."""
-
-    line: Line
-    problem: str
-    schedules: int
 
 
 class Search:
@@ -81,9 +74,18 @@ class Search:
         return len(self._this_level) + len(self._next_level)
 
     @property
-    def notes(self) -> list[Note]:
+    def notes(self) -> list[UnmetExpectation]:
         unmet = sorted(self._unmet.copy().items(), key=lambda pair: pair[0].line)
-        return [Note(line, self._problems[line], count) for line, count in unmet[:_NOTES_KEPT]]
+        return [
+            UnmetExpectation(
+                line=line.line,
+                core=line.core,
+                do=line.do,
+                problem=self._problems[line],
+                schedules=count,
+            )
+            for line, count in unmet[:_NOTES_KEPT]
+        ]
 
     @property
     def notice(self) -> str | None:
@@ -96,29 +98,28 @@ class Search:
             )
         return " ".join(reasons) or None
 
-    def as_json(self) -> dict[str, Any]:
-        return {
-            "tried": self.tried,
-            "queued": self.queued,
-            "diverged": self.diverged,
-            "preemptions": self.preemptions,
-            "bound": self.bounds.preemptions,
-            "complete": self.complete,
-            "exhaustive": self.exhaustive,
-            "seconds": round(self.seconds, 3),
-            "notice": self.notice,
-            "failure": self.failure.as_json() if self.failure else None,
-            "notes": [
-                {"line": line.line, "core": line.core, "do": line.do, "problem": problem, "schedules": n}
-                for line, problem, n in self.notes
-            ],
-        }
+    def status(self) -> SearchStatus:
+        return SearchStatus(
+            tried=self.tried,
+            queued=self.queued,
+            diverged=self.diverged,
+            preemptions=self.preemptions,
+            bound=self.bounds.preemptions,
+            complete=self.complete,
+            exhaustive=self.exhaustive,
+            seconds=round(self.seconds, 3),
+            notice=self.notice,
+            failure=self.failure.status() if self.failure else None,
+            notes=self.notes,
+        )
 
     def _next_fork(self) -> Fork | None:
         if self.failure or self._stopped_because:
             return None
         bounds = self.bounds
-        is_cut_short = self._lowest_dropped is not None and self._lowest_dropped <= bounds.preemptions
+        is_cut_short = (
+            self._lowest_dropped is not None and self._lowest_dropped <= bounds.preemptions
+        )
         if not self.queued and not is_cut_short:
             self.complete = not self.diverged
             self.exhaustive = self.complete and self._lowest_dropped is None
@@ -127,7 +128,7 @@ class Search:
             self._this_level, self._next_level = self._next_level, deque()
             self.preemptions += 1
         if self.tried + self.diverged >= bounds.schedules:
-            self._stopped_because = f"It reached its bound of {bounds.schedules:,} schedules."
+            self._stopped_because = f"It reached its bound of {bounds.schedules:,} on schedules."
         elif bounds.seconds is not None and self.seconds >= bounds.seconds:
             self._stopped_because = f"It reached its bound of {bounds.seconds:g} s."
         return None if self._stopped_because else self._this_level.popleft()

@@ -23,10 +23,10 @@ class SerialResults:
     def __init__(self, lines: Sequence[Line], lowest_address: int) -> None:
         self._lines = lines
         self._addresses = range(lowest_address, _END_OF_LOWER_HALF)
-        calls = {index: FUNCTIONS[line.function] for index, line in enumerate(lines) if line.function}
-        self._compared = {
-            index: call.returns for index, call in calls.items() if not call.peeks
+        calls = {
+            index: FUNCTIONS[line.function] for index, line in enumerate(lines) if line.function
         }
+        self._compared = {index: call.returns for index, call in calls.items() if not call.peeks}
         self._giving_addresses = [
             index for index, call in calls.items() if call.returns in _ADDRESS_TYPES
         ]
@@ -65,7 +65,8 @@ class SerialResults:
             if outcome is None or not outcome.value:
                 return outcome and (outcome.error or 0)
             is_address = returns in _ADDRESS_TYPES or (
-                returns == "value" and (outcome.value in self._addresses or outcome.value in returned)
+                returns == "value"
+                and (outcome.value in self._addresses or outcome.value in returned)
             )
             return _SOME_ADDRESS if is_address else outcome.value
 

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 
 from pagewalk.errors import InputError
 from pagewalk.explore.batcher import Batcher
-from pagewalk.explore.failure import Finding, Kind
+from pagewalk.explore.failure import Finding
 from pagewalk.explore.legs import Fork, Leg, forks_in
+from pagewalk.explore.status import Kind
 from pagewalk.guest.guest import Guest
 from pagewalk.guest.results import Outcome
 from pagewalk.guest.script import Move, Start
@@ -54,7 +55,11 @@ class Trial:
                 return
             done = self.outcomes[first : first + len(lines)]
             is_last = None in done or number == len(groups) - 1
-            if self._is_past_the_fork and (is_last or len(lines) > 1) and not self._invariants_hold():
+            if (
+                self._is_past_the_fork
+                and (is_last or len(lines) > 1)
+                and not self._invariants_hold()
+            ):
                 return
             if is_last:
                 return
@@ -100,9 +105,7 @@ class Trial:
                 at_work.remove(core)
         return True
 
-    def _start_next_call(
-        self, waiting: _Waiting, core: int, scope: Scope
-    ) -> None:
+    def _start_next_call(self, waiting: _Waiting, core: int, scope: Scope) -> None:
         """Leaves the call at the head of the core's lines, or drops a core that has none left."""
         lines = waiting[core]
         while lines:
@@ -129,9 +132,7 @@ class Trial:
         if line.binds and outcome.value is not None:
             self._names[line.binds] = outcome.value
 
-    def _next_leg(
-        self, group: int, waiting: _Waiting, last_core: int
-    ) -> Leg | None:
+    def _next_leg(self, group: int, waiting: _Waiting, last_core: int) -> Leg | None:
         if self._known:
             leg = self._known.popleft()
             self.legs.append(leg)
@@ -140,7 +141,14 @@ class Trial:
         core, self._next_core = self._next_core, None
         is_forced = core is not None
         if core is None:
-            core = next((each for each in (last_core, *waiting) if each in waiting and self._is_ready(each)), None)
+            core = next(
+                (
+                    each
+                    for each in (last_core, *waiting)
+                    if each in waiting and self._is_ready(each)
+                ),
+                None,
+            )
         if core is None:
             self._find_stuck(waiting)
             return None
@@ -197,7 +205,9 @@ class Trial:
             return
         for core, lines in waiting.items():
             wanted = describe_wait(self._batcher.held[core])
-            self.find("deadlock", f"`{lines[0][1].do}` on core {core} never ends: it waits for {wanted}.")
+            self.find(
+                "deadlock", f"`{lines[0][1].do}` on core {core} never ends: it waits for {wanted}."
+            )
 
 
 def _sentence(text: str) -> str:

@@ -11,7 +11,7 @@ from pagewalk.http.access import Access, Guard
 from pagewalk.http.envelope import CompressionAtADistance, JsonBodies, ReplyHeaders
 from pagewalk.http.page import PageFiles
 from pagewalk.http.refusals import DOCUMENTED, explain_failures
-from pagewalk.http.routes import branches, events, files, machines, past
+from pagewalk.http.routes import branches, events, explore, files, machines, past
 from pagewalk.machine.pool import Pool
 
 
@@ -36,7 +36,7 @@ def create_app(pool: Pool, access: Access) -> FastAPI:
     explain_failures(app)
     # This only tells OpenAPI about the token. The guard has checked it long before.
     bearer = [Depends(HTTPBearer(auto_error=False))]
-    for router in (machines.router, past.router, branches.router, files.router):
+    for router in (machines.router, past.router, branches.router, explore.router, files.router):
         app.include_router(router, dependencies=bearer)
     app.include_router(events.router)
     app.get("/api/health", tags=["server"])(get_health)

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from pagewalk.explore.status import SearchStatus
 from pagewalk.wire.schema import WORKLOADS, Detail
 
 Hex = Annotated[str, Field(pattern="^0x[0-9a-f]+$", description="A 64-bit value")]
@@ -185,7 +186,7 @@ class Status(BaseModel):
     twin: str | None = Field(description="The machine whose twin this is")
     tally: MachineTally
     hazards: list[Hazard] = Field(description="Frames freed while a TLB may lead to them")
-    exploration: dict[str, Any] | None
+    exploration: SearchStatus | None
     live: Live | None
 
 

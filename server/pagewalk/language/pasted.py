@@ -46,7 +46,9 @@ _MAY_HAVE_NOISE = re.compile(r"[/#<\\:\[]|\A\s*\d")
 # strace never prints these, so `pte(a) = 0` is an attempt to assign, which must not pass silently.
 _TRACED_CALLS = {"mmap", "munmap", "mprotect", "madvise", "mremap", "mincore", "malloc", "free"}
 _OWN_CALLS = "|".join(name for name in FUNCTIONS if name not in _TRACED_CALLS)
-_STRACE_RESULT = re.compile(rf"\A\s*(?!(?:{_OWN_CALLS})\()\w+\([^=]*\)\s*(=\s*[-\d?<].*)", re.DOTALL)
+_STRACE_RESULT = re.compile(
+    rf"\A\s*(?!(?:{_OWN_CALLS})\()\w+\([^=]*\)\s*(=\s*[-\d?<].*)", re.DOTALL
+)
 
 
 def _blank(match: re.Match[str]) -> str:

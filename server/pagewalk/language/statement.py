@@ -92,7 +92,9 @@ def _refuse_nested_calls(tokens: Tokens, operations: Sequence[Operation], names:
     """Every call is stepped and journalled on its own, so it must be the whole of its line."""
     outermost = -2 if operations[-1].rule == "bind" else -1
     inner = [
-        at for rule, at, _ in operations[:outermost] if rule == "call" and tokens.words[at] in FUNCTIONS
+        at
+        for rule, at, _ in operations[:outermost]
+        if rule == "call" and tokens.words[at] in FUNCTIONS
     ]
     if inner:
         raise tokens.error(inner[0], mistakes.nested_calls(tokens, inner, names))

@@ -6,9 +6,10 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
-from typing import Any, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from pagewalk.errors import MachineError, PagewalkError
+from pagewalk.explore.status import SearchStatus
 from pagewalk.guest.results import Outcome, Wait
 from pagewalk.machine.free_run import SUMMARY_SECONDS, FreeRun
 from pagewalk.machine.jobs import Finishing, Job
@@ -35,7 +36,7 @@ class Parent(NamedTuple):
 
 
 class Exploration(Protocol):
-    def status(self) -> dict[str, Any]: ...
+    def status(self) -> SearchStatus: ...
 
     def stop(self) -> None: ...
 

@@ -62,7 +62,9 @@ def judge(line: Line, outcome: Outcome, names: Mapping[str, int]) -> str | None:
     try:
         wanted = evaluate(expect, names)
     except InputError as error:
-        return f"expected {printable(expect)}, got {spell_outcome(line, outcome)}. {cause_of(error)}"
+        return (
+            f"expected {printable(expect)}, got {spell_outcome(line, outcome)}. {cause_of(error)}"
+        )
     if wanted == _as_in_c(line, outcome):
         return None
     shown = _number(line, wanted)

@@ -33,8 +33,13 @@ class Verdict(NamedTuple):
 
 
 def run_scenario(scenario: Scenario, machine: Machine) -> Iterator[Verdict]:
-    """Goes on after a failed expectation. Stops at a broken invariant, or a line that is stuck."""
+    """Stops at a broken invariant, or a line that is stuck.
+
+    It goes on after a failed expectation, and after a frame was freed under a TLB entry: the
+    kernel's structures are sound then, and the next lines show what comes of it.
+    """
     next_check = 1
+    reported: set[str] = set()
     for done, results in enumerate(results_for(scenario), 1):
         group = GroupRun(results, scenario.schedules.get(done - 1, ()), machine)
         cores = {result.line.core for result in results}
@@ -55,9 +60,11 @@ def run_scenario(scenario: Scenario, machine: Machine) -> Iterator[Verdict]:
             last = last._replace(deadlock=describe_cycle(find_deadlock(machine.held), machine.held))
         elif done in (next_check, len(scenario.groups)):
             next_check = done + 1 if done < _ALWAYS_CHECKED else 2 * done
-            last = last._replace(violations=tuple(machine.check()))
+            last = last._replace(violations=tuple(v for v in machine.check() if v not in reported))
+            reported.update(last.violations)
         yield from (*verdicts, last)
-        if last.violations or any(result.outcome is None for result in results):
+        is_damaged = reported - {hazard.text for hazard in machine.hazards}
+        if is_damaged or any(result.outcome is None for result in results):
             return
 
 

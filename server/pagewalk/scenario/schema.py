@@ -43,7 +43,9 @@ VIEW_KEYS = {
 MOVE_KEYS = {
     "core": _key("The core whose call moves.", "integer", "string", minimum=0),
     "until": _key("The probe to stop before. Without it, the call ends or blocks.", "string"),
-    "occurrence": _key("Which of the call's visits to that probe.", "integer", "string", minimum=1, default=1),
+    "occurrence": _key(
+        "Which of the call's visits to that probe.", "integer", "string", minimum=1, default=1
+    ),
 }
 _MOVE = _mapping(MOVE_KEYS) | {"required": ["core"], "dependentRequired": {"occurrence": ["until"]}}
 STEP_KEYS = {
@@ -51,8 +53,12 @@ STEP_KEYS = {
     "core": _key("The core that makes the call.", "integer", "string", minimum=0, default=0),
     "expect": _key("An expression, ok, an errno name or SIGSEGV.", "string", "integer", "null"),
     "say": _key("Prose that the page shows with this step.", "string"),
-    "together": _key("Calls that overlap. Those of one core run in order.", "array", items=_STEP, minItems=1),
-    "schedule": _key("Who moves when in `together`. The seed orders the rest.", "array", items=_MOVE),
+    "together": _key(
+        "Calls that overlap. Those of one core run in order.", "array", items=_STEP, minItems=1
+    ),
+    "schedule": _key(
+        "Who moves when in `together`. The seed orders the rest.", "array", items=_MOVE
+    ),
     "repeat": _key("How many times to run this step.", "integer", "string", minimum=1),
     "as": _key("The counter of `repeat`, used as $i or ${2 * i}.", "string", default="i"),
     "steps": _key("Several steps, to repeat as one.", "array", items=_STEP, minItems=1),

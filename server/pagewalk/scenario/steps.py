@@ -120,6 +120,8 @@ def _one_round(step: _Step, counters: Counters) -> Iterator[_Group]:
     calls = []
     for group in groups:
         if group.schedule:
-            raise group.schedule.error("This `together` is part of another. Give that the `schedule`.")
+            raise group.schedule.error(
+                "This `together` is part of another. Give that the `schedule`."
+            )
         calls += group.calls
     return iter([_Group(calls, step.fields.get("schedule"), counters)])

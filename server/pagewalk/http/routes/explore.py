@@ -42,7 +42,7 @@ def start_exploring(
     bounds = Bounds(request.preemptions, request.max_schedules, request.max_seconds)
     search = Search(_scenario_of(session), bounds, accel=pool.settings.accel)
     with _starting, ExitStack() as stack:
-        if session.exploration and session.exploration.status()["running"]:
+        if session.exploration and session.exploration.status().running:
             raise BusyError("A search of this machine is running. Wait for it, or stop it.")
         stack.enter_context(pool.new_slot().borrowed())
         exploration = session.exploration = Exploration(search, session.announce, stack.pop_all())
