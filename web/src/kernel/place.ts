@@ -1,5 +1,6 @@
 // The one place that all layers show: what the user picked, or else what the step is about.
 
+import { freeList } from "./baseline";
 import type { Focus, Marks } from "./focus";
 import { firstFreeFrame, frameAddress, frameTrees, mapperOf } from "./frames";
 import { type HeapPage, heapPageAt } from "./heap";
@@ -72,8 +73,10 @@ export function placeOf(
   };
 }
 
-/** With no frame in hand, the view rests where the core's reservation has room. */
+/** With no frame in hand, the view rests at the top of the free list, or in the core's tree. */
 function nextFrameFor(kernel: Kernel, core: number): bigint {
+  const last = freeList(kernel).blocks.at(-1);
+  if (last) return frameAddress(Math.min(last.first + last.count, kernel.geometry.frameCount - 1));
   const tree = frameTrees(kernel).findIndex(({ reservation }) => reservation?.core === core);
   return frameAddress(firstFreeFrame(kernel, Math.max(tree, 0) * kernel.geometry.treeFrames));
 }

@@ -55,14 +55,14 @@ export function replyTo({ kernel }: Recording, call: Call): Reply | null {
   return { text: `= ${number}${formatResult(kernel, call)}`, failed: false, stale: call.stale };
 }
 
-function describe(recording: Recording, reply: CallReply): Reply | null {
-  if (reply.error) {
-    return {
-      text: `${reply.error}: ${whyFailed(reply)}`,
-      failed: true,
-      busy: reply.error === "EBUSY",
-    };
+function describe(recording: Recording, reply: CallReply, core: number): Reply | null {
+  if (reply.error === "EBUSY") {
+    const waitsFor = recording.status.held.find((each) => each.core === core)?.waits_for;
+    const isStuck = waitsFor && waitsFor.kind !== "shootdown";
+    const more = isStuck ? " That call is waiting, so pick another core." : "";
+    return { text: `EBUSY: ${whyFailed(reply)}${more}`, failed: true, busy: !isStuck };
   }
+  if (reply.error) return { text: `${reply.error}: ${whyFailed(reply)}`, failed: true };
   if (!reply.value) return null;
   const [call, value] = [recording.calls.at(reply.call ?? -1), BigInt(reply.value)];
   if (call) return replyTo(recording, call);
@@ -91,7 +91,7 @@ export async function submit(line: string, stepInto: boolean): Promise<boolean> 
     await moveTo(recording, recording.status.steps);
     const blocked = useConsole.getState().blocked.filter((id) => underWay.has(id));
     if (reply.waits_for && reply.pending !== undefined) blocked.push(reply.pending);
-    useConsole.setState({ reply: describe(recording, reply), blocked });
+    useConsole.setState({ reply: describe(recording, reply, core), blocked });
     // With several calls under way, who moves first is for the user to say.
     const isAlone = recording.status.held.length === 1;
     if (stepInto && reply.pending !== undefined && isAlone) void stepForward(firstDetail());

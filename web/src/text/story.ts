@@ -5,6 +5,7 @@ import { hasEnded } from "../trace/moment";
 import { CALLS } from "../wire/schema";
 import { formatAddress } from "./format";
 import { captionOf, formatResult, titleOf, whyFailed } from "./values";
+import { awaitedBy } from "./waits";
 
 export interface Story {
   title: string;
@@ -73,5 +74,10 @@ export function storyOf(scene: Scene, plain: boolean): Story {
   if (call && lead.probe === "call_begin") {
     return { title: `${call.function} begins`, caption: about || captionOf(kernel, lead, plain) };
   }
-  return { title: titleOf(lead, plain), caption: captionOf(kernel, lead, plain) };
+  const story = { title: titleOf(lead, plain), caption: captionOf(kernel, lead, plain) };
+  const last = scene.moment.span.at(-1);
+  const awaited = !plain && last?.probe === "wait_begin" && awaitedBy(kernel, last.core);
+  if (!awaited) return story;
+  const waits = `Core ${last.core} waits for ${awaited}.`;
+  return { ...story, caption: last === lead ? `${waits} It still answers shootdowns meanwhile.` : `${story.caption} ${waits}` };
 }

@@ -8,8 +8,8 @@ import { branchesIn, looseVmas, readNode, shapeOf, takenTree } from "../../kerne
 import { submitOn } from "../../store/console";
 import type { Scene } from "../../store/scene";
 import { select, selectAddress } from "../../store/store";
-import { capitalise, formatCores, plural } from "../../text/format";
-import { lockName } from "../../text/values";
+import { formatCores, plural } from "../../text/format";
+import { lockName, shortLockName } from "../../text/values";
 import { CoreBadge } from "../../widgets/controls";
 import { Term } from "../../widgets/Tip";
 import { lockExpression } from "./values";
@@ -23,15 +23,10 @@ function HeldLock({ scene, lock, core }: { scene: Scene; lock: Lock; core: numbe
   return (
     <li data-held={lock.key}>
       <CoreBadge core={core} />
-      <span>
-        {handle && <code>{handle}: </code>}
-        {handle ? name.replace(/^the /, "") : capitalise(name.replace(/^the /, ""))}
-        <small>
-          for {lock.writer === null ? "reading" : "writing"}
-          {lock.waiters.length > 0 && (
-            <strong className="failed"> · awaited by {formatCores(lock.waiters, 3)}</strong>
-          )}
-        </small>
+      <span title={`Core ${core} holds ${name}`}>
+        {handle && <code>{handle} </code>}
+        {shortLockName(kernel, lock.key)} <small>{lock.writer === null ? "read" : "write"}</small>
+        {lock.waiters.length > 0 && <small className="failed">awaited by {formatCores(lock.waiters, 3)}</small>}
       </span>
       {position === steps && isFree && (
         <button
@@ -57,7 +52,7 @@ function belongingsOf({ kernel }: Scene): { text: string; show(): void }[] {
     taken && {
       text: plural(
         sum(trees, ({ count }) => count),
-        "taken range",
+        "range",
       ),
       show: () => selectAddress(readNode(kernel, taken.key).start),
     },

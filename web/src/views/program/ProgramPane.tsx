@@ -3,7 +3,6 @@
 import { memo, useEffect, useRef } from "react";
 import type { Call, Line, Status } from "../../api/types";
 import { runToEnd, seek, togglePlay } from "../../store/navigation";
-import { useLook } from "../../store/preferences";
 import type { Scene } from "../../store/scene";
 import { formatCount, plural } from "../../text/format";
 import { formatResult } from "../../text/values";
@@ -34,12 +33,14 @@ interface RowProps {
 const Row = memo(function Row(props: RowProps) {
   const { core, text, state, result, failed, reason, stale, remark, position } = props;
   const ref = useRef<HTMLLIElement>(null);
-  const scale = useLook((look) => look.scale);
+  // The list also shrinks when the panels below it grow, and the current call must stay in sight.
   useEffect(() => {
-    if (state !== "current" || !scale) return;
-    const frame = requestAnimationFrame(() => ref.current?.scrollIntoView({ block: "center" }));
-    return () => cancelAnimationFrame(frame);
-  }, [state, scale]);
+    const list = ref.current?.parentElement;
+    if (state !== "current" || !list) return;
+    const observer = new ResizeObserver(() => ref.current?.scrollIntoView({ block: "center" }));
+    observer.observe(list);
+    return () => observer.disconnect();
+  }, [state]);
   const content = (
     <>
       <CoreBadge core={core} hollow={state === "ahead"} />

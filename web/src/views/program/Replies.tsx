@@ -3,6 +3,8 @@ import { finishCall, type Reply, replyTo, useConsole } from "../../store/console
 import { usePage } from "../../store/store";
 import { CoreBadge, classes } from "../../widgets/controls";
 
+const LONGEST_CALL = 24;
+
 /** Says that an access succeeded although the page table forbids it. */
 export function StaleFlag() {
   return (
@@ -26,13 +28,14 @@ function Blocked({ id }: { id: number }) {
   const held = usePage((page) => page.status?.held.find(({ call }) => call === id));
   const call = usePage((page) => page.recording?.calls.at(id));
   if (!recording || !call) return null;
+  const text = call.text.length > LONGEST_CALL ? `${call.function}(…)` : call.text;
   const reply = call.end === null ? null : replyTo(recording, call);
   const waiting = held?.waits_for ? `waits for ${held.waits_for.text}.` : "can go on.";
   return (
     <span className={classes("blocked", reply?.failed && "failed")} data-ended={reply !== null}>
       <CoreBadge core={call.core} hollow={reply === null} />
       <span>
-        <code>{call.text}</code> {reply ? <ReplyText reply={reply} /> : waiting}
+        <code title={call.text}>{text}</code> {reply ? <ReplyText reply={reply} /> : waiting}
       </span>
     </span>
   );

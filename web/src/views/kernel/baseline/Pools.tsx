@@ -56,8 +56,8 @@ function paintPool(brush: Brush, box: Box, { key, count, capacity }: PagePool): 
     "on-core",
     9.5,
   );
-  const rest = { ...box, y: box.y + badge.height, height: box.height - badge.height };
-  if (box.width > 22) brush.text(formatCount(count), centreOf(rest), "ink", isWide ? 11 : 9);
+  const foot = { ...box, y: box.y + box.height - 14, height: 14 };
+  if (box.width > 22) brush.text(formatCount(count), centreOf(foot), "ink", isWide ? 11 : 9);
 }
 
 function PoolGauges({ scene: { kernel, marks } }: { scene: Picture }) {

@@ -12,6 +12,7 @@ import {
 } from "../../../kernel/heap";
 import type { Kernel } from "../../../kernel/kernel";
 import { HEAP_LOCK, readLock } from "../../../kernel/locks";
+import { PAGE } from "../../../kernel/paging";
 import type { Scene } from "../../../store/scene";
 import {
   formatAddress,
@@ -142,7 +143,7 @@ export function Heap({ scene }: { scene: Scene }) {
       </div>
       <div className="tree-head">
         <h3>
-          <Term name="pool">Pool</Term> for {smallest} to {pool.chunkSize} bytes
+          <Term name="pool">Pool</Term> for {smallest} to {Math.min(pool.chunkSize, Number(PAGE) - 1)} bytes
         </h3>
         <span className="muted">
           each page is cut into {chunksPerPage(pool.chunkSize)}{" "}
