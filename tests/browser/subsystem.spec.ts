@@ -42,7 +42,7 @@ test("a 2 MiB page is one entry and one row until it is split", async ({ app, pa
   expect(new Set(whole.frames)).toEqual(new Set(["use-data"]));
   await expect(page.getByTestId("physical")).toHaveText(`${whole.walk[2].frame} + 0x3000`);
   await app.press("v");
-  await expect(page.locator(".page.mapped .top")).toHaveText(["a, a 2 MiB page"]);
+  await expect(page.locator(".page.mapped .top")).toHaveText(["a · 2 MiB page"]);
   await expect(page.locator(".frame.data .top")).toHaveText(["a: holds 7"]);
   await app.press("v");
 

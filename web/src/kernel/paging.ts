@@ -62,20 +62,24 @@ export function frameOf(value: bigint): bigint | null {
   return value === 0n ? null : BigInt(part("pte.value", "frame_number", value)) * PAGE;
 }
 
-export function readEntry(kernel: Kernel, table: bigint, level: number, index: number): Entry {
+type ReadValue = (entry: bigint) => bigint;
+
+const valuesOf = ({ table }: Kernel): ReadValue => (entry) => table.get("pte.value", entry);
+
+function readEntry(read: ReadValue, table: bigint, level: number, index: number): Entry {
   const key = table + BigInt(index) * ENTRY_BYTES;
-  const value = kernel.table.get("pte.value", key);
+  const value = read(key);
   const isLeaf = level === 1 || (value !== 0n && hasFlag(value, "huge"));
   const present = value !== 0n && hasFlag(value, "present");
   return { key, level, index, value, frame: frameOf(value), present, isLeaf };
 }
 
 /** Follows retired entries too, where the MMU would stop, to show what is about to be freed. */
-export function walk(kernel: Kernel, address: bigint): Walk {
+export function walk(kernel: Kernel, address: bigint, read = valuesOf(kernel)): Walk {
   const entries: Entry[] = [];
   let table = canonical(address) === address ? kernel.geometry.root : null;
   for (let level = ROOT_LEVEL; table !== null; level--) {
-    const entry = readEntry(kernel, table, level, indexAt(address, level));
+    const entry = readEntry(read, table, level, indexAt(address, level));
     entries.push(entry);
     if (entry.isLeaf && entry.frame !== null) {
       const offset = address & ((1n << levelShift(level)) - 1n);
@@ -90,7 +94,7 @@ export function usedEntries(kernel: Kernel, table: bigint, level: number): Entry
   const values = kernel.table.column("pte.value");
   const entries: Entry[] = [];
   for (let index = 0, key = table; index < TABLE_ENTRIES; index++, key += ENTRY_BYTES) {
-    if (values.has(key)) entries.push(readEntry(kernel, table, level, index));
+    if (values.has(key)) entries.push(readEntry(valuesOf(kernel), table, level, index));
   }
   return entries;
 }

@@ -7,6 +7,7 @@ import { labelAt, Names } from "../kernel/names";
 import { PAGE } from "../kernel/paging";
 import type { Picture } from "../kernel/picture";
 import { placeOf, type Selection } from "../kernel/place";
+import { type StaleAccess, staleAccessOf } from "../kernel/stale";
 import { type Node, vmaAt } from "../kernel/trees";
 import { type Moment, momentAt } from "../trace/moment";
 import type { Recording } from "../trace/recording";
@@ -21,12 +22,14 @@ export interface Scene extends Picture {
   line: Line | undefined;
   focus: Focus;
   names: Names;
-  /** The address of an access in this call that succeeded against what the page table says. */
-  staleAccess: bigint | null;
+  /** An access in this call that succeeded against what the page table says. */
+  staleAccess: StaleAccess | null;
 }
 
 /** A call that names no address keeps that of one of so many calls before it. */
 const LOOK_BACK = 8;
+/** The entry behind a stale translation is looked for in so many of the latest steps. */
+const STALE_REACH = 512;
 const NAMED_EARLY = ["mmap", "malloc", "reserve_range"];
 
 const namesByRecording = new WeakMap<Recording, { version: string; names: Names }>();
@@ -72,6 +75,9 @@ export function buildScene(
   const { call } = moment;
   const marks = marksOf(moment);
   const focus = focusOf(kernel, moment, addressBefore(recording, call));
+  const recent = () => recording.steps.slice(position - STALE_REACH, position);
+  const staleAccess = call && staleAccessOf(kernel, call.core, recent);
+  focus.frame = staleAccess?.frame ?? focus.frame;
   const names = namesOf(recording);
   // A call that is still running has no result yet, but its name belongs to the range it works on.
   const unborn =
@@ -97,7 +103,7 @@ export function buildScene(
     place: placeOf(kernel, focus, marks, selection),
     follows: selection === null,
     names,
-    staleAccess: (call && kernel.table.get("core.stale_access", call.core)) || null,
+    staleAccess,
     label,
     nodeName,
   };

@@ -33,11 +33,11 @@ function opening({ recording, kernel }: Scene, plain: boolean): Story {
       };
 }
 
-function staleCaption({ staleAccess, moment }: Scene, plain: boolean): string | null {
+function staleCaption({ staleAccess }: Scene, plain: boolean): string | null {
   if (staleAccess === null) return null;
-  const [core, address] = [moment.call?.core, formatAddress(staleAccess)];
+  const [core, address] = [staleAccess.core, formatAddress(staleAccess.address)];
   return plain
-    ? `The page table no longer allows this access to ${address}, yet it worked. Core ${core} used a copy of the old entry that it had kept, and nobody told it to drop that copy.`
+    ? `The page table no longer allows this access to ${address}, yet it worked. Core ${core} used its own copy of the old entry.`
     : `The page table does not allow this access to ${address}, yet it succeeded. Core ${core} used a stale translation from its TLB, which no shootdown had flushed.`;
 }
 
@@ -79,5 +79,11 @@ export function storyOf(scene: Scene, plain: boolean): Story {
   const awaited = !plain && last?.probe === "wait_begin" && awaitedBy(kernel, last.core);
   if (!awaited) return story;
   const waits = `Core ${last.core} waits for ${awaited}.`;
-  return { ...story, caption: last === lead ? `${waits} It still answers shootdowns meanwhile.` : `${story.caption} ${waits}` };
+  return {
+    ...story,
+    caption:
+      last === lead
+        ? `${waits} It still answers shootdowns meanwhile.`
+        : `${story.caption} ${waits}`,
+  };
 }

@@ -57,7 +57,11 @@ export function lockName(kernel: Kernel, key: number): string {
 
 /** For a list of locks: "VMAs of 0", "free ranges of 0", "page tables". */
 export function shortLockName(kernel: Kernel, key: number): string {
-  const single = { [TABLES_LOCK]: "page tables", [HEAP_LOCK]: "heap", [FRAME_LIST_LOCK]: "free list" }[key];
+  const single = {
+    [TABLES_LOCK]: "page tables",
+    [HEAP_LOCK]: "heap",
+    [FRAME_LIST_LOCK]: "free list",
+  }[key];
   const [bucket, { isBaseline, outsideBucket }] = [bucketOfTree(key), kernel.geometry];
   const whose = isBaseline ? "" : bucket === outsideBucket ? " outside" : ` of ${bucket}`;
   return single ?? `${kindOfTree(key) === "vma" ? "VMAs" : "free ranges"}${whose}`;

@@ -11,7 +11,7 @@ import type { Tone } from "./actor";
 import { Frame } from "./Frame";
 import { Mapping } from "./Mapping";
 import { PageAndEntry } from "./PageAndEntry";
-import { Skipped } from "./shapes";
+import { Bypass, Skipped } from "./shapes";
 
 const ROW = { least: 42, most: 74, gap: 6, skip: 18 };
 /** Each column's left edge and width, as shares of the whole. basics.css has the same. */
@@ -64,7 +64,9 @@ export function Diagram({ scene, size, tone }: { scene: Scene; size: Size; tone:
     ({ page, size }) => page <= place.address && place.address < page + size,
   );
   const pageInHand = selected || tone !== "neutral" ? inHand?.page : null;
-  const frameInHand = selected || tone === "reached" ? inHand?.frame : null;
+  const staleFrame = scene.staleAccess?.frame;
+  const frameInHand = selected || tone === "reached" ? inHand?.frame : staleFrame;
+  const bypassed = inHand && !selected && frames.find(({ number }) => frameAddress(number) === staleFrame);
 
   return (
     <>
@@ -92,6 +94,7 @@ export function Diagram({ scene, size, tone }: { scene: Scene; size: Size; tone:
           />
         );
       })}
+      {bypassed && <Bypass from={boxIn("page", inHand)} under={boxIn("entry", inHand)} to={boxIn("frame", bypassed)} />}
       {frames.map(({ number, count, skipped, ...row }) => (
         <g key={number}>
           {skipped > 0 && <Skipped above={boxIn("frame", row)} text={plural(skipped, "frame")} />}

@@ -1,4 +1,4 @@
-import { frameAddress, frameUse, mapperOf } from "../../kernel/frames";
+import { type FrameUse, frameAddress, frameUse, mapperOf } from "../../kernel/frames";
 import { PAGE } from "../../kernel/paging";
 import type { Scene } from "../../store/scene";
 import { select } from "../../store/store";
@@ -19,21 +19,25 @@ const USES = {
   absent: "no memory here",
 };
 
-/** The word at the address in hand, or else the first that is not zero. */
-function wordIn({ kernel, place }: Scene, frame: bigint, size: bigint): bigint | undefined {
+/** The physical address of the word in hand, or else of the first that is not zero. */
+function wordIn({ kernel, place, staleAccess }: Scene, frame: bigint, size: bigint): bigint | undefined {
   const words = kernel.table.column("word.value");
-  const { physical } = place.walk;
-  const isInside = physical !== null && frame <= physical && physical < frame + size;
-  let word = isInside ? words.get(physical & -8n) : undefined;
-  for (let at = frame; !word && at < frame + PAGE; at += 8n) word = words.get(at);
-  return word;
+  const inHand = staleAccess?.frame ? staleAccess.frame + (staleAccess.address % PAGE) : place.walk.physical;
+  if (inHand !== null && frame <= inHand && inHand < frame + size && words.has(inHand & -8n)) return inHand & -8n;
+  for (let at = frame; at < frame + PAGE; at += 8n) if (words.has(at)) return at;
+  return undefined;
 }
 
-function contentsOf(scene: Scene, frame: bigint, size: bigint): string {
-  const word = wordIn(scene, frame, size);
-  const page = mapperOf(scene.kernel, frame)?.address;
-  const owner = scene.label(page ?? scene.kernel.geometry.linearBase + frame);
-  return `${owner ? `${owner}: ` : ""}${word ? `holds ${formatWord(word)}` : size > PAGE ? "512 frames" : "all zeros"}`;
+function contentsOf(scene: Scene, frame: bigint, count: number, use: FrameUse): string {
+  const { kernel, label } = scene;
+  const at = wordIn(scene, frame, frameAddress(count));
+  const holds = at === undefined ? null : `holds ${formatWord(kernel.table.get("word.value", at))}`;
+  const named = (name: string | null, text: string) => (name ? `${name}: ${text}` : text);
+  const page = mapperOf(kernel, frame)?.address;
+  if (use === "data") return named(label(page ?? 0n), holds ?? (count > 1 ? "512 frames" : "all zeros"));
+  if (!holds) return USES[use];
+  if (use === "heap" || use === "lent") return named(label(page ?? kernel.geometry.linearBase + (at ?? frame)), holds);
+  return frame === scene.staleAccess?.frame ? `${USES[use]}, ${holds}` : USES[use];
 }
 
 export function Frame(props: {
@@ -46,9 +50,7 @@ export function Frame(props: {
   const { scene, number, count, box, tone } = props;
   const frame = frameAddress(number);
   const use = frameUse(scene.kernel, number);
-  const size = frameAddress(count);
-  const hasContents = (use === "lent" || use === "heap") && wordIn(scene, frame, size);
-  const text = use === "data" || hasContents ? contentsOf(scene, frame, size) : USES[use];
+  const text = contentsOf(scene, frame, count, use);
   // The page table's own frames come and go too, but they are not part of the story.
   const changed = use !== "table" && scene.marks.has("frame", frame);
   return (

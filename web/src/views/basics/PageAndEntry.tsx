@@ -15,7 +15,7 @@ const TAGS: Partial<Record<Tone, string>> = {
   fault: "page fault!",
   refused: "refused",
   allowed: "allowed",
-  stale: "old copy!",
+  stale: "old entry!",
 };
 
 interface PageAndEntryProps {
@@ -40,7 +40,7 @@ function describeEntry(
 }
 
 function describePage({ kernel, label, nodeName }: Scene, { page, size, vma }: PageRow): string {
-  if (vma) return `${label(page) ?? "mapped"}${size > PAGE ? ", a 2 MiB page" : ""}`;
+  if (vma) return `${label(page) ?? "mapped"}${size > PAGE ? " · 2 MiB page" : ""}`;
   const heapPage = heapPageAt(kernel, page);
   if (heapPage) return `pieces of ${heapPage.chunkSize} bytes`;
   if (isKernelAddress(kernel, page)) return label(page) ?? "the kernel’s view";
@@ -55,14 +55,14 @@ export function PageAndEntry({ scene, row, boxes, tone }: PageAndEntryProps) {
   const { focus, marks } = scene;
   const { page, size, vma, entry, skipped } = row;
   const name = describePage(scene, row);
-  const entryText = describeEntry(row, boxes.entry.width < 125);
+  const entryText = describeEntry(row, boxes.entry.width < 135);
   const named =
     marks.of("size").size > 0 &&
     focus.range !== null &&
     overlaps(focus.range, { start: page, end: page + size });
   // When the kernel decides, it looks at the mapping and not at the entry.
   const atEntry = tone !== null && tone !== "allowed";
-  const onward = tone === "reached" || tone === "stale" ? `lit ${tone}` : "solid";
+  const onward = tone === "reached" ? "lit reached" : "solid";
   const tag = tone && TAGS[tone];
   const pageClass = classes(
     "cell page",
@@ -80,7 +80,7 @@ export function PageAndEntry({ scene, row, boxes, tone }: PageAndEntryProps) {
   return (
     <g data-page={hex(page)}>
       {skipped > 0n && <Skipped above={boxes.page} text={plural(skipped, "page")} />}
-      <Arrow from={boxes.page} to={boxes.entry} kind={atEntry ? `lit ${tone}` : "faint"} />
+      <Arrow from={boxes.page} to={boxes.entry} kind={atEntry && tone !== "stale" ? `lit ${tone}` : "faint"} />
       {boxes.frame && (
         <Arrow from={boxes.entry} to={boxes.frame} kind={entry?.present ? onward : "off"} />
       )}

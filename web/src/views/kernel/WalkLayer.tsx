@@ -12,6 +12,7 @@ import {
   levelShift,
   walk as walkTo,
 } from "../../kernel/paging";
+import type { StaleAccess } from "../../kernel/stale";
 import type { Scene } from "../../store/scene";
 import { select } from "../../store/store";
 import { formatAddress, formatBytes, formatWord, hex } from "../../text/format";
@@ -50,7 +51,7 @@ function Level({ scene, level }: { scene: Scene; level: number }) {
   const entry = walk.entries.find((each) => each.level === level);
   const index = indexAt(address, level);
   const frame = entry?.frame ?? null;
-  const state = !entry ? "unreached" : entry.present ? "present" : "absent";
+  const state = !entry ? classes("unreached", walk.leaf?.present && "passed") : entry.present ? "present" : "absent";
   return (
     <li
       className={classes("level", state, entry && scene.marks.has("entry", entry.key) && "changed")}
@@ -150,15 +151,15 @@ function Target({ scene }: { scene: Scene }) {
   );
 }
 
-function StaleAccess({ scene, address }: { scene: Scene; address: bigint }) {
+function Contradiction({ scene, access }: { scene: Scene; access: StaleAccess }) {
+  const { core, address, frame } = access;
   const { leaf } = walkTo(scene.kernel, address);
   return (
     <p className="stale-access" data-testid="stale-access">
       <TriangleAlert aria-hidden />
       <span>
-        Core {scene.moment.call?.core} reached {scene.label(address) ?? formatAddress(address)}{" "}
-        through a <Term name="stale translation" />. The table says:{" "}
-        {leaf?.present ? "read only" : "not present"}.
+        The table says “{leaf?.present ? "read only" : "not present"}”, yet core {core} reached{" "}
+        {frame === null ? "memory" : `frame ${formatAddress(frame)}`} by a <Term name="stale translation" />.
       </span>
     </p>
   );
@@ -206,7 +207,7 @@ export function WalkLayer({ scene }: { scene: Scene }) {
           <Target scene={scene} />
         </ol>
       )}
-      {scene.staleAccess !== null && <StaleAccess scene={scene} address={scene.staleAccess} />}
+      {scene.staleAccess && <Contradiction scene={scene} access={scene.staleAccess} />}
       <Tlbs scene={scene} />
     </Layer>
   );

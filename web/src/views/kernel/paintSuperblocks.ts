@@ -27,8 +27,8 @@ function paintRun(brush: Brush, box: Box, owner: number | null): void {
   const colour = owner === null ? "vacant" : owner === RESERVED ? "mark-soft" : Brush.core(owner);
   brush.fill(box, colour, 4);
   if (owner === RESERVED) brush.outline(grow(box, -0.5), "mark", 4);
-  if (owner === null || box.width < 4 + 7 * String(owner).length) return;
-  brush.text(String(owner), centreOf(box), owner === RESERVED ? "ink" : "on-core", 12);
+  if (owner === null || box.width < 4 + (owner === RESERVED ? 6 : 7) * String(owner).length) return;
+  brush.text(String(owner), centreOf(box), owner === RESERVED ? "ink" : "on-core", owner === RESERVED ? 10 : 12);
 }
 
 /** A cross where the claim went wrong, or an arrow where a reservation was given back. */

@@ -26,7 +26,9 @@ function HeldLock({ scene, lock, core }: { scene: Scene; lock: Lock; core: numbe
       <span title={`Core ${core} holds ${name}`}>
         {handle && <code>{handle} </code>}
         {shortLockName(kernel, lock.key)} <small>{lock.writer === null ? "read" : "write"}</small>
-        {lock.waiters.length > 0 && <small className="failed">awaited by {formatCores(lock.waiters, 3)}</small>}
+        {lock.waiters.length > 0 && (
+          <small className="failed">awaited by {formatCores(lock.waiters, 3)}</small>
+        )}
       </span>
       {position === steps && isFree && (
         <button

@@ -143,7 +143,8 @@ export function Heap({ scene }: { scene: Scene }) {
       </div>
       <div className="tree-head">
         <h3>
-          <Term name="pool">Pool</Term> for {smallest} to {Math.min(pool.chunkSize, Number(PAGE) - 1)} bytes
+          <Term name="pool">Pool</Term> for {smallest} to{" "}
+          {Math.min(pool.chunkSize, Number(PAGE) - 1)} bytes
         </h3>
         <span className="muted">
           each page is cut into {chunksPerPage(pool.chunkSize)}{" "}

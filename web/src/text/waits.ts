@@ -1,0 +1,30 @@
+// What a core waits for, in words.
+
+import type { Kernel } from "../kernel/kernel";
+import { holdersOf, readLock } from "../kernel/locks";
+import { nameOf, setBits } from "../wire/schema";
+import { formatCores } from "./format";
+import { lockName } from "./values";
+
+/** Null if the core does not wait. */
+export function awaitedBy(kernel: Kernel, core: number): string | null {
+  const { table } = kernel;
+  const key = table.number("core.wait_key", core);
+  const what = nameOf("core.waits_for", table.get("core.waits_for", core));
+  switch (what) {
+    case "nothing":
+      return null;
+    case "lock": {
+      const holders = holdersOf(readLock(kernel, key));
+      return `${lockName(kernel, key)}, ${holders.length ? `held by ${formatCores(holders)}` : "which is free now"}`;
+    }
+    case "superblock":
+      return `the 254 in superblock ${key} to be settled`;
+    case "shootdown":
+      return `${formatCores(setBits(table.get("shootdown.pending", core)))} to answer its shootdown`;
+    case "frame_tree":
+      return `another core to finish with LLFree tree ${key}`;
+    default:
+      return `another core to finish with a ${what.replace("_", " ")}`;
+  }
+}
