@@ -93,7 +93,7 @@ function readPicture() {
     children: all(".children button").map((child) => child.textContent),
     frames: readCells(
       ".bits-canvas",
-      { columns: 64, rows: 8, margin: 2, spot: [0.2, 0.43] },
+      { columns: 64, rows: 8, margin: 2, spot: [0.42, 0.43] },
       frameColours,
     ),
     freeFrames: Number(text("[data-testid=free-frames]").replaceAll(",", "")),

@@ -68,16 +68,17 @@ test("an access that contradicts the table is flagged everywhere, and only then"
   server,
 }) => {
   await app.show(await server.api("POST", "machines", { cores: 2, memory: "32M" }));
-  for (const line of [`a = ${MAP}`, "store(a, 7)", "set_pte(a, 0)"]) await app.type(line);
+  for (const line of [`a = ${MAP}`, "store(a, 7)"]) await app.type(line);
+  const frame = await page.locator("[data-level='1'] .frame-link").textContent();
+  await app.type("set_pte(a, 0)");
   await expect(page.locator(".stale-flag, .stale-access")).toHaveCount(0);
   await app.type("load(a)");
-  // Whether QEMU keeps a translation is up to QEMU, so the kernel's verdict decides.
-  const id = await app.machine();
-  const { stale } = (await server.api("GET", `machines/${id}/calls?start=3`)).calls[0];
-  await expect(page.locator(".stale-flag")).toHaveCount(stale ? 2 : 0);
-  await expect(page.getByTestId("stale-access")).toHaveCount(stale ? 1 : 0);
+  await expect(page.locator(".reply")).toHaveText(/= 7\s+contradicts the page table/);
+  await expect(page.locator(".call.current .stale-flag")).toBeVisible();
+  await expect(page.getByTestId("stale-access")).toContainText(`core 0 reached frame ${frame}`);
   await app.press("v");
-  await expect(page.locator(".tag.stale")).toHaveCount(stale ? 1 : 0);
+  await expect(page.locator(".tag.stale")).toBeVisible();
+  await expect(page.locator(".frame.stale text")).toHaveText(["holds 7", frame]);
   await app.type("invlpg(a)");
   await expect(page.locator(".story.stale")).toHaveCount(0);
 });

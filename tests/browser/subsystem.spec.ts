@@ -103,16 +103,14 @@ test("a free run too large to send is crossed in both directions", async ({
   expect(
     (await server.api("GET", `machines/${id}/steps?start=${steps - 1}`)).steps[0].changes,
   ).toBeNull();
+  const count = Number((await server.api("GET", `machines/${id}/state`)).entities.tree["0x0"].count);
   await app.show({ id }, "&step=0");
   const summary = page.locator(".bucket-layer .layer-summary");
-  for (const [key, vmas] of [
-    ["End", "5,000"],
-    ["Home", "0"],
-    ["End", "5,000"],
-  ]) {
+  const shows = (vmas) => expect(summary).toContainText(`in ${vmas.toLocaleString("en-US")} VMAs`);
+  for (const key of ["End", "Home", "End"]) {
     await app.press(key);
-    await expect(summary).toContainText(`in ${vmas} VMAs`);
+    await shows(key === "End" ? count : 0);
   }
   await app.type(map("4K"));
-  await expect(summary).toContainText("in 5,001 VMAs");
+  await shows(count + 1);
 });

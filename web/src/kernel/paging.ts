@@ -64,7 +64,10 @@ export function frameOf(value: bigint): bigint | null {
 
 type ReadValue = (entry: bigint) => bigint;
 
-const valuesOf = ({ table }: Kernel): ReadValue => (entry) => table.get("pte.value", entry);
+const valuesOf =
+  ({ table }: Kernel): ReadValue =>
+  (entry) =>
+    table.get("pte.value", entry);
 
 function readEntry(read: ReadValue, table: bigint, level: number, index: number): Entry {
   const key = table + BigInt(index) * ENTRY_BYTES;

@@ -15,7 +15,9 @@ export interface StaleAccess {
 function formerFrame(kernel: Kernel, address: bigint, steps: readonly Step[]): bigint | null {
   const former = new Map<bigint, bigint>();
   const read = (entry: bigint) => former.get(entry) ?? kernel.table.get("pte.value", entry);
-  const changes = steps.flatMap((step) => step.changes).filter(({ field }) => field === "pte.value");
+  const changes = steps
+    .flatMap((step) => step.changes)
+    .filter(({ field }) => field === "pte.value");
   for (;;) {
     const { physical } = walk(kernel, address, read);
     if (physical !== null) return pageOf(physical);
@@ -26,7 +28,11 @@ function formerFrame(kernel: Kernel, address: bigint, steps: readonly Step[]): b
 }
 
 /** `recent` gives the steps that led here, and is asked only if there was such an access. */
-export function staleAccessOf(kernel: Kernel, core: number, recent: () => Step[]): StaleAccess | null {
+export function staleAccessOf(
+  kernel: Kernel,
+  core: number,
+  recent: () => Step[],
+): StaleAccess | null {
   const address = kernel.table.get("core.stale_access", core);
   return address ? { core, address, frame: formerFrame(kernel, address, recent()) } : null;
 }

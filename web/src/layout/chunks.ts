@@ -13,7 +13,8 @@ export function layoutChunks(count: number, box: Box): Grid {
   for (let columns = 1; columns <= count; columns++) {
     const rows = Math.ceil(count / columns);
     const height = box.height / rows;
-    const legible = Math.min(box.width / columns / ASPECT, height, TALLEST) / (height < LINE ? 4 : 1);
+    const legible =
+      Math.min(box.width / columns / ASPECT, height, TALLEST) / (height < LINE ? 4 : 1);
     const score = legible * (count % columns === 0 ? 1.25 : 1);
     if (score >= best.score) best = { columns, score };
   }

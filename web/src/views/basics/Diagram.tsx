@@ -66,7 +66,8 @@ export function Diagram({ scene, size, tone }: { scene: Scene; size: Size; tone:
   const pageInHand = selected || tone !== "neutral" ? inHand?.page : null;
   const staleFrame = scene.staleAccess?.frame;
   const frameInHand = selected || tone === "reached" ? inHand?.frame : staleFrame;
-  const bypassed = inHand && !selected && frames.find(({ number }) => frameAddress(number) === staleFrame);
+  const bypassed =
+    inHand && !selected && frames.find(({ number }) => frameAddress(number) === staleFrame);
 
   return (
     <>
@@ -94,7 +95,13 @@ export function Diagram({ scene, size, tone }: { scene: Scene; size: Size; tone:
           />
         );
       })}
-      {bypassed && <Bypass from={boxIn("page", inHand)} under={boxIn("entry", inHand)} to={boxIn("frame", bypassed)} />}
+      {bypassed && (
+        <Bypass
+          from={boxIn("page", inHand)}
+          under={boxIn("entry", inHand)}
+          to={boxIn("frame", bypassed)}
+        />
+      )}
       {frames.map(({ number, count, skipped, ...row }) => (
         <g key={number}>
           {skipped > 0 && <Skipped above={boxIn("frame", row)} text={plural(skipped, "frame")} />}

@@ -20,10 +20,17 @@ const USES = {
 };
 
 /** The physical address of the word in hand, or else of the first that is not zero. */
-function wordIn({ kernel, place, staleAccess }: Scene, frame: bigint, size: bigint): bigint | undefined {
+function wordIn(
+  { kernel, place, staleAccess }: Scene,
+  frame: bigint,
+  size: bigint,
+): bigint | undefined {
   const words = kernel.table.column("word.value");
-  const inHand = staleAccess?.frame ? staleAccess.frame + (staleAccess.address % PAGE) : place.walk.physical;
-  if (inHand !== null && frame <= inHand && inHand < frame + size && words.has(inHand & -8n)) return inHand & -8n;
+  const inHand = staleAccess?.frame
+    ? staleAccess.frame + (staleAccess.address % PAGE)
+    : place.walk.physical;
+  if (inHand !== null && frame <= inHand && inHand < frame + size && words.has(inHand & -8n))
+    return inHand & -8n;
   for (let at = frame; at < frame + PAGE; at += 8n) if (words.has(at)) return at;
   return undefined;
 }
@@ -34,9 +41,11 @@ function contentsOf(scene: Scene, frame: bigint, count: number, use: FrameUse): 
   const holds = at === undefined ? null : `holds ${formatWord(kernel.table.get("word.value", at))}`;
   const named = (name: string | null, text: string) => (name ? `${name}: ${text}` : text);
   const page = mapperOf(kernel, frame)?.address;
-  if (use === "data") return named(label(page ?? 0n), holds ?? (count > 1 ? "512 frames" : "all zeros"));
+  if (use === "data")
+    return named(label(page ?? 0n), holds ?? (count > 1 ? "512 frames" : "all zeros"));
   if (!holds) return USES[use];
-  if (use === "heap" || use === "lent") return named(label(page ?? kernel.geometry.linearBase + (at ?? frame)), holds);
+  if (use === "heap" || use === "lent")
+    return named(label(page ?? kernel.geometry.linearBase + (at ?? frame)), holds);
   return frame === scene.staleAccess?.frame ? `${USES[use]}, ${holds}` : USES[use];
 }
 

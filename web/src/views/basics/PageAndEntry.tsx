@@ -80,7 +80,11 @@ export function PageAndEntry({ scene, row, boxes, tone }: PageAndEntryProps) {
   return (
     <g data-page={hex(page)}>
       {skipped > 0n && <Skipped above={boxes.page} text={plural(skipped, "page")} />}
-      <Arrow from={boxes.page} to={boxes.entry} kind={atEntry && tone !== "stale" ? `lit ${tone}` : "faint"} />
+      <Arrow
+        from={boxes.page}
+        to={boxes.entry}
+        kind={atEntry && tone !== "stale" ? `lit ${tone}` : "faint"}
+      />
       {boxes.frame && (
         <Arrow from={boxes.entry} to={boxes.frame} kind={entry?.present ? onward : "off"} />
       )}

@@ -50,7 +50,10 @@ export function Arrow({ from, to, kind }: { from: Box; to: Box; kind: string }) 
 export function Bypass({ from, under, to }: { from: Box; under: Box; to: Box }) {
   const [left, right, low] = [under.x - 4, under.x + under.width + 4, under.y + under.height + 3];
   const [x, y] = [to.x - 3, to.y + to.height / 2];
-  const down = curve({ source: [from.x + from.width + 2, from.y + from.height / 2], target: [left, low] });
+  const down = curve({
+    source: [from.x + from.width + 2, from.y + from.height / 2],
+    target: [left, low],
+  });
   const onward = curve({ source: [right, low], target: [x - 7, y] });
   return (
     <g className="arrow lit stale">

@@ -27,7 +27,7 @@ function paintFrame(brush: Brush, cell: Box, use: FrameUse): void {
   brush.fill(box, FILLED.includes(use) ? `use-${use}` : "vacant");
   if (use === "heap") brush.fill(band(0.6, 0.16), "surface");
   if (use === "lent")
-    brush.fill({ ...band(0.28, 0.3), x: box.x + box.width / 3, width: box.width / 3 }, "surface");
+    brush.fill({ ...band(0.12, 0.26), x: box.x + box.width / 3, width: box.width / 3 }, "surface");
   if (use === "pooled") brush.fill(band(0.8, 0.2), "use-pooled");
   if (use === "table") brush.fill(band(0.22, 0.16), "surface");
   if (use === "kernel") brush.fill(band(0.35, 0.65), "use-kernel");

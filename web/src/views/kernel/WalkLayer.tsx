@@ -51,7 +51,11 @@ function Level({ scene, level }: { scene: Scene; level: number }) {
   const entry = walk.entries.find((each) => each.level === level);
   const index = indexAt(address, level);
   const frame = entry?.frame ?? null;
-  const state = !entry ? classes("unreached", walk.leaf?.present && "passed") : entry.present ? "present" : "absent";
+  const state = !entry
+    ? classes("unreached", walk.leaf?.present && "passed")
+    : entry.present
+      ? "present"
+      : "absent";
   return (
     <li
       className={classes("level", state, entry && scene.marks.has("entry", entry.key) && "changed")}
@@ -159,7 +163,8 @@ function Contradiction({ scene, access }: { scene: Scene; access: StaleAccess })
       <TriangleAlert aria-hidden />
       <span>
         The table says “{leaf?.present ? "read only" : "not present"}”, yet core {core} reached{" "}
-        {frame === null ? "memory" : `frame ${formatAddress(frame)}`} by a <Term name="stale translation" />.
+        {frame === null ? "memory" : `frame ${formatAddress(frame)}`} by a{" "}
+        <Term name="stale translation" />.
       </span>
     </p>
   );

@@ -28,7 +28,12 @@ function paintRun(brush: Brush, box: Box, owner: number | null): void {
   brush.fill(box, colour, 4);
   if (owner === RESERVED) brush.outline(grow(box, -0.5), "mark", 4);
   if (owner === null || box.width < 4 + (owner === RESERVED ? 6 : 7) * String(owner).length) return;
-  brush.text(String(owner), centreOf(box), owner === RESERVED ? "ink" : "on-core", owner === RESERVED ? 10 : 12);
+  brush.text(
+    String(owner),
+    centreOf(box),
+    owner === RESERVED ? "ink" : "on-core",
+    owner === RESERVED ? 10 : 12,
+  );
 }
 
 /** A cross where the claim went wrong, or an arrow where a reservation was given back. */
