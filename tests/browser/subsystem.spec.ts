@@ -103,7 +103,9 @@ test("a free run too large to send is crossed in both directions", async ({
   expect(
     (await server.api("GET", `machines/${id}/steps?start=${steps - 1}`)).steps[0].changes,
   ).toBeNull();
-  const count = Number((await server.api("GET", `machines/${id}/state`)).entities.tree["0x0"].count);
+  const count = Number(
+    (await server.api("GET", `machines/${id}/state`)).entities.tree["0x0"].count,
+  );
   await app.show({ id }, "&step=0");
   const summary = page.locator(".bucket-layer .layer-summary");
   const shows = (vmas) => expect(summary).toContainText(`in ${vmas.toLocaleString("en-US")} VMAs`);
