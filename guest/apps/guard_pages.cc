@@ -17,9 +17,8 @@ bool is_plain(u64 length, u64 flags, u64 offset) {
 Result<> insert_vma(AddressSpace& space, VirtAddr start, u64 size, u64 prot) {
     RwLock& lock = *TRY(api::vma_lock(space, start));
     TRY(api::write_lock(lock));
-    const Result<> inserted = api::new_vma(space, start, size, prot).and_then([&](Node* vma) {
-        return api::insert(space, *vma);
-    });
+    const Result<Node*> vma = api::new_vma(space, start, size, prot);
+    const Result<> inserted = vma ? api::insert(space, **vma) : fail(vma.error());
     TRY(api::unlock(lock));
     return inserted;
 }

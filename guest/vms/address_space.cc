@@ -7,11 +7,14 @@
 namespace vms {
 namespace {
 
+// Inlined 65 times, this takes the sanitizers' compiler half a minute.
+[[gnu::noinline]] Bucket make_bucket(BucketId id, PhysicalMemory& memory) { return {id, memory}; }
+
 template <BucketId... ids>
 std::array<Bucket, bucket_count> make_buckets(PhysicalMemory& memory,
                                               std::integer_sequence<BucketId, ids...>) {
     // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): each is built in its final place
-    return {Bucket(ids, memory)...};
+    return {make_bucket(ids, memory)...};
 }
 
 }  // namespace

@@ -1,4 +1,5 @@
 import pytest
+from kernel_view import DESIGNS, Console
 
 from pagewalk.guest.config import MachineConfig
 from pagewalk.guest.guest import Guest
@@ -19,3 +20,8 @@ def boot():
     yield boot_one
     for guest in guests:
         guest.close()
+
+
+@pytest.fixture(params=DESIGNS)
+def console(boot, request):
+    return Console(boot(design=request.param, memory="32M"))

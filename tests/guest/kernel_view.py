@@ -1,5 +1,6 @@
 """Short spellings for tests, and a snapshot read as lists of ranges."""
 
+from pagewalk.language import parse_line
 from pagewalk.wire.schema import CONSTANTS, FIELDS, PROBE_BY_ID
 
 K, M, G = 2**10, 2**20, 2**30
@@ -12,6 +13,8 @@ POPULATE = CONSTANTS["MAP_POPULATE"]
 MAYMOVE = CONSTANTS["MREMAP_MAYMOVE"]
 DONTNEED = CONSTANTS["MADV_DONTNEED"]
 OUTSIDE = 64
+LINEAR = 0x4000_0000_0000
+DESIGNS = ["superblocks", "global"]
 USER_END = 0x7FFF_FFFF_F000
 
 
@@ -22,6 +25,32 @@ def mmap(guest, size, *, at=None, flags=0, prot=RW, core=0):
 
 def free_bytes(guest):
     return guest.call("stat_free_phys_mem").value
+
+
+class Console:
+    """Runs lines of the call language, each followed by `assert_sound`. Names become attributes."""
+
+    def __init__(self, guest):
+        self.guest = guest
+        self.names = {"ANONYMOUS": ANONYMOUS, "RW": RW, "AREA": AREA, "LINEAR": LINEAR}
+
+    def __getattr__(self, name):
+        return self.names[name]
+
+    def attempt(self, line, core=0):
+        statement = parse_line(line, self.names)
+        outcome = self.guest.call(statement.function, *statement.args, core=core)
+        if statement.name and not outcome.error:
+            self.names[statement.name] = outcome.value
+        assert_sound(self.guest)
+        return outcome
+
+    def run(self, lines, core=0):
+        """Gives the value of the last line. None may fail."""
+        for line in lines.strip().replace(";", "\n").splitlines():
+            outcome = self.attempt(line.strip(), core)
+            assert outcome.error is None, (line, self.guest.progress.endings)
+        return outcome.value
 
 
 def _ranges(state, node):
@@ -48,7 +77,7 @@ def probe_names(steps):
     return [PROBE_BY_ID[step.probe].name for step in steps]
 
 
-def used_frames_by_llfree(state):
+def used_frames_by_allocator(state):
     child = FIELDS["frame_child.word"]
     huge = sum(child.part(word, "huge") for word in state.column(child.name).values())
     bits = sum(row.bit_count() for row in state.column("frame_row.bits").values())
@@ -57,17 +86,28 @@ def used_frames_by_llfree(state):
 
 
 def used_frames_by_users(state):
-    """Boot memory, slabs, and the frames that entries name outside the boot memory."""
+    """Boot memory, slabs, the heap, lent frames, and what the kernel's own entries name."""
     boot = state.column("boot_range.size")
     entry = FIELDS["pte.value"]
-    named = [
-        entry.part(value, "frame_number") * PAGE
-        for value in state.column(entry.name).values()
-        if not entry.part(value, "huge")
-    ]
+    named = []
+    tables = [(state.get("geometry.page_table_root"), 4)]
+    by_table = {}
+    for key, value in state.column(entry.name).items():
+        by_table.setdefault(key & -PAGE, []).append(value)
+    for table, level in tables:
+        for value in by_table.get(table, []):
+            frame = entry.part(value, "frame_number") * PAGE
+            is_page = level == 1 or entry.part(value, "huge")
+            if is_page and entry.part(value, "by_hand"):
+                continue
+            if any(start <= frame < start + size for start, size in boot.items()):
+                continue
+            named += range(frame, frame + (512 ** (level - 1) if is_page else 1) * PAGE, PAGE)
+            tables += [] if is_page else [(frame, level - 1)]
     assert len(set(named)) == len(named), "two entries name one frame"
-    frames = [f for f in named if not any(s <= f < s + size for s, size in boot.items())]
-    return sum(boot.values()) // PAGE + len(state.column("slab.nodes")) + len(frames)
+    lent = sum(row.bit_count() for row in state.column("lent_row.bits").values())
+    own = len(state.column("slab.nodes")) + len(state.column("heap_page.start"))
+    return sum(boot.values()) // PAGE + own + lent + len(named)
 
 
 def assert_sound(guest):
@@ -75,5 +115,5 @@ def assert_sound(guest):
     assert guest.check() == []
     snapshot = guest.snapshot()
     assert list(guest.state.changes_to(snapshot)) == []
-    assert used_frames_by_llfree(snapshot) == used_frames_by_users(snapshot)
+    assert used_frames_by_allocator(snapshot) == used_frames_by_users(snapshot)
     return snapshot

@@ -5,22 +5,36 @@ import random
 
 import linux
 import pytest
-from kernel_view import ANONYMOUS, AREA, FIXED, MAYMOVE, PAGE, RW, G, assert_sound, mmap
+from kernel_view import (
+    ANONYMOUS,
+    AREA,
+    DESIGNS,
+    FIXED,
+    MAYMOVE,
+    PAGE,
+    RW,
+    G,
+    M,
+    assert_sound,
+    mmap,
+    probe_names,
+)
 from random_calls import random_call
 
 from pagewalk.language import parse_line
+from pagewalk.wire.schema import CONSTANTS
 
 pytestmark = pytest.mark.skipif(
     (platform.system(), platform.machine()) != ("Linux", "x86_64"), reason="needs x86-64 Linux"
 )
 
 CENTRE = AREA + G
-START, END = CENTRE - 64 * PAGE, CENTRE + 64 * PAGE
+START, END = CENTRE - 8 * M, CENTRE + 8 * M
 
 
-@pytest.fixture
-def guest(boot):
-    guest = boot(cores=5)
+@pytest.fixture(params=DESIGNS)
+def guest(boot, request):
+    guest = boot(cores=5, design=request.param)
     # A mapping cannot span buckets, so one core owns the window. It makes no other call, so that
     # nothing is placed there by chance.
     mmap(guest, 2 * G, at=AREA, core=4)
@@ -30,8 +44,14 @@ def guest(boot):
     linux.call("munmap", START, END - START)
 
 
-def permissions_by_page(spans):
-    return {page: rwx for start, end, rwx in spans for page in range(start, end, PAGE)}
+def with_equal_neighbours_joined(spans):
+    joined = []
+    for start, end, rwx in sorted(spans):
+        if joined and joined[-1][1:] == (start, rwx):
+            joined[-1] = (joined[-1][0], end, rwx)
+        else:
+            joined.append((start, end, rwx))
+    return joined
 
 
 def our_mappings(state):
@@ -70,12 +90,12 @@ def compare(guest, function, *args, core=0):
 
 
 def assert_same_mappings(guest):
-    ours = permissions_by_page(our_mappings(guest.state))
-    assert ours == permissions_by_page(linux.mappings(START, END))
+    ours = with_equal_neighbours_joined(our_mappings(guest.state))
+    assert ours == with_equal_neighbours_joined(linux.mappings(START, END))
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(4), *(pytest.param(s, marks=pytest.mark.long) for s in range(100, 160))]
+    "seed", [*range(2), *(pytest.param(s, marks=pytest.mark.long) for s in range(100, 160))]
 )
 def test_random_calls_give_linuxs_results(guest, seed):
     rng, errors = random.Random(seed), set()
@@ -210,3 +230,68 @@ def test_mremap_takes_equal_neighbours_as_one_mapping(guest):
     assert compare(guest, "mremap", CENTRE, 3 * PAGE, 4 * PAGE, 0).value == CENTRE
     assert compare(guest, "mremap", CENTRE, 4 * PAGE, 9 * PAGE, MAYMOVE).error is None
     assert_same_mappings(guest)
+
+
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(s, marks=pytest.mark.long) for s in range(1, 20))]
+)
+def test_huge_pages_keep_their_contents_through_random_calls(guest, seed):
+    rng, sizes = random.Random(seed), [PAGE, 3 * PAGE, M, 2 * M]
+
+    def address():
+        return CENTRE + rng.randrange(-2, 3) * 2 * M + rng.choice([0, 0, PAGE, M, -PAGE])
+
+    for _ in range(12):
+        compare(guest, "mmap", CENTRE - 6 * M, 12 * M, RW, ANONYMOUS | FIXED)
+        # Linux may be built without huge pages, which changes no other result.
+        linux.call("madvise", CENTRE - 6 * M, 12 * M, CONSTANTS["MADV_HUGEPAGE"])
+        guest.call("madvise", CENTRE - 6 * M, 12 * M, CONSTANTS["MADV_HUGEPAGE"])
+        for _ in range(25):
+            size = rng.choice(sizes)
+            call = rng.choice(
+                [
+                    *[("store", address(), rng.getrandbits(64))] * 4,
+                    ("munmap", address(), size),
+                    ("mprotect", address(), size, rng.choice([0, 1, RW])),
+                    ("madvise", address(), size, CONSTANTS["MADV_DONTNEED"]),
+                    ("mremap", address(), size, size, 3, address()),
+                ]
+            )
+            if not depends_on_linux_version_or_merging(*call):
+                compare(guest, *call, core=rng.randrange(4))
+        assert_same_mappings(guest)
+        assert_sound(guest)
+        for _ in range(20):
+            compare(guest, "load", address(), core=rng.randrange(4))
+    assert {"huge_install", "huge_split"} <= set(probe_names(guest.steps))
+
+
+MINCORE_CASES = """
+mincore(a, 40K, v)
+mincore(a + 4K, 20K + 1, v + 3)
+mincore(a, 0, v)
+mincore(a + 1, 4K, v)
+mincore(a - 4K, 8K, v)
+mincore(a + 32K, 16K, v)
+mincore(a, 8K, NULL)
+mincore(a, 8K, a + 8K)
+mincore(a, -1, v)
+mincore(0xffff800000000000, 4K, v)
+""".strip().splitlines()
+
+
+def test_mincore_gives_linuxs_results_and_bytes(guest):
+    a, vector = CENTRE, CENTRE - 16 * PAGE
+    compare(guest, "mmap", a, 10 * PAGE, RW, ANONYMOUS | FIXED)
+    compare(guest, "mmap", vector, PAGE, RW, ANONYMOUS | FIXED)
+    for page in (0, 2, 3, 5, 9):
+        compare(guest, "store", a + page * PAGE, 1)
+    compare(guest, "mprotect", a + 2 * PAGE, PAGE, 0)
+    compare(guest, "madvise", a + 3 * PAGE, PAGE, CONSTANTS["MADV_DONTNEED"])
+    for line in MINCORE_CASES:
+        for word in (vector, vector + 8):
+            compare(guest, "store", word, 2**64 - 1)
+        run_line(guest, line, a=a, v=vector)
+        for word in (vector, vector + 8):
+            compare(guest, "load", word)
+    assert guest.call("mincore", a, 10 * PAGE).value == 4

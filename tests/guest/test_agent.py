@@ -220,10 +220,21 @@ def test_a_search_that_goes_round_a_cycle_panics(victim):
         victim.call("munmap", victim.pages[2], PAGE)
 
 
+def test_a_call_that_goes_round_for_ever_is_a_hang(boot):
+    guest = boot(memory="32M")
+    a = mmap(guest, PAGE, flags=POPULATE).value
+    guest.sink, guest.linear = None, guest.state.get("geometry.linear_base")
+    # The fault finds an entry and retries, and the entry goes on forbidding the store.
+    guest.call("store", entry_address(guest, a), guest.call("pte", a).value & ~2)
+    with pytest.raises(MachineError, match="goes round for ever") as raised:
+        guest.call("store", a, 1)
+    assert raised.value.kind == "hang"
+
+
 def test_a_triple_fault_is_reported(victim):
     code_segment = (0x00AF_9B00_0000_FFFF).to_bytes(8, "little")
-    victim.call("store", KERNEL_BASE + victim._qemu.ram.find(code_segment, M), 0)
     with pytest.raises(MachineError, match="triple fault"):
+        victim.call("store", KERNEL_BASE + victim._qemu.ram.find(code_segment, M), 0)
         victim.call("load", AREA)
 
 

@@ -7,23 +7,26 @@ import subprocess
 import sys
 
 import pytest
-from kernel_view import PAGE, USER_END, assert_sound, free_bytes, probe_names
+from kernel_view import DESIGNS, PAGE, USER_END, assert_sound, free_bytes, probe_names
 from random_calls import PLACES, random_call
 
 from pagewalk.wire.schema import FIELD_BY_ID, FIELDS, STOPS
 
 MORE_SEEDS = [pytest.param(seed, marks=pytest.mark.long) for seed in range(100, 140)]
-SHAPES = [(4, "256M"), (1, "32M"), (3, "50M"), (8, "4G")]
+SHAPES = [
+    *[(*shape, "superblocks") for shape in [(4, "256M"), (1, "32M"), (3, "50M"), (8, "4G")]],
+    (3, "50M", "global"),
+]
 
 
 def unmap_everything(guest):
     assert guest.call("munmap", 0, USER_END).error is None
 
 
-@pytest.mark.parametrize("seed", [*range(4), *MORE_SEEDS])
+@pytest.mark.parametrize("seed", [*range(5), *MORE_SEEDS])
 def test_the_machine_is_sound_after_every_call(boot, seed):
-    cores, memory = SHAPES[seed % len(SHAPES)]
-    guest, rng = boot(cores=cores, memory=memory), random.Random(seed)
+    cores, memory, design = SHAPES[seed % len(SHAPES)]
+    guest, rng = boot(cores=cores, memory=memory, design=design), random.Random(seed)
     at_boot, free_at_boot = guest.snapshot(), free_bytes(guest)
     for _ in range(300):
         guest.call(*random_call(rng), core=rng.randrange(cores))
@@ -49,7 +52,7 @@ def start_on_every_core(guest, rng):
 
 @pytest.mark.parametrize("seed", [*range(3), *MORE_SEEDS])
 def test_overlapping_calls_all_end_and_leave_it_sound(boot, seed):
-    guest, rng = boot(seed=seed), random.Random(seed)
+    guest, rng = boot(seed=seed, design=DESIGNS[seed % 2]), random.Random(seed)
     for _ in range(60):
         start_on_every_core(guest, rng)
         progress = guest.advance()

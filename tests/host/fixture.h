@@ -45,10 +45,11 @@ std::string violations_from(Check check) {
 
 struct Booted {
     template <typename Ram = u64>
-    explicit Booted(unsigned cores, const Ram& ram = 64 * mib) : machine(cores, ram) {}
+    explicit Booted(unsigned cores, const Ram& ram = 64 * mib, Design design = Design::superblocks)
+        : machine(cores, ram), owned(std::make_unique<vms::AddressSpace>(design)) {}
 
     host::Machine machine;
-    std::unique_ptr<vms::AddressSpace> owned = std::make_unique<vms::AddressSpace>();
+    std::unique_ptr<vms::AddressSpace> owned;
     vms::AddressSpace& space = *owned;
 
     Result<VirtAddr> map(u64 size, u64 flags = 0, VirtAddr at = {}) const {
@@ -60,7 +61,9 @@ struct Booted {
     void unmap_everything() const {
         ASSERT_TRUE(vms::munmap(space, VirtAddr(0), platform::layout().mappable.end.value));
     }
-    VirtAddr superblock(u64 index) const { return space.superblocks.area().start + index * gib; }
+    VirtAddr superblock(u64 index) const {
+        return platform::layout().superblock_area.start + index * gib;
+    }
     unsigned owner(u64 index) const { return space.superblocks.byte_at(superblock(index)); }
 
     std::string violations() const {

@@ -98,7 +98,7 @@ TEST(OutOfMemory, EveryAllocationInACallMayFail) {
         ASSERT_TRUE(vms::store(kept + page_size, 7));
         std::vector<PhysAddr> hoard;
         while (booted.space.memory.free_bytes() > frames_left * page_size) {
-            hoard.push_back(booted.space.memory.allocate_zeroed_frame().value());
+            hoard.push_back(booted.space.memory.allocate_zeroed().value());
         }
 
         const VirtAddr far(600 * gib - page_size);
@@ -109,7 +109,7 @@ TEST(OutOfMemory, EveryAllocationInACallMayFail) {
         EXPECT_EQ(booted.map(16 * page_size, map_populate).error(), Error::enomem);
         EXPECT_EQ(vms::touch(booted.map(gib).value(), gib).error(), Error::enomem);
 
-        for (const PhysAddr frame : hoard) booted.space.memory.free_frame(frame);
+        for (const PhysAddr frame : hoard) booted.space.memory.free(frame);
         EXPECT_EQ(booted.violations(), "");
     }
 }

@@ -1,7 +1,10 @@
 // All cores make random calls at once. The sanitizers watch, and the invariants must hold after.
 #include <atomic>
 
+#include "apps/guard_pages.h"
+#include "apps/workloads/workloads.h"
 #include "tests/host/fixture.h"
+#include "vms/api/api.h"
 
 namespace {
 
@@ -14,8 +17,9 @@ u64 frames_kept_for_good(const vms::AddressSpace& space) {
     for (const vms::Bucket& bucket : space.buckets) {
         agent::for_each_slab(bucket, [&](const vms::Slab&) { frames++; });
     }
+    agent::for_each_heap_slab(space.heap, [&](const vms::HeapSlab&) { frames++; });
     for (u64 slot = 0; slot < 256; slot++) {
-        frames += vms::PageTable::entry_at(VirtAddr(slot * 512 * gib), 4).is_present() ? 1 : 0;
+        frames += vms::entry_at(VirtAddr(slot * 512 * gib), 4).is_present() ? 1 : 0;
     }
     return frames;
 }
@@ -24,8 +28,8 @@ void expect_clean_end(const Booted& booted) {
     EXPECT_EQ(booted.violations(), "");
     booted.unmap_everything();
     EXPECT_EQ(booted.violations(), "");
-    const vms::LLFree& llfree = booted.space.memory.llfree();
-    EXPECT_EQ(llfree.frame_count() - llfree.free_frames(), frames_kept_for_good(booted.space));
+    EXPECT_EQ(vms::PhysicalMemory::frame_count() - booted.space.memory.free_bytes() / page_size,
+              frames_kept_for_good(booted.space));
 }
 
 void make_random_call(const Booted& booted, Dice& dice, VirtAddr at, VirtAddr elsewhere) {
@@ -60,7 +64,7 @@ void make_random_call(const Booted& booted, Dice& dice, VirtAddr at, VirtAddr el
             std::ignore = vms::touch(at, size);
             break;
         case 9:
-            std::ignore = vms::PageTable::translate(at);
+            std::ignore = vms::translate(at);
             break;
         default:
             std::ignore =
@@ -72,7 +76,8 @@ void make_random_call(const Booted& booted, Dice& dice, VirtAddr at, VirtAddr el
 TEST(Stress, CallsOnTheSameAddressesKeepTheInvariants) {
     for (u64 seed = 0; seed < rounds(12); seed++) {
         // Every other machine is so small that it keeps running out of frames.
-        const Booted booted(4, seed % 2 == 0 ? 96 * mib : 400 * kib);
+        const Booted booted(4, seed % 2 == 0 ? 96 * mib : 400 * kib,
+                            seed % 3 == 0 ? Design::global : Design::superblocks);
         host::run_on_all_cores([&](CoreId core) {
             Dice dice(seed * max_cores + core);
             const auto somewhere = [&] {
@@ -111,6 +116,65 @@ TEST(Stress, MappingsPassedBetweenCoresKeepTheirContents) {
         }
     });
     expect_clean_end(booted);
+}
+
+void run_workload(const Booted& booted, apps::Workloads& workloads, Workload workload, u64 steps) {
+    host::run_on_all_cores([&](CoreId) {
+        for (u64 i = 0; i < steps && workloads.step(booted.space, workload, 20); i++) {
+        }
+    });
+    EXPECT_EQ(booted.violations(), "");
+}
+
+// The heap, huge pages and exhaustion, and with the application also the kernel API.
+TEST(Stress, TheWorkloadsMeetNoSurpriseAndLoseNoFrame) {
+    for (const Design design : {Design::superblocks, Design::global}) {
+        for (const bool is_guarded : {false, true}) {
+            const Booted booted(8, 12 * mib, design);
+            if (is_guarded) apps::install_guard_pages(booted.space);
+            const auto workloads = std::make_unique<apps::Workloads>();
+            run_workload(booted, *workloads, Workload::mixed, rounds(250));
+            run_workload(booted, *workloads, Workload::pipeline, rounds(30));
+            run_workload(booted, *workloads, Workload::bulk_mmap, rounds(50));
+            run_workload(booted, *workloads, Workload::clear, ~u64{0});
+            u64 out_of_memory = 0;
+            for (const apps::Score& score : workloads->scores()) {
+                EXPECT_EQ(score.surprises, 0U);
+                out_of_memory += score.out_of_memory;
+            }
+            EXPECT_GT(out_of_memory, 0U);
+            expect_clean_end(booted);
+        }
+    }
+}
+
+// Taking ranges needs no VMA lock, so it goes on beside fixed mappings of the same addresses.
+TEST(Stress, RangesTakenByHandRaceWithFixedMappings) {
+    for (const Design design : {Design::superblocks, Design::global}) {
+        const Booted booted(4, 32 * mib, design);
+        vms::AddressSpace& space = booted.space;
+        host::run_on_all_cores([&](CoreId core) {
+            Dice dice(core);
+            for (u64 i = 0; i < rounds(400); i++) {
+                const VirtAddr at =
+                    booted.superblock(dice.below(3)) + (dice.below(16) - 8) * page_size;
+                const u64 size = (1 + dice.below(4)) * page_size;
+                if (dice.one_in(2)) {
+                    make_random_call(booted, dice, at, at + 16 * page_size);
+                } else if (dice.one_in(2)) {
+                    std::ignore = vms::api::free_range(
+                        space, vms::api::reserve_range(space, size).value(), size);
+                } else if (vms::api::validate(space, at, size).value()) {
+                    vms::RwLock& lock = *vms::api::free_ranges_lock(space, at).value();
+                    ASSERT_TRUE(vms::api::write_lock(lock));
+                    std::ignore = vms::api::allocate_range(space, at, size);
+                    ASSERT_TRUE(vms::api::unlock(lock));
+                    std::ignore = vms::api::free_range(space, at, size);
+                }
+            }
+        });
+        expect_clean_end(booted);
+    }
 }
 
 TEST(Stress, CoresRacingForRunsOfSuperblocksAllGetTheirOwn) {

@@ -50,8 +50,9 @@ std::optional<Superblocks::Run> Superblocks::find_free(u64 count) const {
     }
 }
 
-// Superblocks that `owner` already has are passed over. A core that holds a 254 never waits, and
-// all cores go upwards, so of two that compete the one further ahead always finishes.
+// Superblocks that `owner` already has are passed over. A core that holds a 254 never waits.
+// Two cores can take turns at losing, but each loss moves their fight upwards, and once a whole
+// run is free below it one of them takes that.
 bool Superblocks::try_claim(Run run, CoreId owner) {
     if (run.end - run.first == 1) {
         probe(Probe::superblock_take, run.first, owner);

@@ -50,7 +50,7 @@ class Guest:
             self.pid = self._qemu.pid
             self._link = Link(self._qemu)
             self._link.await_boot()
-            self._reader = Reader(self.snapshot(), config.cores, self._link.text_at)
+            self._reader = Reader(self.snapshot(), config, self._link.text_at)
         except BaseException:
             self.close()
             raise
@@ -155,7 +155,7 @@ class Guest:
         assert self.sink is None
         for _ in self._records("reset"):
             raise garbled("records for a reset")
-        self._reader = Reader(self.state, self.config.cores, self._link.text_at)
+        self._reader = Reader(self.state, self.config, self._link.text_at)
 
     def snapshot(self) -> State:
         return self._state_from("snapshot")
@@ -181,7 +181,8 @@ class Guest:
         if held := self.follow(()).held:
             raise InputError(f"Core {min(held)} is in a call. Run to the end before a workload.")
         if locks := self._state_from("summary").column("lock.state"):
-            raise InputError(f"A workload would wait for {lock_name(min(locks))}. Unlock it first.")
+            lock = lock_name(min(locks), self.config.design)
+            raise InputError(f"A workload would wait for {lock}. Unlock it first.")
         workload = list(schema.WORKLOADS).index(name)
         self._exchange("start_workload", workload=workload, workload_count=count)
         self.is_free_running = True

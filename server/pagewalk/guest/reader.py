@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
+from pagewalk.guest.config import MachineConfig
 from pagewalk.guest.link import RECORD_TYPES, Record, garbled
 from pagewalk.guest.recording import Recording
 from pagewalk.guest.results import Ending, Held, Outcome, Progress, Tally, Turn
@@ -41,7 +42,7 @@ def read_state(records: Iterator[Record], state: State) -> Record | None:
 class Reader:
     """Steps go to `recording`, and all else to `progress`."""
 
-    def __init__(self, state: State, cores: int, text_at: Callable[[int], str]) -> None:
+    def __init__(self, state: State, config: MachineConfig, text_at: Callable[[int], str]) -> None:
         self.recording = Recording(state)
         self.translations = Translations()
         self.progress = Progress()
@@ -49,7 +50,7 @@ class Reader:
         self.steps = 0
         self.first_damage: int | None = None
         self.open_mover: int | None = None  # a core with steps that no move accounts for yet
-        self._cores = cores
+        self._config = config
         self._text_at = text_at
         self._files: dict[int, str] = {}
         self._keyframe: State | None = None
@@ -63,7 +64,7 @@ class Reader:
         }
 
     def read(self, records: Iterator[Record]) -> None:
-        recording, cores = self.recording, self._cores
+        recording, cores = self.recording, self._config.cores
         if self._keyframe is not None:
             self._continue_keyframe(records, self._keyframe)
         for record in records:
@@ -141,7 +142,8 @@ class Reader:
         _, core, refusal, _, value, *_ = record
         if refusal >= len(schema.REFUSAL_BY_ID):
             raise garbled("an unknown refusal")
-        self._reasons[core] = schema.REFUSAL_BY_ID[refusal].format(value, lock=lock_name(value))
+        lock = lock_name(value, self._config.design)
+        self._reasons[core] = schema.REFUSAL_BY_ID[refusal].format(value, lock=lock)
 
     def _read_tally(self, record: Record) -> None:
         self._tally = Tally(*record[4:])
@@ -163,7 +165,7 @@ class Reader:
         _, core, probe, occurrence, kind, key, awaited, owed = record
         if kind >= len(_WAIT_KINDS):
             raise garbled("an unknown kind of wait")
-        wait = describe_wait(_WAIT_KINDS[kind], key, awaited) if kind else None
+        wait = describe_wait(_WAIT_KINDS[kind], key, awaited, self._config.design) if kind else None
         self.progress.held[core] = Held(_probe_name(probe), wait, cores_in(owed), occurrence)
 
     def _note_damage(self) -> None:

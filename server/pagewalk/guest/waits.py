@@ -21,18 +21,19 @@ def name_cores(cores: tuple[int, ...]) -> str:
     return f"core{'s' if len(cores) > 1 else ''} {', '.join(map(str, cores))}"
 
 
-def lock_name(key: int) -> str:
+def lock_name(key: int, design: str = "superblocks") -> str:
     if key >= _TAKEN_RANGES:
         return f"the lock of the taken ranges of bucket {key - _TAKEN_RANGES}"
     bucket, guards_free_ranges = divmod(key, 2)
     kind = "free-range" if guards_free_ranges else "VMA"
-    return _OTHER_LOCKS.get(key, f"the {kind} lock of bucket {bucket}")
+    own = f"the global {kind} lock" if design == "global" else f"the {kind} lock of bucket {bucket}"
+    return _OTHER_LOCKS.get(key, own)
 
 
-def describe_wait(kind: str, key: int, core_bits: int) -> Wait:
+def describe_wait(kind: str, key: int, core_bits: int, design: str = "superblocks") -> Wait:
     cores = cores_in(core_bits)
     text = {
-        "lock": f"{lock_name(key)}, held by {name_cores(cores) if cores else 'no core'}",
+        "lock": f"{lock_name(key, design)}, held by {name_cores(cores) if cores else 'no core'}",
         "superblock": f"superblock {key}, which is reserved",
         "shootdown": f"the answer of {name_cores(cores)} to its shootdown",
         "frame_tree": f"LLFree's tree {key}, which another core is changing",
