@@ -119,6 +119,8 @@ export interface Status {
   revision: number;
   config: Config;
   activity: "idle" | "held" | "working" | "free" | "failed";
+  /** Null while the machine is stopped or lost. */
+  pid: number | null;
   first_step: number;
   steps: number;
   first_call: number;
@@ -149,6 +151,8 @@ export interface Call {
   name: string | null;
   function: string;
   args: string[];
+  /** The position at which it was given to its core. It may be held there before it begins. */
+  started: number;
   begin: number | null;
   end: number | null;
   value: string | null;
@@ -168,6 +172,8 @@ export interface Line {
   expect: string | null;
   say: string | null;
   line: number;
+  /** The lines of one `together` share this number. */
+  group: number;
   call: number | null;
   passed: boolean | null;
 }
@@ -190,6 +196,8 @@ export interface Example {
 }
 
 export interface CallResult {
+  id: number;
+  end: number | null;
   value: string | null;
   error: string | null;
   tally: Tally | null;

@@ -13,8 +13,16 @@ test("a link of version 1 is read and written whole", () => {
     view: "kernel",
     detail: "step",
     selection: { kind: "address", value: 0x20003fffa000n },
+    tool: null,
+    rival: null,
   });
   expect(formatLink(link)).toBe(VERSION_1);
+});
+
+test("a link keeps a comparison", () => {
+  const stored = "#v=1&machine=k3v9&tool=compare&with=77ab";
+  expect(parseLink(stored)).toMatchObject({ tool: "compare", rival: "77ab" });
+  expect(formatLink(parseLink(stored))).toBe(stored);
 });
 
 test("a damaged link keeps the parts that make sense", () => {

@@ -3,7 +3,7 @@
 import { SELECTION_KINDS, type Selection } from "../kernel/place";
 import { hex, parseAddress } from "../text/format";
 import { DETAILS, type Detail } from "../wire/steps";
-import { VIEWS, type View } from "./store";
+import { TOOLS, type Tool, VIEWS, type View } from "./store";
 
 export const LINK_VERSION = 1;
 
@@ -13,6 +13,8 @@ export interface Link {
   view: View | null;
   detail: Detail | null;
   selection: Selection | null;
+  tool: Tool | null;
+  rival: string | null;
 }
 
 export function oneOf<T extends string>(choices: readonly T[], text: unknown): T | null {
@@ -34,12 +36,15 @@ export function parseLink(hash: string): Link & { version: number } {
     view: oneOf(VIEWS, query.get("view")),
     detail: oneOf(DETAILS, query.get("detail")),
     selection: selections[0] ?? null,
+    tool: oneOf(TOOLS, query.get("tool")),
+    rival: query.get("with") || null,
   };
 }
 
-export function formatLink({ machine, position, view, detail, selection }: Link): string {
+export function formatLink(link: Link): string {
+  const { machine, position, view, detail, selection, tool, rival } = link;
   const query = new URLSearchParams({ v: String(LINK_VERSION) });
-  for (const [key, value] of Object.entries({ machine, step: position, view, detail })) {
+  for (const [key, value] of Object.entries({ machine, step: position, view, detail, tool, with: rival })) {
     if (value !== null) query.set(key, String(value));
   }
   if (selection) query.set(selection.kind, hex(selection.value));

@@ -2,9 +2,10 @@
 
 import { hasStatus, machineApi, messageOf, server } from "../api/client";
 import { listen } from "../api/events";
-import type { Example, LogOptions, Status } from "../api/types";
+import type { Example, LogOptions, Settings, Status } from "../api/types";
 import { Recording } from "../trace/recording";
 import { DETAILS } from "../wire/steps";
+import { isInFamily, refreshFamily, useFamily } from "./family";
 import { formatLink, LINK_VERSION, type Link, oneOf, parseLink } from "./link";
 import { pause, receiveStatus, seek } from "./navigation";
 import { defaultDetail, getPage, LAYERS, redraw, setPage, usePage, VIEWS } from "./store";
@@ -15,7 +16,8 @@ const LINK_PAUSE_MS = 320;
 
 let stopListening = () => {};
 
-async function attach(status: Status, link?: Link): Promise<void> {
+/** Shows a machine. What `link` leaves open is as its scenario wishes. */
+export async function attach(status: Status, link?: Partial<Link>): Promise<Recording> {
   const recording = new Recording(machineApi(status.id), status);
   const position = link?.position ?? status.steps;
   (await recording.prepare(position))();
@@ -28,20 +30,25 @@ async function attach(status: Status, link?: Link): Promise<void> {
   const layers = LAYERS.filter((layer) => wish?.layers?.includes(layer) ?? true);
   pause();
   stopListening();
-  redraw({ recording, view, detail, layers, selection: link?.selection ?? null });
+  const { selection = null, rival = null } = link ?? {};
+  const tool = status.activity === "free" ? "live" : (link?.tool ?? null);
+  redraw({ recording, view, detail, layers, selection, tool, rival });
   stopListening = listen(recording.api, {
     onStatus: (news) => receiveStatus(recording, news),
     onConnection: (connection) => connection !== getPage().connection && setPage({ connection }),
     onGone: () => void replaceGoneMachine(),
   });
+  void refreshFamily();
+  return recording;
 }
 
 /** A scenario that nobody has started holds no work, so its machine may make room. */
-function isUnused({ program, calls, id }: Status): boolean {
-  return program?.kind === "scenario" && calls === 0 && id !== getPage().status?.id;
+function isUnused({ program, calls, id, exploration }: Status): boolean {
+  const isShown = id === getPage().status?.id || isInFamily(id);
+  return program?.kind === "scenario" && calls === 0 && !exploration && !isShown;
 }
 
-async function createWithRoom(create: () => Promise<Status>): Promise<Status> {
+export async function createWithRoom(create: () => Promise<Status>): Promise<Status> {
   try {
     return await create();
   } catch (error) {
@@ -52,16 +59,13 @@ async function createWithRoom(create: () => Promise<Status>): Promise<Status> {
   }
 }
 
-/** The old machine goes only once the new one runs, so a bad file loses nothing. */
-async function replaceMachine(label: string, create: () => Promise<Status>): Promise<boolean> {
+/** Shows `label` while a machine is being made, and a way on if that fails. */
+export async function whileOpening(label: string, open: () => Promise<unknown>): Promise<boolean> {
   if (getPage().opening) return false;
-  const old = getPage().recording;
-  const retry = () => void replaceMachine(label, create);
+  const retry = () => void whileOpening(label, open);
   setPage({ opening: { label, done: 0, total: 0 }, notice: null, dialog: null });
   try {
-    await attach(await createWithRoom(create));
-    // It may be gone already, which is just as good.
-    old?.api.remove().catch(() => {});
+    await open();
     return true;
   } catch (error) {
     if (hasStatus(error, TOO_MANY)) setPage({ dialog: { name: "machines", retry } });
@@ -73,12 +77,24 @@ async function replaceMachine(label: string, create: () => Promise<Status>): Pro
   }
 }
 
+/** The old machine goes only once the new one runs, so a bad file loses nothing. Branches stay. */
+function replaceMachine(label: string, create: () => Promise<Status>, link?: Partial<Link>): Promise<boolean> {
+  return whileOpening(label, async () => {
+    const old = getPage().recording;
+    const hasBranches = useFamily.getState().members.length > 1;
+    await attach(await createWithRoom(create), link);
+    // It may be gone already, which is just as good.
+    if (!hasBranches) old?.api.remove().catch(() => {});
+  });
+}
+
 export function openExample({ name, title }: Example): Promise<boolean> {
   return replaceMachine(`Opening “${title}”`, () => server.openExample(name));
 }
 
-export function newMachine(cores: number, memory: string): Promise<boolean> {
-  return replaceMachine("Booting a machine", () => server.create({ cores, memory }));
+export function newMachine({ cores, memory, design, bugs, app }: Settings): Promise<boolean> {
+  const create = () => server.create({ cores, memory, design, bugs, app });
+  return replaceMachine("Booting a machine", create, { tool: getPage().tool === "live" ? "live" : null });
 }
 
 export function openFile(file: File, options: LogOptions = { cores: null, touch: false }) {
@@ -108,7 +124,7 @@ async function replaceGoneMachine(): Promise<void> {
 }
 
 /** Shows a machine that is already running, and leaves the present one as it is. */
-export async function showMachine(id: string, link?: Link): Promise<void> {
+export async function showMachine(id: string, link?: Partial<Link>): Promise<void> {
   try {
     await attach(await machineApi(id).status(), link);
     setPage({ dialog: null, notice: null });
@@ -125,7 +141,9 @@ async function followLink(): Promise<void> {
   if (!link.machine) {
     if (!status) await openFirstExample();
   } else if (link.machine === status?.id) {
-    redraw({ view: link.view ?? view, detail: link.detail ?? detail, selection: link.selection });
+    const { selection, rival } = link;
+    const tool = status.activity === "free" ? "live" : link.tool;
+    redraw({ view: link.view ?? view, detail: link.detail ?? detail, selection, tool, rival });
     await seek(link.position ?? status.steps);
   } else {
     await showMachine(link.machine, link);
@@ -137,9 +155,10 @@ async function followLink(): Promise<void> {
 }
 
 function writeLink(): void {
-  const { status, scene, view, detail, selection } = getPage();
+  const { status, scene, view, detail, selection, tool } = getPage();
   if (!status || !scene) return;
-  const link = { machine: status.id, position: scene.position, view, detail, selection };
+  const rival = tool === "compare" ? getPage().rival : null;
+  const link = { machine: status.id, position: scene.position, view, detail, selection, tool, rival };
   history.replaceState(null, "", formatLink(link));
 }
 
@@ -147,7 +166,7 @@ function writeLink(): void {
 function keepLinkCurrent(): void {
   let timer: number | undefined;
   usePage.subscribe((now, before) => {
-    if (now.scene === before.scene) return;
+    if (now.scene === before.scene && now.tool === before.tool && now.rival === before.rival) return;
     clearTimeout(timer);
     const isNew = now.scene?.recording !== before.scene?.recording;
     timer = window.setTimeout(writeLink, isNew ? 0 : LINK_PAUSE_MS);

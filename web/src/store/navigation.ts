@@ -69,6 +69,11 @@ function catchUp(behind: Recording): void {
 export function receiveStatus(recording: Recording, status: Status): void {
   if (status.revision <= recording.status.revision) return;
   adoptStatus(recording, status);
+  // A machine that runs freely records no steps, so there is nothing to draw but its summary.
+  if (status.activity === "free") {
+    setPage({ status });
+    return;
+  }
   if (status.job) setPage({ status });
   if (!status.job || performance.now() >= restUntil) catchUp(recording);
 }
@@ -118,7 +123,7 @@ export function goLive(): Promise<void> {
 }
 
 /** Goes to just after a step, with the finer steps that belong to it. */
-async function moveAfter(recording: Recording, index: number, detail: Detail): Promise<void> {
+export async function moveAfter(recording: Recording, index: number, detail: Detail): Promise<void> {
   const stop = await recording.find(index + 1, 1, (step) => stopsBefore(step, detail));
   await moveTo(recording, stop ?? recording.status.steps);
 }

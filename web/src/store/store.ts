@@ -9,6 +9,10 @@ import { buildScene, type Scene } from "./scene";
 export const VIEWS = ["basics", "kernel"] as const;
 export type View = (typeof VIEWS)[number];
 
+/** A tool takes the whole page, in place of a view. */
+export const TOOLS = ["compare", "live"] as const;
+export type Tool = (typeof TOOLS)[number];
+
 export const LAYERS = ["superblocks", "bucket", "walk", "frames"] as const;
 export type LayerName = (typeof LAYERS)[number];
 
@@ -19,13 +23,16 @@ export interface Notice {
 }
 
 export type Dialog =
-  { name: "new" | "open" | "help" | "form" } | { name: "machines"; retry?: () => void };
+  { name: "new" | "open" | "help" | "form" | "race" | "explore" } | { name: "machines"; retry?: () => void };
 
 export interface PageState {
   recording: Recording | null;
   status: Status | null;
   scene: Scene | null;
   view: View;
+  tool: Tool | null;
+  /** The id of the machine that Compare sets beside this one. */
+  rival: string | null;
   detail: Detail;
   /** Null follows the current step. */
   selection: Selection | null;
@@ -48,6 +55,8 @@ export const usePage = create<PageState>(() => ({
   status: null,
   scene: null,
   view: "basics",
+  tool: null,
+  rival: null,
   detail: "basics",
   selection: null,
   layers: LAYERS,
@@ -65,7 +74,8 @@ export const usePage = create<PageState>(() => ({
 export const getPage = usePage.getState;
 export const setPage = usePage.setState;
 
-const ANIMATION_MS = 350;
+/** The style sheets get this as `--motion`. */
+export const ANIMATION_MS = 350;
 let movedAt = Number.NEGATIVE_INFINITY;
 
 function isHurried(scene: Scene | null): boolean {
@@ -98,12 +108,17 @@ export function defaultDetail(view: View): Detail {
 }
 
 export function showView(view: View): void {
-  if (view !== getPage().view) redraw({ view, detail: defaultDetail(view) });
+  if (view !== getPage().view) redraw({ view, detail: defaultDetail(view), tool: null });
+  else if (getPage().tool) setPage({ tool: null });
 }
 
 export function toggleLayer(layer: LayerName): void {
   const { layers } = getPage();
   setPage({ layers: LAYERS.filter((each) => layers.includes(each) !== (each === layer)) });
+}
+
+export function inform(text: string, action?: Notice["action"]): void {
+  setPage({ notice: { tone: "info", text, action } });
 }
 
 export function openDialog(dialog: Dialog | null): void {

@@ -1,7 +1,11 @@
 import { Tooltip } from "radix-ui";
 import { Component, memo, type ReactNode } from "react";
-import { usePage } from "../store/store";
+import { ANIMATION_MS, usePage } from "../store/store";
 import { BasicsView } from "./basics/BasicsView";
+import { Family } from "./branches/Family";
+import { CompareView } from "./compare/CompareView";
+import { CoresPanel } from "./cores/CoresPanel";
+import { LiveView } from "./live/LiveView";
 import { KernelView } from "./kernel/KernelView";
 import { Console } from "./program/Console";
 import { ProgramPane } from "./program/ProgramPane";
@@ -42,6 +46,7 @@ const Machine = memo(function Machine() {
   const scene = usePage((page) => page.scene);
   const status = usePage((page) => page.status);
   const view = usePage((page) => page.view);
+  const tool = usePage((page) => page.tool);
   const hurried = usePage((page) => page.hurried);
   if (!scene || !status) {
     return (
@@ -50,13 +55,25 @@ const Machine = memo(function Machine() {
       </main>
     );
   }
+  if (tool) {
+    return (
+      <main className="stage whole">
+        <Banners />
+        <Guard resetOn={status}>
+          {tool === "live" ? <LiveView status={status} /> : <CompareView status={status} />}
+        </Guard>
+      </main>
+    );
+  }
+  const motion = { "--motion": `${hurried ? 0 : ANIMATION_MS}ms` } as React.CSSProperties;
   return (
     <>
       <aside className="left" aria-label="Program and console">
         <ProgramPane scene={scene} status={status} />
+        <CoresPanel scene={scene} status={status} plain={view === "basics"} />
         <Console />
       </aside>
-      <main className="stage" data-hurried={hurried}>
+      <main className="stage" style={motion}>
         <Banners />
         <Guard resetOn={scene}>
           {view === "basics" ? (
@@ -74,7 +91,10 @@ const Machine = memo(function Machine() {
       </aside>
       <footer className="bottom">
         <Transport position={scene.position} status={status} />
-        <Timeline scene={scene} status={status} />
+        <div className="time">
+          <Timeline scene={scene} status={status} />
+          <Family current={status} />
+        </div>
       </footer>
     </>
   );

@@ -17,6 +17,8 @@ document.fonts.addEventListener("loadingdone", () => useFontsLoaded.setState((n)
 /** Setting a font is slow, so each canvas has one and scales it. */
 const FONT_SIZE = 11;
 
+const STRIPE = 5;
+
 const colours = new Map<string, string>();
 
 /** Paints in the style sheet's colours, which it takes by name. */
@@ -51,6 +53,57 @@ export class Brush {
     context.beginPath();
     context.roundRect(x, y, width, height, radius);
     context.stroke();
+  }
+
+  /** Slanted stripes, which tell a stretch apart without its colour. */
+  hatch({ x, y, width, height }: Box, colour: string): void {
+    const { context } = this;
+    context.save();
+    context.beginPath();
+    context.rect(x, y, width, height);
+    context.clip();
+    context.beginPath();
+    for (let left = x - height; left < x + width; left += STRIPE) {
+      context.moveTo(left, y + height);
+      context.lineTo(left + height, y);
+    }
+    context.strokeStyle = this.colour(colour);
+    context.lineWidth = 1;
+    context.stroke();
+    context.restore();
+  }
+
+  /** A grid of shades from 0 to 1, given column by column. One image is far quicker than its cells. */
+  shades(box: Box, columns: readonly (readonly number[])[], colour: string): void {
+    const [width, height] = [columns.length, columns[0]?.length ?? 0];
+    const grid = height > 0 && new OffscreenCanvas(width, height).getContext("2d");
+    if (!grid) return;
+    const image = new ImageData(width, height);
+    for (const [x, column] of columns.entries()) {
+      for (const [y, shade] of column.entries()) image.data[4 * (y * width + x) + 3] = 255 * shade;
+    }
+    grid.putImageData(image, 0, 0);
+    grid.globalCompositeOperation = "source-in";
+    grid.fillStyle = this.colour(colour);
+    grid.fillRect(0, 0, width, height);
+    this.context.imageSmoothingEnabled = false;
+    this.context.drawImage(grid.canvas, box.x, box.y, box.width, box.height);
+  }
+
+  /** A line through the points, with the area down to `floor` tinted. */
+  curve(points: readonly Point[], floor: number, colour: string): void {
+    const { context } = this;
+    context.beginPath();
+    for (const { x, y } of points) context.lineTo(x, y);
+    context.strokeStyle = context.fillStyle = this.colour(colour);
+    context.lineWidth = 1.25;
+    context.lineJoin = "round";
+    context.stroke();
+    context.lineTo(points.at(-1)?.x ?? 0, floor);
+    context.lineTo(points[0]?.x ?? 0, floor);
+    context.globalAlpha = 0.16;
+    context.fill();
+    context.globalAlpha = 1;
   }
 
   text(

@@ -3,12 +3,19 @@ import { Dialog } from "radix-ui";
 import type { ReactNode } from "react";
 import { openDialog } from "../store/store";
 
-export function Modal(props: { title: string; description: string; children: ReactNode }) {
+interface ModalProps {
+  title: string;
+  description: string;
+  wide?: boolean;
+  children: ReactNode;
+}
+
+export function Modal(props: ModalProps) {
   return (
     <Dialog.Root open onOpenChange={() => openDialog(null)}>
       <Dialog.Portal>
         <Dialog.Overlay className="overlay" />
-        <Dialog.Content className="modal">
+        <Dialog.Content className={props.wide ? "modal wide" : "modal"}>
           <Dialog.Title>{props.title}</Dialog.Title>
           <Dialog.Description className="muted">{props.description}</Dialog.Description>
           {props.children}

@@ -1,43 +1,33 @@
 // Whatever goes wrong or takes long is said here, with a way on.
 
 import { X } from "lucide-react";
-import { memo, type ReactNode } from "react";
+import { memo } from "react";
 import type { Status } from "../../api/types";
-import { newMachine } from "../../store/machines";
+import { resumeWorkload, useWatch } from "../../store/live";
 import { cancelJob } from "../../store/navigation";
-import { type Notice, setPage, usePage } from "../../store/store";
+import { openDialog, setPage, usePage } from "../../store/store";
 import { formatCount } from "../../text/format";
-
-function Banner({ tone, text, action, children }: Notice & { children?: ReactNode }) {
-  return (
-    <div className={`banner ${tone}`} role={tone === "error" ? "alert" : "status"}>
-      <span>{text}</span>
-      {action && (
-        <button type="button" className="button" onClick={action.run}>
-          {action.label}
-        </button>
-      )}
-      {children}
-    </div>
-  );
-}
+import { progressOf } from "../explore/wording";
+import { Trouble } from "../trouble/Trouble";
+import { Banner } from "./Banner";
 
 function Progress({ label, done, total }: NonNullable<Status["job"]>) {
   return <progress aria-label={label} max={total || 1} value={total ? done : undefined} />;
 }
 
+/** Shown while the picture is the state in which a workload was paused. */
+function Paused({ steps }: { steps: number }) {
+  const live = useWatch(({ watch }) => watch?.live);
+  const isThere = usePage(({ tool, scene }) => tool === null && scene?.position === steps && scene.moment.lead?.probe === "free_run");
+  if (!live || !isThere) return null;
+  const text = `The workload “${live.workload}” is paused between calls. Look around, or make calls of your own.`;
+  return <Banner tone="info" text={text} action={{ label: "Resume", run: resumeWorkload }} />;
+}
+
 function MachineBanners() {
   const status = usePage((page) => page.status);
   if (!status) return null;
-  const { job, failure, notice, config, first_step } = status;
-  const restart = {
-    label: "Start a new machine",
-    run: () => newMachine(config.cores, config.memory),
-  };
-  const where =
-    failure?.file && !failure.message.includes(failure.file)
-      ? ` (${failure.file}, line ${failure.line})`
-      : "";
+  const { job, failure, deadlock, notice, first_step, exploration } = status;
   return (
     <>
       {job && (
@@ -45,14 +35,12 @@ function MachineBanners() {
           <Progress {...job} />
         </Banner>
       )}
-      {failure && (
-        <Banner
-          tone="error"
-          text={`${failure.message}${where} Its past can still be viewed.`}
-          action={restart}
-        />
+      <Trouble status={status} />
+      {notice && !failure && status.last_good_step === null && !deadlock && <Banner tone="info" text={notice} />}
+      {exploration?.running && (
+        <Banner tone="info" text={`Exploring: ${progressOf(exploration)}`} action={{ label: "Show", run: () => openDialog({ name: "explore" }) }} />
       )}
-      {notice && !failure && <Banner tone="info" text={notice} />}
+      <Paused steps={status.steps} />
       {first_step > 0 && (
         <Banner
           tone="info"

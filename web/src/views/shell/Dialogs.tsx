@@ -1,5 +1,7 @@
 import { memo } from "react";
 import { usePage } from "../../store/store";
+import { RaceDialog } from "../cores/RaceDialog";
+import { ExploreDialog } from "../explore/ExploreDialog";
 import { CallForm } from "../program/CallForm";
 import { HelpDialog } from "./HelpDialog";
 import { MachinesDialog } from "./MachinesDialog";
@@ -17,6 +19,10 @@ export const Dialogs = memo(function Dialogs() {
       return <HelpDialog />;
     case "form":
       return <CallForm />;
+    case "race":
+      return <RaceDialog />;
+    case "explore":
+      return <ExploreDialog />;
     case "machines":
       return <MachinesDialog retry={dialog.retry} />;
     default:

@@ -35,7 +35,7 @@ export function DropZone() {
   return (
     <div className="drop-zone">
       <FileUp aria-hidden />
-      Drop a scenario or an strace log to open it on a new machine
+      Drop a scenario, a journal or an strace log to open it on a new machine
     </div>
   );
 }

@@ -1,54 +1,38 @@
-import { ALargeSmall, ChevronDown, CircleHelp, Cpu, FolderOpen, Moon, Sun } from "lucide-react";
-import { DropdownMenu } from "radix-ui";
+import { ALargeSmall, CircleHelp, Cpu, FolderOpen, Moon, Sun, Waypoints } from "lucide-react";
 import { memo } from "react";
 import icon from "../../icon.svg";
-import { openExample } from "../../store/machines";
+import { leaveLive } from "../../store/live";
 import { useLook, usePreferences } from "../../store/preferences";
-import { openDialog, showView, usePage, type View } from "../../store/store";
+import { openDialog, setPage, showView, type Tool, usePage, type View } from "../../store/store";
 import { plural } from "../../text/format";
 import { type Choice, IconButton, Segmented } from "../../widgets/controls";
 import { AddressBox } from "./AddressBox";
+import { ConfigTags } from "./ConfigTags";
+import { ExamplesMenu } from "./ExamplesMenu";
 import { Liveness } from "./Liveness";
 
-const VIEW_CHOICES: Choice<View>[] = [
+const TABS: Choice<View | Tool>[] = [
   { value: "basics", text: "Basics", about: "Pages, the page table and frames", keys: "V" },
   { value: "kernel", text: "Kernel", about: "Every structure inside the kernel", keys: "V" },
+  { value: "compare", text: "Compare", about: "Two designs or two branches, side by side" },
+  { value: "live", text: "Live", about: "Let all cores run a workload freely, and watch" },
 ];
 
-function ExamplesMenu() {
-  const examples = usePage((page) => page.examples);
-  return (
-    <DropdownMenu.Root modal={false}>
-      <DropdownMenu.Trigger className="button quiet" disabled={examples.length === 0}>
-        Examples <ChevronDown aria-hidden />
-      </DropdownMenu.Trigger>
-      <DropdownMenu.Content className="menu" align="start" sideOffset={6} collisionPadding={8}>
-        {(["scenario", "log"] as const).map((kind) => (
-          <DropdownMenu.Group key={kind}>
-            <DropdownMenu.Label className="eyebrow">
-              {kind === "log" ? "Recorded programs" : "Scenarios"}
-            </DropdownMenu.Label>
-            {examples
-              .filter((example) => example.kind === kind)
-              .map((example) => (
-                <DropdownMenu.Item key={example.name} onSelect={() => void openExample(example)}>
-                  <strong>{example.title}</strong>
-                  <span className="muted">{example.description}</span>
-                </DropdownMenu.Item>
-              ))}
-          </DropdownMenu.Group>
-        ))}
-      </DropdownMenu.Content>
-    </DropdownMenu.Root>
-  );
+function showTab(tab: View | Tool): void {
+  if (tab === "live") setPage({ tool: tab });
+  else leaveLive(() => (tab === "compare" ? setPage({ tool: tab }) : showView(tab)));
 }
 
 function MachineButton() {
-  const text = usePage(({ status }) =>
-    status ? `${plural(status.config.cores, "core")} · ${status.config.memory}` : "New machine",
-  );
+  const config = usePage(({ status }) => status?.config);
+  const text = config ? `${plural(config.cores, "core")} · ${config.memory}` : "New machine";
   const open = () => openDialog({ name: "new" });
-  return <IconButton icon={Cpu} className="quiet" text={text} label="New machine" onClick={open} />;
+  return (
+    <>
+      <IconButton icon={Cpu} className="quiet machine" text={text} label="New machine" onClick={open} />
+      {config && <ConfigTags config={config} />}
+    </>
+  );
 }
 
 function LookButtons() {
@@ -74,23 +58,24 @@ function LookButtons() {
 }
 
 export const Header = memo(function Header() {
-  const view = usePage((page) => page.view);
+  const tab = usePage((page) => page.tool ?? page.view);
   return (
     <header className="header">
       <h1>
         <img src={icon} alt="" />
         <span>pagewalk</span>
       </h1>
-      <Segmented label="View" choices={VIEW_CHOICES} value={view} onChange={showView} />
+      <Segmented label="View" choices={TABS} value={tab} onChange={showTab} />
       <ExamplesMenu />
       <IconButton
         icon={FolderOpen}
         className="quiet"
         text="Open"
-        label="Open a scenario or an strace log"
+        label="Open a scenario, a journal or an strace log"
         keys="O"
         onClick={() => openDialog({ name: "open" })}
       />
+      <IconButton icon={Waypoints} className="quiet" text="Explore" label="Explore the interleavings for one that fails" keys="E" onClick={() => openDialog({ name: "explore" })} />
       <MachineButton />
       <AddressBox />
       <Liveness />

@@ -5,11 +5,14 @@ import { plural } from "../../text/format";
 function describe({ status, scene, connection }: PageState): string {
   if (!status || !scene) return "";
   if (connection !== "open") return "lost|Not connected";
+  if (status.activity === "free") return "live|Live · running freely";
   if (status.job && scene.recording.followsLive) return "live|Live · running";
   const behind = status.steps - scene.position;
   if (behind > 0 && !scene.recording.followsLive)
     return `past|Past · ${plural(behind, "step")} ago`;
   if (status.activity === "failed") return "lost|Stopped";
+  if (status.deadlock) return "lost|Live · deadlocked";
+  if (status.held.length > 1) return `live|Live · ${status.held.length} calls held`;
   return `live|Live · ${status.activity === "held" ? "held in a call" : "idle"}`;
 }
 

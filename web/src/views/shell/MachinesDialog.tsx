@@ -1,11 +1,13 @@
 import { useEffect, useState } from "react";
 import { machineApi, server } from "../../api/client";
 import type { Status } from "../../api/types";
+import { refreshFamily } from "../../store/family";
 import { showMachine } from "../../store/machines";
 import { report } from "../../store/navigation";
 import { usePage } from "../../store/store";
-import { plural } from "../../text/format";
+import { formatCount, plural } from "../../text/format";
 import { Modal } from "../../widgets/Modal";
+import { ConfigTags } from "./ConfigTags";
 
 /** With `retry`, the server is full, and stopping a machine makes room for what was asked. */
 export function MachinesDialog({ retry }: { retry?: () => void }) {
@@ -17,6 +19,7 @@ export function MachinesDialog({ retry }: { retry?: () => void }) {
 
   async function stop(id: string): Promise<void> {
     await machineApi(id).remove();
+    void refreshFamily();
     if (retry) retry();
     else setMachines(await server.machines());
   }
@@ -27,12 +30,14 @@ export function MachinesDialog({ retry }: { retry?: () => void }) {
       description={`Go back to one of these, or stop one${retry ? " to make room" : ""}. Its steps go with it.`}
     >
       <ul className="machines">
-        {machines.map(({ id, program, config, calls }) => (
+        {machines.map(({ id, program, config, calls, parent }) => (
           <li key={id}>
             <div>
               <strong>{program?.title ?? "Console only"}</strong>
               <span className="muted">
                 {plural(config.cores, "core")} · {config.memory} · {plural(calls, "call")}
+                {parent && ` · a branch from step ${formatCount(parent.step)}`}{" "}
+                <ConfigTags config={config} />
               </span>
             </div>
             {id === current ? (

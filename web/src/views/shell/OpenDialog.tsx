@@ -13,7 +13,7 @@ export function OpenDialog() {
   return (
     <Modal
       title="Open a file"
-      description="A scenario (YAML) or an strace log. It gets a new machine, which replaces this one."
+      description="A scenario (YAML), a saved journal or an strace log. It gets a new machine, which replaces this one."
     >
       <label className="file-picker">
         <FileUp aria-hidden />

@@ -1,13 +1,16 @@
 import { useEffect } from "react";
+import { continueFromHere, saveJournal, switchToNext } from "../../store/branches";
+import { chooseNeighbour, moveChosenCore, moveCore } from "../../store/cores";
+import { pauseInto } from "../../store/live";
 import * as navigation from "../../store/navigation";
-import { getPage, openDialog, redraw, select, setPage, showView } from "../../store/store";
+import { getPage, openDialog, redraw, select, setPage } from "../../store/store";
 import type { Detail } from "../../wire/steps";
 
 export interface Binding {
   /** As the help shows it. */
   keys: string;
   does: string;
-  /** By `KeyboardEvent.key`, with "Shift+" before a named key. */
+  /** By `KeyboardEvent.key`, with "Shift+" before a named key, or else by its `code`. */
   actions: Record<string, () => unknown>;
 }
 
@@ -53,6 +56,21 @@ export const BINDINGS: Binding[] = [
     does: "To the boot, or to the live machine",
     actions: { Home: () => navigation.seek(0), End: navigation.goLive },
   },
+  { keys: "R", does: "Start calls on several cores", actions: { r: () => openDialog({ name: "race" }) } },
+  {
+    keys: "Shift 0…9",
+    does: "Move that core; in the past, branch with it",
+    actions: Object.fromEntries([...Array(10).keys()].map((core) => [`Digit${core}`, () => moveCore(core)])),
+  },
+  {
+    keys: "J K M",
+    does: "Choose the next or the previous core, and move it",
+    actions: { j: () => chooseNeighbour(1), k: () => chooseNeighbour(-1), m: moveChosenCore },
+  },
+  { keys: "C", does: "Continue from here, on a new branch", actions: { c: continueFromHere } },
+  { keys: "B", does: "Switch to the next branch", actions: { b: switchToNext } },
+  { keys: "S", does: "Save the journal", actions: { s: saveJournal } },
+  { keys: "E", does: "Explore the interleavings", actions: { e: () => openDialog({ name: "explore" }) } },
   { keys: "G", does: "Go to a step by its number", actions: { g: focusOn("#position") } },
   { keys: "A", does: "Go to an address", actions: { a: focusOn("#address") } },
   {
@@ -68,7 +86,7 @@ export const BINDINGS: Binding[] = [
   {
     keys: "V",
     does: "Switch between Basics and Kernel",
-    actions: { v: () => showView(getPage().view === "basics" ? "kernel" : "basics") },
+    actions: { v: () => pauseInto(getPage().view === "basics" ? "kernel" : "basics") },
   },
   {
     keys: "/",
@@ -77,13 +95,15 @@ export const BINDINGS: Binding[] = [
   },
   {
     keys: "O",
-    does: "Open a scenario or an strace log",
+    does: "Open a scenario, a journal or an strace log",
     actions: { o: () => openDialog({ name: "open" }) },
   },
   { keys: "?", does: "Keys and glossary", actions: { "?": () => openDialog({ name: "help" }) } },
 ];
 
 const ACTIONS = new Map(BINDINGS.flatMap(({ actions }) => Object.entries(actions)));
+/** Compare and Live show no timeline, so the keys that move in it rest there. */
+const KEYS_OF_TOOLS = ["v", "o", "s", "e", "?"];
 const OWN_KEYS = "input:not([type=range]), select, [contenteditable], [role=dialog], [role=menu]";
 
 function onKeyDown(event: KeyboardEvent): void {
@@ -97,8 +117,9 @@ function onKeyDown(event: KeyboardEvent): void {
   const name = isCharacter
     ? event.key.toLowerCase()
     : `${event.shiftKey ? "Shift+" : ""}${event.key}`;
-  const action = ACTIONS.get(name);
-  if (!action) return;
+  // What Shift makes of a digit depends on the keyboard, so those keys go by their place.
+  const action = ACTIONS.get(name) ?? (event.shiftKey ? ACTIONS.get(event.code) : undefined);
+  if (!action || (getPage().tool && !KEYS_OF_TOOLS.includes(name))) return;
   event.preventDefault();
   // A held key must not pile up moves that go on after it is let go.
   if (!event.repeat || getPage().pending === 0) action();

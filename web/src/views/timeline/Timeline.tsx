@@ -2,18 +2,20 @@
 
 import { scaleLinear } from "d3-scale";
 import { ZoomIn, ZoomOut } from "lucide-react";
-import { memo, useState } from "react";
+import { memo, useEffect, useReducer, useState } from "react";
 import type { Call, Status } from "../../api/types";
 import { type Lane, layoutLanes } from "../../layout/lanes";
+import { incidentsIn, type Stretch, turnsIn, waitsIn } from "../../race/incidents";
 import { seek } from "../../store/navigation";
 import type { Scene } from "../../store/scene";
 import { usePage } from "../../store/store";
-import { formatCount } from "../../text/format";
-import { CALLS_AROUND } from "../../trace/recording";
+import { formatCount, plural } from "../../text/format";
+import { CALLS_AROUND, type Recording } from "../../trace/recording";
 import { type Box, Brush, Canvas, centreOf, type Point } from "../../widgets/Canvas";
 import { IconButton } from "../../widgets/controls";
-import type { Size } from "../../widgets/Sized";
+import { type Size, useSize } from "../../widgets/Sized";
 import { nameOf } from "../../wire/schema";
+import { Incidents } from "./Incidents";
 
 const SPANS = [40, 100, 250, 600, 1500];
 const SHORTEST = 20;
@@ -25,6 +27,7 @@ const LABELLED_LANE = 9;
 /** With many cores, only so many lanes are tall enough to read. */
 const MOST_BUSY = 4;
 const LETTER = 6.4;
+const NO_LANE: Lane = { y: 0, height: 0 };
 
 interface Window {
   from: number;
@@ -97,16 +100,34 @@ function labelThinLanes(brush: Brush, lanes: Lane[]): void {
   }
 }
 
-function paintCall(brush: Brush, call: Call, bar: Box, current: boolean): void {
-  const colour = Brush.core(call.core);
-  brush.fill(bar, "pane", 3);
-  brush.fill(bar, colour, 3, current || bar.height < 6 ? 1 : 0.2);
+function overlap(a: Call, b: Call): boolean {
+  return a !== b && (a.begin ?? 0) < (b.end ?? Infinity) && (b.begin ?? 0) < (a.end ?? Infinity);
+}
+
+/** The lower edge of a bar, which shows the steps that its core really took. */
+function footOf(bar: Box): Box {
+  const height = bar.height < 10 ? bar.height : Math.round(bar.height / 4.5);
+  return { ...bar, y: bar.y + bar.height - height, height };
+}
+
+function labelCall(brush: Brush, call: Call, bar: Box, solid: boolean): void {
   const room = Math.floor((bar.width - 6) / LETTER);
   const labels = [call.error ? `${call.function} ✕ ${call.error}` : call.text, call.function];
   const label = labels.find((each) => each.length <= room);
   if (bar.height < 10 || !label) return;
   const at = { x: bar.x + 5, y: centreOf(bar).y };
-  brush.text(label, at, current ? "on-core" : "ink", Math.min(11, bar.height - 1), "left");
+  brush.text(label, at, solid ? "on-core" : "ink", Math.min(11, bar.height - 1), "left");
+}
+
+/** The window may reach further than the steps that the page has fetched. */
+function useSteps({ steps, status }: Recording, { from, to }: Window) {
+  const [, drawAgain] = useReducer((count: number) => count + 1, 0);
+  const loaded = steps.slice(from, to);
+  const wanted = status.job || loaded.length >= Math.min(to, status.steps) - from ? 0 : to;
+  useEffect(() => {
+    if (wanted) steps.load(from, wanted).then(drawAgain, () => {});
+  }, [steps, from, wanted]);
+  return loaded;
 }
 
 const Zoom = memo(function Zoom({
@@ -142,21 +163,33 @@ export function Timeline({ scene, status }: { scene: Scene; status: Status }) {
   const { from, to } = windowAround(scene.position, status, SPANS[level] ?? 0);
   const arrangeIn = (size: Size) => arrange(scene, status, { from, to }, size);
   const states = [...scene.kernel.table.column("core.state")].join();
+  const steps = useSteps(scene.recording, { from, to });
+  const waiting = [...scene.kernel.table.column("core.waits_for").keys()].map(Number);
+  const waits = plain ? [] : waitsIn(steps, waiting);
+  const { ref, size: room } = useSize<HTMLDivElement>();
+  const layout = arrangeIn(room);
 
   function paint(brush: Brush, size: Size): void {
     const { calls, x, lanes } = arrangeIn(size);
     for (const [core, lane] of lanes.entries()) paintLane(brush, scene, core, lane, size.width);
     labelThinLanes(brush, lanes);
-    for (const call of calls) {
-      const lane = lanes[call.core];
-      const current = call.id === scene.moment.call?.id;
-      if (lane)
-        paintCall(
-          brush,
-          call,
-          barIn(lane, x(call.begin ?? 0), x(call.end ?? status.steps)),
-          current,
-        );
+    const boxOf = ({ core, from, to }: Stretch) => barIn(lanes[core] ?? NO_LANE, x(from), x(to));
+    const bars = calls.map((call) => {
+      const races = calls.some((other) => overlap(call, other));
+      const bar = boxOf({ core: call.core, from: call.begin ?? 0, to: call.end ?? status.steps });
+      const solid = !races && (call.id === scene.moment.call?.id || bar.height < 6);
+      brush.fill(bar, "pane", 3);
+      brush.fill(bar, Brush.core(call.core), 3, solid ? 1 : 0.2);
+      return { call, bar, solid, races };
+    });
+    const racing = new Set(bars.filter(({ races }) => races).map(({ call }) => call.id));
+    for (const turn of turnsIn(steps.filter(({ call }) => racing.has(call ?? -1))))
+      brush.fill(footOf(boxOf(turn)), Brush.core(turn.core));
+    for (const wait of waits) brush.hatch(boxOf(wait), "line-strong");
+    if (status.parent && from < status.parent.step && status.parent.step <= to)
+      brush.fill({ x: x(status.parent.step) - 1, y: 0, width: 1.5, height: size.height - AXIS }, "mark");
+    for (const { call, bar, solid } of bars) {
+      labelCall(brush, call, bar, solid);
       for (const [core, at] of plain ? [] : call.interrupts) {
         const answering = lanes[core];
         if (!answering || at < from || at >= to) continue;
@@ -180,15 +213,17 @@ export function Timeline({ scene, status }: { scene: Scene; status: Status }) {
     const answers = calls.some(({ interrupts }) =>
       interrupts.some(([who, when]) => who === core && Math.abs(when + 0.5 - at) < 1),
     );
-    return `core ${core}, step ${Math.round(at)}: ${answers ? "answers a shootdown" : (call?.text ?? "idle")}`;
+    const waited = waits.some((wait) => wait.core === core && wait.from <= at && at < wait.to);
+    const doing = `${waited ? "waits in " : ""}${call?.text ?? "idle"}`;
+    return `core ${core}, step ${Math.round(at)}: ${answers ? "answers a shootdown" : doing}`;
   }
 
-  const rows = Math.min(Math.max(status.config.cores, 2), 4.75);
+  const rows = Math.min(Math.max(status.config.cores, 2.5), 4.75);
   return (
     <div className="timeline" style={{ "--rows": rows } as React.CSSProperties}>
       <Canvas
         className="lanes"
-        label={`Timeline with one lane for each core, at step ${scene.position} of ${status.steps}`}
+        label={`Timeline with one lane for each core, at step ${scene.position} of ${status.steps}. It shows ${plural(waits.length, "wait")}.`}
         paint={paint}
         dependsOn={[
           scene.recording,
@@ -198,6 +233,7 @@ export function Timeline({ scene, status }: { scene: Scene; status: Status }) {
           from,
           to,
           states,
+          steps.length,
           plain,
         ]}
         onPick={(point, size) => seek(Math.round(arrangeIn(size).x.invert(point.x)))}
@@ -207,6 +243,12 @@ export function Timeline({ scene, status }: { scene: Scene; status: Status }) {
         className="playhead"
         style={{ translate: `${(100 * (scene.position - from)) / (to - from)}%` }}
       />
+      <div ref={ref} className="incidents">
+        <Incidents
+          incidents={plain ? [] : incidentsIn(steps, layout.calls, status.hazards)}
+          pointOf={({ core, index }) => centreOf(barIn(layout.lanes[core] ?? NO_LANE, layout.x(index), layout.x(index + 1)))}
+        />
+      </div>
       <Zoom level={level} onChange={setLevel} />
     </div>
   );

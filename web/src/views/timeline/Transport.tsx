@@ -1,6 +1,7 @@
-import { ChevronLeft, ChevronRight, ChevronsLeft, ChevronsRight, Pause, Play } from "lucide-react";
+import { ChevronLeft, ChevronRight, ChevronsLeft, ChevronsRight, Download, GitBranch, Pause, Play } from "lucide-react";
 import { memo, useState } from "react";
 import type { Status } from "../../api/types";
+import { continueFromHere, saveJournal, whyNoBranch } from "../../store/branches";
 import { canAdvance, seek, stepBack, stepForward, togglePlay } from "../../store/navigation";
 import { redraw, setPage, usePage } from "../../store/store";
 import { formatCount } from "../../text/format";
@@ -100,6 +101,23 @@ const DetailPicker = memo(function DetailPicker() {
   return <Segmented label="Detail" choices={choices} value={detail} onChange={chooseDetail} />;
 });
 
+const Branching = memo(function Branching({ obstacle }: { obstacle: string | null }) {
+  return (
+    <div className="button-row">
+      <IconButton
+        icon={GitBranch}
+        className={obstacle ? undefined : "offered"}
+        text="Continue from here"
+        label={obstacle ?? "Continue from here on a new branch, and keep this one"}
+        keys={obstacle ? undefined : "C"}
+        disabled={obstacle !== null}
+        onClick={continueFromHere}
+      />
+      <IconButton icon={Download} label="Save the journal" keys="S" onClick={saveJournal} />
+    </div>
+  );
+});
+
 function PositionField({ position, steps }: { position: number; steps: number }) {
   const [typed, setTyped] = useState<string | null>(null);
   return (
@@ -135,6 +153,7 @@ export function Transport({ position, status }: { position: number; status: Stat
     await seek(to);
     setDragged((latest) => (latest === to ? null : latest));
   }
+  const isLive = position >= status.steps && !status.failure;
   return (
     <div className="transport">
       <Buttons
@@ -151,6 +170,7 @@ export function Transport({ position, status }: { position: number; status: Stat
         onChange={({ target }) => scrub(Number(target.value))}
       />
       <PositionField position={position} steps={status.steps} />
+      <Branching obstacle={isLive ? "Go back to any step, and the machine can continue from there" : whyNoBranch(status, position)} />
     </div>
   );
 }

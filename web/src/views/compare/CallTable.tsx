@@ -1,0 +1,88 @@
+import { memo } from "react";
+import type { CallResult, ComparedCall } from "../../api/types";
+import type { Pair, Sides } from "../../store/comparison";
+import { formatCount, formatWord, plural } from "../../text/format";
+import { CoreBadge, classes } from "../../widgets/controls";
+import { COUNTS, SIDES } from "./counts";
+
+const PER_CALL = COUNTS.filter(({ key }) => key !== "faults");
+
+function resultText(result: CallResult | null): string {
+  if (!result) return "not run";
+  return result.error ?? (result.value === null ? "not ended" : formatWord(BigInt(result.value)));
+}
+
+const Figures = memo(function Figures({ call: { results, same } }: { call: ComparedCall }) {
+  return (
+    <>
+      {same ? (
+        <td className="result muted" colSpan={2}>{resultText(results[0])}</td>
+      ) : (
+        SIDES.map((side) => (
+          <td key={side} className={classes("result differs", results[side]?.error && "failed")}>{resultText(results[side])}</td>
+        ))
+      )}
+      {PER_CALL.flatMap(({ key }) => {
+        const counts = results.map((result) => result?.tally?.[key]);
+        return counts.map((count, side) => (
+          <td key={`${key} ${side}`} className={classes(side === 0 && "first", (count ?? 0) > (counts[1 - side] ?? Infinity) ? "more" : "muted")}>
+            {count === undefined ? "–" : formatCount(count)}
+          </td>
+        ));
+      })}
+    </>
+  );
+});
+
+interface CallTableProps {
+  sides: Sides;
+  letters: Pair<string>;
+  onPick(call: ComparedCall): void;
+}
+
+export function CallTable({ sides: { comparison, positions }, letters, onPick }: CallTableProps) {
+  const { calls, tallies } = comparison;
+  const differing = calls.filter(({ same }) => !same).length;
+  const partial = calls.length < Math.max(tallies[0].calls, tallies[1].calls);
+  return (
+    <section className="panel call-table" aria-label="Calls">
+      <h3>
+        Call by call{" "}
+        <span className="muted">
+          {differing === 0 ? "all results agree" : `${plural(differing, "result differs", "results differ")}`}
+          {partial && `, of the ${formatCount(calls.length)} shown`}
+        </span>
+      </h3>
+      <div className="scrolls">
+        <table>
+          <thead>
+            <tr>
+              <th rowSpan={2}>Click a call to see both states after it</th>
+              <th colSpan={2}>Result</th>
+              {PER_CALL.map(({ name, about }) => (<th key={name} colSpan={2} title={about}>{name}</th>))}
+            </tr>
+            <tr>
+              {["result", ...PER_CALL].flatMap((_, column) =>
+                SIDES.map((side) => (
+                  <th key={`${column} ${side}`} className={`side-${side}`}><span className="letter">{letters[side]}</span></th>
+                )),
+              )}
+            </tr>
+          </thead>
+          <tbody>
+            {calls.map((call, index) => (
+              <tr key={index} className={classes(SIDES.every((side) => call.results[side]?.end === positions[side]) && "current")}>
+                <th scope="row">
+                  <button type="button" title={call.text} onClick={() => onPick(call)}>
+                    <CoreBadge core={call.core} /> <code>{call.text}</code>
+                  </button>
+                </th>
+                <Figures call={call} />
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </div>
+    </section>
+  );
+}

@@ -1,0 +1,80 @@
+// This machine beside another of its family: a branch, or the same program on another kernel.
+
+import { useEffect, useState } from "react";
+import type { ComparedCall, Status } from "../../api/types";
+import { describeConfig, originOf } from "../../race/family";
+import { type Pair, useSides, useStatusOf } from "../../store/comparison";
+import { letterOf, type Member, refreshFamily, useFamily } from "../../store/family";
+import { setPage, usePage } from "../../store/store";
+import { plural } from "../../text/format";
+import { describeOrigin } from "../branches/Family";
+import { CallTable } from "./CallTable";
+import { Differences } from "./Differences";
+import { Side } from "./Side";
+import { Totals } from "./Totals";
+import { TwinCards, TwinMenu } from "./Twins";
+
+function Compared({ status, rival }: { status: Status; rival: Status }) {
+  const machines: Pair<Status> = [status, useStatusOf(rival)];
+  const letters: Pair<string> = [letterOf(status.id) ?? "", letterOf(rival.id) ?? ""];
+  const [chosen, setChosen] = useState<Pair<number | null>>([null, null]);
+  const positions: Pair<number> = [chosen[0] ?? status.steps, chosen[1] ?? machines[1].steps];
+  const { sides, problem } = useSides(machines, positions);
+  const job = machines[1].job ?? status.job;
+
+  if (problem) return <p className="empty failed" role="alert">{problem}</p>;
+  if (!sides || job) {
+    return (
+      <p className="empty">
+        {job?.label ?? "Comparing"}…<br />
+        <progress aria-label="Progress" max={job?.total || 1} value={job?.done} />
+      </p>
+    );
+  }
+  const showAfter = ({ results }: ComparedCall) => setChosen([results[0]?.end ?? null, results[1]?.end ?? null]);
+  return (
+    <div className="compared">
+      <div className="accounts">
+        <Totals comparison={sides.comparison} letters={letters} />
+        <CallTable sides={sides} letters={letters} onPick={showAfter} />
+        <Differences sides={sides} letters={letters} />
+      </div>
+      {([0, 1] as const).map((side) => (
+        <Side key={side} side={side} status={machines[side]} sides={sides} position={positions[side]} onSeek={(position) => setChosen(chosen.with(side, position) as Pair<number | null>)} />
+      ))}
+    </div>
+  );
+}
+
+/** Unless one was picked, the machine that this one came from, or else the latest. */
+function rivalAmong(others: Member[], status: Status, picked: string | null): Member | undefined {
+  const withId = (id: string | null) => others.find((member) => member.status.id === id);
+  return withId(picked) ?? withId(originOf(status)) ?? others.at(-1);
+}
+
+export function CompareView({ status }: { status: Status }) {
+  const members = useFamily((family) => family.members);
+  const others = letterOf(status.id) ? members.filter((member) => member.status.id !== status.id) : [];
+  const rival = rivalAmong(others, status, usePage((page) => page.rival));
+  useEffect(() => void refreshFamily(), []);
+  if (!rival) return <TwinCards status={status} />;
+  return (
+    <>
+      <div className="toolbar">
+        <h2>{status.program?.title ?? `${plural(status.calls, "call")} from the console`}</h2>
+        <label>
+          Compare {letterOf(status.id)} with{" "}
+          <select value={rival.status.id} onChange={({ target }) => setPage({ rival: target.value })}>
+            {others.map(({ letter, status: other }) => (
+              <option key={other.id} value={other.id}>
+                {letter}: {other.twin ? describeConfig(other) : describeOrigin(other)}
+              </option>
+            ))}
+          </select>
+        </label>
+        <TwinMenu status={status} />
+      </div>
+      <Compared key={`${status.id} ${rival.status.id}`} status={status} rival={rival.status} />
+    </>
+  );
+}

@@ -1,0 +1,96 @@
+// A workload that runs freely on all cores, seen through ten summaries a second.
+
+import { Pause, Play } from "lucide-react";
+import { memo, useState } from "react";
+import { BASELINE, WORKLOADS } from "../../api/options";
+import type { Status } from "../../api/types";
+import { pauseInto, startWorkload, useWatch, type Watch } from "../../store/live";
+import { formatCount, plural } from "../../text/format";
+import { IconButton } from "../../widgets/controls";
+import { CoreRows } from "./CoreRows";
+import { FrameLevels } from "./FrameLevels";
+import { Gauges } from "./Gauges";
+import { Ownership } from "./Ownership";
+
+const DEFAULT_COUNT = 1000;
+
+const usesCount = (workload: string) => WORKLOADS[workload]?.includes("`count`") ?? false;
+const describe = (workload: string, count: number) => (WORKLOADS[workload] ?? "").replace("`count`", formatCount(count));
+
+function CountField({ count, onChange }: { count: number; onChange(count: number): void }) {
+  return (
+    <label>
+      Pages for each core{" "}
+      <input type="number" min={1} required value={count || ""} onChange={({ target }) => onChange(Number(target.value))} />
+    </label>
+  );
+}
+
+function Invitation({ cores }: { cores: number }) {
+  const [count, setCount] = useState(DEFAULT_COUNT);
+  return (
+    <div className="invitation">
+      <h2>Let {plural(cores, "core")} run freely</h2>
+      <p className="muted">
+        Pick a workload. Nothing is recorded while it runs, so the cores really race. Pause at any time to see every structure in detail; steps after that cannot be branched from.
+      </p>
+      <div className="cards">
+        {Object.keys(WORKLOADS).map((workload) => (
+          <button key={workload} type="button" onClick={() => startWorkload(workload, count)}>
+            <strong>{workload}</strong>
+            <span className="muted">{describe(workload, count)}</span>
+          </button>
+        ))}
+      </div>
+      <CountField count={count} onChange={setCount} />
+    </div>
+  );
+}
+
+const inspect = () => pauseInto("kernel");
+
+const Controls = memo(function Controls(props: { workload: string; count: number; free: boolean; running: boolean }) {
+  const [workload, setWorkload] = useState(props.workload);
+  const [count, setCount] = useState(props.count);
+  const unchanged = workload === props.workload && count === props.count;
+  const action = !unchanged ? "Start" : props.free ? "Start again" : "Resume";
+  return (
+    <>
+      <select aria-label="Workload" value={workload} onChange={({ target }) => setWorkload(target.value)}>
+        {Object.keys(WORKLOADS).map((each) => (<option key={each}>{each}</option>))}
+      </select>
+      {usesCount(workload) && <CountField count={count} onChange={setCount} />}
+      {!(unchanged && props.running) && <IconButton icon={Play} text={action} label={`${action} the workload`} onClick={() => startWorkload(workload, count)} />}
+      <span className="muted about">{describe(workload, count)}</span>
+      <IconButton icon={Pause} className="primary" text={props.free ? "Pause and inspect" : "Inspect"} label="Park the cores between calls, and open the Kernel view" onClick={inspect} />
+    </>
+  );
+});
+
+function Dashboard({ watch, status }: { watch: Watch; status: Status }) {
+  const { workload, count, seconds } = watch.live;
+  const free = status.activity === "free";
+  const running = free && watch.live.running;
+  const baseline = status.config.design === BASELINE;
+  return (
+    <>
+      <div className="toolbar">
+        <h2 data-testid="run-time">{running ? "Running for" : free ? "Finished after" : "Stopped after"} {seconds.toFixed(1)} s</h2>
+        <Controls workload={workload} count={count} free={free} running={running} />
+      </div>
+      <div className="dashboard">
+        <Gauges watch={watch} />
+        <Ownership kernel={watch.kernel} baseline={baseline} />
+        <CoreRows watch={watch} baseline={baseline} />
+        <FrameLevels watch={watch} baseline={baseline} />
+      </div>
+    </>
+  );
+}
+
+export function LiveView({ status }: { status: Status }) {
+  const watch = useWatch((state) => state.watch);
+  if (watch?.machine === status.id) return <Dashboard watch={watch} status={status} />;
+  if (status.activity === "free") return <p className="empty">Waiting for the first summary…</p>;
+  return <Invitation cores={status.config.cores} />;
+}
