@@ -1,15 +1,5 @@
-import { AxeBuilder, expect, test } from "../../web/harness/test";
-
-async function seriousFindings(page) {
-  const { violations } = await new AxeBuilder({ page })
-    .options({ resultTypes: ["violations"] })
-    .analyze();
-  return violations
-    .filter(({ impact }) => impact === "serious" || impact === "critical")
-    .flatMap(({ id, nodes }) =>
-      nodes.map(({ html, failureSummary }) => `${id}: ${html} ${failureSummary}`),
-    );
-}
+import { expect, test } from "../../web/harness/test";
+import { seriousFindings } from "./gestures";
 
 for (const colorScheme of ["light", "dark"] as const) {
   test(`axe finds nothing serious in the ${colorScheme} theme`, async ({ app, page }) => {

@@ -1,19 +1,6 @@
 import { readFileSync } from "node:fs";
 import { App, expect, ROOT, Server, test } from "../../web/harness/test";
-
-async function drop(page, name, bytes) {
-  const dataTransfer = await page.evaluateHandle(
-    ([name, bytes]) => {
-      const transfer = new DataTransfer();
-      transfer.items.add(new File([new Uint8Array(bytes)], name));
-      return transfer;
-    },
-    [name, [...bytes]],
-  );
-  await page.dispatchEvent("main", "dragover", { dataTransfer });
-  await expect(page.getByText("Drop a scenario")).toBeVisible();
-  await page.dispatchEvent("main", "drop", { dataTransfer });
-}
+import { drop } from "./gestures";
 
 test("a reload keeps the machine, the place and the selection", async ({ app, page, server }) => {
   await app.open();

@@ -18,7 +18,8 @@ export interface Sample {
 }
 
 export function sampleOf(table: Table, cores: number, seconds: number, freeBytes: number): Sample {
-  const read = (counter: Counter) => Array.from({ length: cores }, (_, core) => table.number(`tally.${counter}`, core));
+  const read = (counter: Counter) =>
+    Array.from({ length: cores }, (_, core) => table.number(`tally.${counter}`, core));
   const totals = Object.fromEntries(COUNTERS.map((counter) => [counter, read(counter)]));
   return { seconds, freeBytes, totals: totals as Sample["totals"] };
 }
@@ -40,7 +41,9 @@ function ratesBetween(earlier: Sample, later: Sample, counter: Counter): number[
 
 /** Events per second: for each interval between summaries, and in it for each core. */
 export function ratesOverTime(samples: readonly Sample[], counter: Counter): number[][] {
-  return samples.slice(1).map((sample, index) => ratesBetween(samples[index] ?? sample, sample, counter));
+  return samples
+    .slice(1)
+    .map((sample, index) => ratesBetween(samples[index] ?? sample, sample, counter));
 }
 
 export function recentRates(samples: readonly Sample[], counter: Counter): number[] {

@@ -91,7 +91,11 @@ function overlappingCalls(recording: Recording): Call[] {
   const byCore = new Map<number, Call>();
   for (const call of [...nearby, ...held]) {
     const earlier = byCore.get(call.core);
-    if (call.started <= position && (!earlier || hasEnded(earlier, position)) && call.id >= (earlier?.id ?? 0))
+    if (
+      call.started <= position &&
+      (!earlier || hasEnded(earlier, position)) &&
+      call.id >= (earlier?.id ?? 0)
+    )
       byCore.set(call.core, call);
   }
   const latest = [...byCore.values()].sort((a, b) => a.core - b.core);
@@ -108,7 +112,9 @@ function linesToCome({ status, lines }: Recording): Runner[] {
   const together = lines.all().filter((line) => line.group === group && line.call === null);
   const firsts = new Map(together.toReversed().map((line) => [line.core, line.do]));
   const start = { call: null, ended: false, next: PROBES.call_begin?.title ?? null, wait: null };
-  return [...firsts].map(([core, text]) => ({ core, text, ...start })).sort((a, b) => a.core - b.core);
+  return [...firsts]
+    .map(([core, text]) => ({ core, text, ...start }))
+    .sort((a, b) => a.core - b.core);
 }
 
 function owingCores({ table }: Kernel, status: Status, live: boolean): number[] {
@@ -125,7 +131,10 @@ export function fieldAt(recording: Recording, kernel: Kernel): Field {
   const toCome = live && status.activity === "idle" ? linesToCome(recording) : [];
   if (toCome.length > 1) return { runners: toCome, owing: [], recorded: null };
 
-  const [before, after] = [steps.slice(position - REACH, position), steps.slice(position, position + REACH)];
+  const [before, after] = [
+    steps.slice(position - REACH, position),
+    steps.slice(position, position + REACH),
+  ];
   const recorded = after[0]?.core ?? null;
   const runners = overlappingCalls(recording).map((call): Runner => {
     const { core, text } = call;

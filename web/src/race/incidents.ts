@@ -53,7 +53,11 @@ export function waitsIn(steps: readonly Step[], waiting: readonly number[]): Str
   return [...waits, ...throughout.map((core) => ({ core, from, to }))];
 }
 
-export function incidentsIn(steps: readonly Step[], calls: readonly Call[], hazards: readonly Hazard[]): Incident[] {
+export function incidentsIn(
+  steps: readonly Step[],
+  calls: readonly Call[],
+  hazards: readonly Hazard[],
+): Incident[] {
   const dangers = new Map(hazards.map(({ step, text }) => [step, text]));
   const stale = new Set(calls.filter((call) => call.stale).map(({ id }) => id));
   return steps.flatMap(({ probe, core, index, spec, call }): Incident[] => {

@@ -9,7 +9,9 @@ import { freeTree, vmaTree } from "../kernel/trees";
 export type Subject = [fieldPrefix: string, key: bigint];
 
 function entriesFor(kernel: Kernel, address: bigint): Subject[] {
-  return walk(kernel, address).entries.slice(-1).map(({ key }) => ["pte.value", key]);
+  return walk(kernel, address)
+    .entries.slice(-1)
+    .map(({ key }) => ["pte.value", key]);
 }
 
 function treesOf(bucket: bigint): Subject[] {
@@ -22,7 +24,10 @@ const READERS: [RegExp, (value: bigint, kernel: Kernel) => Subject[]][] = [
   [/^tree (\d+)/, (key) => [["tree", key]]],
   [/^bucket (\d+)/, treesOf],
   [/^lock (\d+)/, (key) => [["lock", key]]],
-  [/^frame (0x\w+)/, (frame) => [["frame_row", BigInt(Math.floor(frameNumber(frame) / ROW_FRAMES))]]],
+  [
+    /^frame (0x\w+)/,
+    (frame) => [["frame_row", BigInt(Math.floor(frameNumber(frame) / ROW_FRAMES))]],
+  ],
   [/(?:page at|for) (0x\w+)/, (address, kernel) => entriesFor(kernel, address)],
   [/LLFree child (\d+)/, (key) => [["frame_child", key]]],
   [/LLFree tree (\d+)/, (key) => [["frame_tree", key]]],

@@ -44,7 +44,8 @@ export function continueFromHere(): Promise<void> {
   pause();
   return enqueue(async ({ position, status }) => {
     if (position < status.steps || status.failure) await branchAt(position);
-    else inform("This is the live machine already. Go back to a step first, to continue from there.");
+    else
+      inform("This is the live machine already. Go back to a step first, to continue from there.");
   });
 }
 

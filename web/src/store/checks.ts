@@ -24,7 +24,9 @@ export const useCheck = create<{ latest: Check | null }>(() => ({ latest: null }
 
 async function locate({ api, kernel }: Recording, text: string, before: number): Promise<Hazard> {
   const subjects = kernel ? subjectsOf(kernel, text) : [];
-  const changes = await Promise.all(subjects.map(([prefix, key]) => api.lastChange(prefix, hex(key), before)));
+  const changes = await Promise.all(
+    subjects.map(([prefix, key]) => api.lastChange(prefix, hex(key), before)),
+  );
   const steps = changes.flatMap(({ step }) => step ?? []);
   return { text, step: steps.length > 0 ? Math.max(...steps) : null };
 }
@@ -33,7 +35,9 @@ async function check(recording: Recording): Promise<Check> {
   const { id: machine, steps } = recording.status;
   const texts = (await recording.api.check()).violations;
   const violations = await Promise.all(
-    texts.map((text, index) => (index < MOST_LOCATED ? locate(recording, text, steps) : { text, step: null })),
+    texts.map((text, index) =>
+      index < MOST_LOCATED ? locate(recording, text, steps) : { text, step: null },
+    ),
   );
   const latest = { machine, steps, violations };
   if (recording === getPage().recording) useCheck.setState({ latest });
@@ -43,12 +47,14 @@ async function check(recording: Recording): Promise<Check> {
 export async function checkNow(): Promise<void> {
   const { recording } = getPage();
   const outcome = recording && (await check(recording).catch(report));
-  if (outcome && outcome.violations.length === 0) inform("Every invariant holds on the live machine.");
+  if (outcome && outcome.violations.length === 0)
+    inform("Every invariant holds on the live machine.");
 }
 
 function isDue({ status, scene }: PageState): boolean {
   // A stopped machine has no QEMU, and looking at its past is no reason to boot one.
-  if (!status || !scene || status.activity !== "idle" || status.pid === null || status.steps === 0) return false;
+  if (!status || !scene || status.activity !== "idle" || status.pid === null || status.steps === 0)
+    return false;
   const { latest } = useCheck.getState();
   if (latest?.machine === status.id && latest.steps === status.steps) return false;
   const { table } = scene.kernel;
@@ -63,6 +69,7 @@ export function keepChecking(): void {
     clearTimeout(timer);
     const { recording } = page;
     // If a call starts meanwhile the check is refused, and the next rest brings another.
-    if (recording && isDue(page)) timer = window.setTimeout(() => check(recording).catch(() => {}), REST_MS);
+    if (recording && isDue(page))
+      timer = window.setTimeout(() => check(recording).catch(() => {}), REST_MS);
   });
 }

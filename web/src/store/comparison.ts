@@ -24,15 +24,25 @@ const SETTLE_MS = 60;
 export function useStatusOf(known: Status): Status {
   const [news, setNews] = useState(known);
   useEffect(
-    () => listen(machineApi(known.id), { onStatus: setNews, onConnection: () => {}, onGone: refreshFamily }),
+    () =>
+      listen(machineApi(known.id), {
+        onStatus: setNews,
+        onConnection: () => {},
+        onGone: refreshFamily,
+      }),
     [known.id],
   );
   return news.id === known.id && news.revision > known.revision ? news : known;
 }
 
 async function fetchSides(ids: Pair<string>, positions: Pair<number>): Promise<Sides> {
-  const kernelOf = async (side: 0 | 1) => readKernel(new Table((await machineApi(ids[side]).stateAt(positions[side])).entities));
-  const [comparison, ...kernels] = await Promise.all([machineApi(ids[0]).compare(ids[1], ...positions), kernelOf(0), kernelOf(1)]);
+  const kernelOf = async (side: 0 | 1) =>
+    readKernel(new Table((await machineApi(ids[side]).stateAt(positions[side])).entities));
+  const [comparison, ...kernels] = await Promise.all([
+    machineApi(ids[0]).compare(ids[1], ...positions),
+    kernelOf(0),
+    kernelOf(1),
+  ]);
   return { positions, kernels, comparison };
 }
 

@@ -31,7 +31,11 @@ async function advance(recording: Recording, core: number, detail: Detail): Prom
 }
 
 async function replayMove(recording: Recording, core: number, detail: Detail): Promise<void> {
-  const stop = await recording.find(recording.position + 1, 1, (step) => step.core !== core || stopsBefore(step, detail));
+  const stop = await recording.find(
+    recording.position + 1,
+    1,
+    (step) => step.core !== core || stopsBefore(step, detail),
+  );
   await moveTo(recording, stop ?? recording.status.steps);
 }
 
@@ -80,7 +84,9 @@ export function moveCore(core: number): Promise<void> {
 /** The chosen core if it can move, and otherwise the one that moved next or the first that can. */
 export function chosenIn(field: Field, chosen: number | null): number | undefined {
   const movable = movableCores(field);
-  return [chosen, field.recorded, ...movable].find((core): core is number => core !== null && movable.includes(core));
+  return [chosen, field.recorded, ...movable].find(
+    (core): core is number => core !== null && movable.includes(core),
+  );
 }
 
 export function chooseNeighbour(direction: 1 | -1): void {
@@ -88,7 +94,9 @@ export function chooseNeighbour(direction: 1 | -1): void {
   const chosen = field ? chosenIn(field, useChosenCore.getState().core) : undefined;
   if (!field || chosen === undefined) return;
   const movable = movableCores(field);
-  useChosenCore.setState({ core: movable.at((movable.indexOf(chosen) + direction) % movable.length) });
+  useChosenCore.setState({
+    core: movable.at((movable.indexOf(chosen) + direction) % movable.length),
+  });
 }
 
 export function moveChosenCore(): void {
@@ -104,7 +112,9 @@ export interface Entry {
 }
 
 /** Gives each core its call, and runs none. Stops at the first that is refused, and says why. */
-export async function startTogether(entries: Entry[]): Promise<{ started: number; problem: string | null }> {
+export async function startTogether(
+  entries: Entry[],
+): Promise<{ started: number; problem: string | null }> {
   const outcome = { started: 0, problem: null as string | null };
   pause();
   await enqueue(async (recording) => {

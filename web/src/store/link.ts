@@ -44,7 +44,14 @@ export function parseLink(hash: string): Link & { version: number } {
 export function formatLink(link: Link): string {
   const { machine, position, view, detail, selection, tool, rival } = link;
   const query = new URLSearchParams({ v: String(LINK_VERSION) });
-  for (const [key, value] of Object.entries({ machine, step: position, view, detail, tool, with: rival })) {
+  for (const [key, value] of Object.entries({
+    machine,
+    step: position,
+    view,
+    detail,
+    tool,
+    with: rival,
+  })) {
     if (value !== null) query.set(key, String(value));
   }
   if (selection) query.set(selection.kind, hex(selection.value));

@@ -30,7 +30,9 @@ export function keepHistory(): void {
     const sample = sampleOf(table, config.cores, live.seconds, Number(live.free_bytes));
     const samples = withSample(watch?.machine === machine ? watch.samples : [], sample);
     const poolCapacity = scene.kernel.table.number("geometry.page_pool_capacity");
-    useWatch.setState({ watch: { machine, live, kernel: { ...scene.kernel, table }, poolCapacity, samples } });
+    useWatch.setState({
+      watch: { machine, live, kernel: { ...scene.kernel, table }, poolCapacity, samples },
+    });
     // A script may start a workload too, and then no other view has anything to show.
     if (status.activity === "free" && getPage().tool === null) setPage({ tool: "live" });
   });
@@ -58,7 +60,8 @@ export function leaveLive(show: () => void): void {
     return;
   }
   void enqueue(async (recording) => {
-    if (recording.status.activity === "free") adoptStatus(recording, await recording.api.pauseWorkload());
+    if (recording.status.activity === "free")
+      adoptStatus(recording, await recording.api.pauseWorkload());
     await moveTo(recording, recording.status.steps);
     show();
   });

@@ -78,7 +78,11 @@ export async function whileOpening(label: string, open: () => Promise<unknown>):
 }
 
 /** The old machine goes only once the new one runs, so a bad file loses nothing. Branches stay. */
-function replaceMachine(label: string, create: () => Promise<Status>, link?: Partial<Link>): Promise<boolean> {
+function replaceMachine(
+  label: string,
+  create: () => Promise<Status>,
+  link?: Partial<Link>,
+): Promise<boolean> {
   return whileOpening(label, async () => {
     const old = getPage().recording;
     const hasBranches = useFamily.getState().members.length > 1;
@@ -94,7 +98,9 @@ export function openExample({ name, title }: Example): Promise<boolean> {
 
 export function newMachine({ cores, memory, design, bugs, app }: Settings): Promise<boolean> {
   const create = () => server.create({ cores, memory, design, bugs, app });
-  return replaceMachine("Booting a machine", create, { tool: getPage().tool === "live" ? "live" : null });
+  return replaceMachine("Booting a machine", create, {
+    tool: getPage().tool === "live" ? "live" : null,
+  });
 }
 
 export function openFile(file: File, options: LogOptions = { cores: null, touch: false }) {
@@ -158,7 +164,15 @@ function writeLink(): void {
   const { status, scene, view, detail, selection, tool } = getPage();
   if (!status || !scene) return;
   const rival = tool === "compare" ? getPage().rival : null;
-  const link = { machine: status.id, position: scene.position, view, detail, selection, tool, rival };
+  const link = {
+    machine: status.id,
+    position: scene.position,
+    view,
+    detail,
+    selection,
+    tool,
+    rival,
+  };
   history.replaceState(null, "", formatLink(link));
 }
 
@@ -166,7 +180,8 @@ function writeLink(): void {
 function keepLinkCurrent(): void {
   let timer: number | undefined;
   usePage.subscribe((now, before) => {
-    if (now.scene === before.scene && now.tool === before.tool && now.rival === before.rival) return;
+    if (now.scene === before.scene && now.tool === before.tool && now.rival === before.rival)
+      return;
     clearTimeout(timer);
     const isNew = now.scene?.recording !== before.scene?.recording;
     timer = window.setTimeout(writeLink, isNew ? 0 : LINK_PAUSE_MS);

@@ -123,7 +123,11 @@ export function goLive(): Promise<void> {
 }
 
 /** Goes to just after a step, with the finer steps that belong to it. */
-export async function moveAfter(recording: Recording, index: number, detail: Detail): Promise<void> {
+export async function moveAfter(
+  recording: Recording,
+  index: number,
+  detail: Detail,
+): Promise<void> {
   const stop = await recording.find(index + 1, 1, (step) => stopsBefore(step, detail));
   await moveTo(recording, stop ?? recording.status.steps);
 }

@@ -23,7 +23,8 @@ export interface Notice {
 }
 
 export type Dialog =
-  { name: "new" | "open" | "help" | "form" | "race" | "explore" } | { name: "machines"; retry?: () => void };
+  | { name: "new" | "open" | "help" | "form" | "race" | "explore" }
+  | { name: "machines"; retry?: () => void };
 
 export interface PageState {
   recording: Recording | null;

@@ -11,7 +11,8 @@ import { classes, IconButton } from "../../widgets/controls";
 import { useScrollTo } from "../../widgets/useScrollTo";
 
 export function describeOrigin(status: Status): string {
-  if (status.parent) return `from ${letterOf(status.parent.id) ?? "step"} at ${formatCount(status.parent.step)}`;
+  if (status.parent)
+    return `from ${letterOf(status.parent.id) ?? "step"} at ${formatCount(status.parent.step)}`;
   return status.twin ? describeConfig(status) : "original";
 }
 
@@ -36,7 +37,9 @@ export function Family({ current }: { current: Status }) {
   const known = useFamily((family) => family.members);
   const shown = useScrollTo<HTMLLIElement>(`${current.id} ${known.length}`);
   if (known.length < 2 || !letterOf(current.id)) return null;
-  const members = known.map((member) => (member.status.id === current.id ? { ...member, status: current } : member));
+  const members = known.map((member) =>
+    member.status.id === current.id ? { ...member, status: current } : member,
+  );
   return (
     <ul className="family" aria-label="Branches">
       {members.map(({ letter, status }, row) => {
@@ -45,8 +48,18 @@ export function Family({ current }: { current: Status }) {
         const hasOffspring = members.some((member) => originOf(member.status) === id);
         const trouble = troubleOf(status);
         return (
-          <li key={id} ref={isCurrent ? shown : undefined} className={classes(isCurrent && "current")}>
-            <button type="button" className="member" aria-current={isCurrent} title={`${describeOrigin(status)}, ${plural(status.steps, "step")}`} onClick={() => isCurrent || switchTo(id)}>
+          <li
+            key={id}
+            ref={isCurrent ? shown : undefined}
+            className={classes(isCurrent && "current")}
+          >
+            <button
+              type="button"
+              className="member"
+              aria-current={isCurrent}
+              title={`${describeOrigin(status)}, ${plural(status.steps, "step")}`}
+              onClick={() => isCurrent || switchTo(id)}
+            >
               <span className="unseen">Branch </span>
               <span className="letter">{letter}</span>
               <Line members={members} row={row} />
@@ -57,8 +70,23 @@ export function Family({ current }: { current: Status }) {
             </button>
             {!isCurrent && (
               <>
-                <IconButton icon={Columns2} className="quiet" label={`Compare with ${letter}`} onClick={() => setPage({ tool: "compare", rival: id })} />
-                <IconButton icon={Trash2} className="quiet" label={hasOffspring ? `Others were made from ${letter}, so it stays` : `Discard ${letter}`} disabled={hasOffspring} onClick={() => discard(id)} />
+                <IconButton
+                  icon={Columns2}
+                  className="quiet"
+                  label={`Compare with ${letter}`}
+                  onClick={() => setPage({ tool: "compare", rival: id })}
+                />
+                <IconButton
+                  icon={Trash2}
+                  className="quiet"
+                  label={
+                    hasOffspring
+                      ? `Others were made from ${letter}, so it stays`
+                      : `Discard ${letter}`
+                  }
+                  disabled={hasOffspring}
+                  onClick={() => discard(id)}
+                />
               </>
             )}
           </li>

@@ -16,16 +16,26 @@ const Figures = memo(function Figures({ call: { results, same } }: { call: Compa
   return (
     <>
       {same ? (
-        <td className="result muted" colSpan={2}>{resultText(results[0])}</td>
+        <td className="result muted" colSpan={2}>
+          {resultText(results[0])}
+        </td>
       ) : (
         SIDES.map((side) => (
-          <td key={side} className={classes("result differs", results[side]?.error && "failed")}>{resultText(results[side])}</td>
+          <td key={side} className={classes("result differs", results[side]?.error && "failed")}>
+            {resultText(results[side])}
+          </td>
         ))
       )}
       {PER_CALL.flatMap(({ key }) => {
         const counts = results.map((result) => result?.tally?.[key]);
         return counts.map((count, side) => (
-          <td key={`${key} ${side}`} className={classes(side === 0 && "first", (count ?? 0) > (counts[1 - side] ?? Infinity) ? "more" : "muted")}>
+          <td
+            key={`${key} ${side}`}
+            className={classes(
+              side === 0 && "first",
+              (count ?? 0) > (counts[1 - side] ?? Infinity) ? "more" : "muted",
+            )}
+          >
             {count === undefined ? "–" : formatCount(count)}
           </td>
         ));
@@ -49,7 +59,9 @@ export function CallTable({ sides: { comparison, positions }, letters, onPick }:
       <h3>
         Call by call{" "}
         <span className="muted">
-          {differing === 0 ? "all results agree" : `${plural(differing, "result differs", "results differ")}`}
+          {differing === 0
+            ? "all results agree"
+            : `${plural(differing, "result differs", "results differ")}`}
           {partial && `, of the ${formatCount(calls.length)} shown`}
         </span>
       </h3>
@@ -59,19 +71,30 @@ export function CallTable({ sides: { comparison, positions }, letters, onPick }:
             <tr>
               <th rowSpan={2}>Click a call to see both states after it</th>
               <th colSpan={2}>Result</th>
-              {PER_CALL.map(({ name, about }) => (<th key={name} colSpan={2} title={about}>{name}</th>))}
+              {PER_CALL.map(({ name, about }) => (
+                <th key={name} colSpan={2} title={about}>
+                  {name}
+                </th>
+              ))}
             </tr>
             <tr>
               {["result", ...PER_CALL].flatMap((_, column) =>
                 SIDES.map((side) => (
-                  <th key={`${column} ${side}`} className={`side-${side}`}><span className="letter">{letters[side]}</span></th>
+                  <th key={`${column} ${side}`} className={`side-${side}`}>
+                    <span className="letter">{letters[side]}</span>
+                  </th>
                 )),
               )}
             </tr>
           </thead>
           <tbody>
             {calls.map((call, index) => (
-              <tr key={index} className={classes(SIDES.every((side) => call.results[side]?.end === positions[side]) && "current")}>
+              <tr
+                key={index}
+                className={classes(
+                  SIDES.every((side) => call.results[side]?.end === positions[side]) && "current",
+                )}
+              >
                 <th scope="row">
                   <button type="button" title={call.text} onClick={() => onPick(call)}>
                     <CoreBadge core={call.core} /> <code>{call.text}</code>

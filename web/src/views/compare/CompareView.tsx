@@ -22,7 +22,12 @@ function Compared({ status, rival }: { status: Status; rival: Status }) {
   const { sides, problem } = useSides(machines, positions);
   const job = machines[1].job ?? status.job;
 
-  if (problem) return <p className="empty failed" role="alert">{problem}</p>;
+  if (problem)
+    return (
+      <p className="empty failed" role="alert">
+        {problem}
+      </p>
+    );
   if (!sides || job) {
     return (
       <p className="empty">
@@ -31,7 +36,8 @@ function Compared({ status, rival }: { status: Status; rival: Status }) {
       </p>
     );
   }
-  const showAfter = ({ results }: ComparedCall) => setChosen([results[0]?.end ?? null, results[1]?.end ?? null]);
+  const showAfter = ({ results }: ComparedCall) =>
+    setChosen([results[0]?.end ?? null, results[1]?.end ?? null]);
   return (
     <div className="compared">
       <div className="accounts">
@@ -40,7 +46,14 @@ function Compared({ status, rival }: { status: Status; rival: Status }) {
         <Differences sides={sides} letters={letters} />
       </div>
       {([0, 1] as const).map((side) => (
-        <Side key={side} side={side} status={machines[side]} sides={sides} position={positions[side]} onSeek={(position) => setChosen(chosen.with(side, position) as Pair<number | null>)} />
+        <Side
+          key={side}
+          side={side}
+          status={machines[side]}
+          sides={sides}
+          position={positions[side]}
+          onSeek={(position) => setChosen(chosen.with(side, position) as Pair<number | null>)}
+        />
       ))}
     </div>
   );
@@ -54,8 +67,14 @@ function rivalAmong(others: Member[], status: Status, picked: string | null): Me
 
 export function CompareView({ status }: { status: Status }) {
   const members = useFamily((family) => family.members);
-  const others = letterOf(status.id) ? members.filter((member) => member.status.id !== status.id) : [];
-  const rival = rivalAmong(others, status, usePage((page) => page.rival));
+  const others = letterOf(status.id)
+    ? members.filter((member) => member.status.id !== status.id)
+    : [];
+  const rival = rivalAmong(
+    others,
+    status,
+    usePage((page) => page.rival),
+  );
   useEffect(() => void refreshFamily(), []);
   if (!rival) return <TwinCards status={status} />;
   return (
@@ -64,7 +83,10 @@ export function CompareView({ status }: { status: Status }) {
         <h2>{status.program?.title ?? `${plural(status.calls, "call")} from the console`}</h2>
         <label>
           Compare {letterOf(status.id)} with{" "}
-          <select value={rival.status.id} onChange={({ target }) => setPage({ rival: target.value })}>
+          <select
+            value={rival.status.id}
+            onChange={({ target }) => setPage({ rival: target.value })}
+          >
             {others.map(({ letter, status: other }) => (
               <option key={other.id} value={other.id}>
                 {letter}: {other.twin ? describeConfig(other) : describeOrigin(other)}

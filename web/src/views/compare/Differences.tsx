@@ -36,25 +36,44 @@ function show(kernel: Kernel, field: Field, value: string): string {
   return type === "packed" ? hex(BigInt(value)) : formatValue(kernel, type, BigInt(value));
 }
 
-function Row({ difference: [name, key, ours, theirs], sides, letters }: { difference: Difference; sides: Sides; letters: Pair<string> }) {
+function Row({
+  difference: [name, key, ours, theirs],
+  sides,
+  letters,
+}: {
+  difference: Difference;
+  sides: Sides;
+  letters: Pair<string>;
+}) {
   const field = name as Field;
   const [entity, attribute] = splitField(field);
-  const subject = entity === "node" ? `node ${shortAddress(BigInt(key), 6)}` : formatValue(sides.kernels[0], ENTITIES[entity].key, BigInt(key));
+  const subject =
+    entity === "node"
+      ? `node ${shortAddress(BigInt(key), 6)}`
+      : formatValue(sides.kernels[0], ENTITIES[entity].key, BigInt(key));
   return (
     <li>
       <span>
-        <b>{entity === "superblock" ? `superblock ${subject}` : subject}</b> <span className="muted">{attribute.replaceAll("_", " ")}</span>
+        <b>{entity === "superblock" ? `superblock ${subject}` : subject}</b>{" "}
+        <span className="muted">{attribute.replaceAll("_", " ")}</span>
       </span>
       {([ours, theirs] as const).map((value, side) => (
         <code key={letters[side]} className={`side-${side}`}>
-          <span className="letter">{letters[side]}</span> {show(sides.kernels[side] as Kernel, field, value)}
+          <span className="letter">{letters[side]}</span>{" "}
+          {show(sides.kernels[side] as Kernel, field, value)}
         </code>
       ))}
     </li>
   );
 }
 
-export const Differences = memo(function Differences({ sides, letters }: { sides: Sides; letters: Pair<string> }) {
+export const Differences = memo(function Differences({
+  sides,
+  letters,
+}: {
+  sides: Sides;
+  letters: Pair<string>;
+}) {
   const { differences, difference_count } = sides.comparison;
   const kinds = [...group(differences, kindOf)];
   return (
@@ -62,21 +81,32 @@ export const Differences = memo(function Differences({ sides, letters }: { sides
       <h3>
         The two states{" "}
         <span className="muted">
-          {difference_count === 0 ? "are the same" : `differ in ${plural(difference_count, "value")}`}
-          {differences.length < difference_count && `; these are the first ${formatCount(differences.length)}`}
+          {difference_count === 0
+            ? "are the same"
+            : `differ in ${plural(difference_count, "value")}`}
+          {differences.length < difference_count &&
+            `; these are the first ${formatCount(differences.length)}`}
         </span>
       </h3>
       <div className="scrolls">
         {kinds.map(([kind, rows]) => (
           <details key={kind} open={kind === "Superblocks" || kinds.length === 1}>
-            <summary>{kind} <span className="muted">{formatCount(rows.length)}</span></summary>
+            <summary>
+              {kind} <span className="muted">{formatCount(rows.length)}</span>
+            </summary>
             <ul>
-              {rows.slice(0, MOST_PER_KIND).map((row) => (<Row key={`${row[0]} ${row[1]}`} difference={row} sides={sides} letters={letters} />))}
-              {rows.length > MOST_PER_KIND && <li className="muted">and {formatCount(rows.length - MOST_PER_KIND)} more</li>}
+              {rows.slice(0, MOST_PER_KIND).map((row) => (
+                <Row key={`${row[0]} ${row[1]}`} difference={row} sides={sides} letters={letters} />
+              ))}
+              {rows.length > MOST_PER_KIND && (
+                <li className="muted">and {formatCount(rows.length - MOST_PER_KIND)} more</li>
+              )}
             </ul>
           </details>
         ))}
-        {difference_count === 0 && <p className="empty">Every structure of the two kernels holds the same values.</p>}
+        {difference_count === 0 && (
+          <p className="empty">Every structure of the two kernels holds the same values.</p>
+        )}
       </div>
     </section>
   );

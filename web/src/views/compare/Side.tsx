@@ -26,16 +26,37 @@ export function Side({ side, status, sides, position, onSeek }: SideProps) {
         <h3>
           <span className="letter">{letter}</span> {describeConfig(status)}{" "}
           {status.parent && <span className="muted">{describeOrigin(status)}</span>}{" "}
-          {trouble && <span className="failed" title={status.failure?.message}>{trouble}</span>}
+          {trouble && (
+            <span className="failed" title={status.failure?.message}>
+              {trouble}
+            </span>
+          )}
         </h3>
-        <input type="range" aria-label={`Position of ${letter}`} min={status.first_step} max={status.steps} value={position} onChange={({ target }) => onSeek(Number(target.value))} />
-        <span className="muted">Step {formatCount(position)} of {formatCount(status.steps)}</span>
-        <button type="button" className="button small" onClick={() => showMachine(status.id, { position, view: "kernel" })}>
+        <input
+          type="range"
+          aria-label={`Position of ${letter}`}
+          min={status.first_step}
+          max={status.steps}
+          value={position}
+          onChange={({ target }) => onSeek(Number(target.value))}
+        />
+        <span className="muted">
+          Step {formatCount(position)} of {formatCount(status.steps)}
+        </span>
+        <button
+          type="button"
+          className="button small"
+          onClick={() => showMachine(status.id, { position, view: "kernel" })}
+        >
           Open {letter}
         </button>
       </div>
       {/* Between two designs nearly everything differs, and marking it all would say nothing. */}
-      <MachineSketch kernel={sides.kernels[side]} names={status.names} differences={ours === theirs ? sides.comparison.differences : undefined} />
+      <MachineSketch
+        kernel={sides.kernels[side]}
+        names={status.names}
+        differences={ours === theirs ? sides.comparison.differences : undefined}
+      />
     </section>
   );
 }

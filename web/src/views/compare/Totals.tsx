@@ -8,7 +8,10 @@ export function Totals({ comparison, letters }: { comparison: Comparison; letter
   return (
     <section className="panel totals" aria-label="Totals">
       <h3>
-        In total {!!common_steps && <span className="muted">the first {plural(common_steps, "step")} in common</span>}
+        In total{" "}
+        {!!common_steps && (
+          <span className="muted">the first {plural(common_steps, "step")} in common</span>
+        )}
       </h3>
       <dl>
         {COUNTS.map(({ key, name, about }) => (
@@ -18,7 +21,11 @@ export function Totals({ comparison, letters }: { comparison: Comparison; letter
               <dd key={side} className={`side-${side}`}>
                 <span className="letter">{letters[side]}</span>
                 <span className="meter">
-                  <span style={{ width: `${(100 * tallies[side][key]) / Math.max(1, tallies[0][key], tallies[1][key])}%` }} />
+                  <span
+                    style={{
+                      width: `${(100 * tallies[side][key]) / Math.max(1, tallies[0][key], tallies[1][key])}%`,
+                    }}
+                  />
                 </span>
                 <b>{formatCount(tallies[side][key])}</b>
               </dd>

@@ -16,12 +16,24 @@ interface Twin {
 function twinsOf({ config }: Status): { twins: Twin[]; prominent: number } {
   const designs = Object.entries(DESIGNS)
     .filter(([design]) => design !== config.design)
-    .map(([design, about]) => ({ title: design === BASELINE ? "Run it on the baseline" : `Run it with ${design}`, about, variation: { design } }));
-  const mended = { title: "Run it without planted bugs", about: "The same design, as it was written.", variation: { bugs: [] } };
+    .map(([design, about]) => ({
+      title: design === BASELINE ? "Run it on the baseline" : `Run it with ${design}`,
+      about,
+      variation: { design },
+    }));
+  const mended = {
+    title: "Run it without planted bugs",
+    about: "The same design, as it was written.",
+    variation: { bugs: [] },
+  };
   const usual = config.bugs.length > 0 ? [mended, ...designs] : designs;
   const bugs = Object.entries(BUGS)
     .filter(([bug]) => !config.bugs.includes(bug))
-    .map(([bug, about]) => ({ title: `Plant ${bug}`, about, variation: { bugs: [...config.bugs, bug] } }));
+    .map(([bug, about]) => ({
+      title: `Plant ${bug}`,
+      about,
+      variation: { bugs: [...config.bugs, bug] },
+    }));
   return { twins: [...usual, ...bugs], prominent: usual.length };
 }
 
@@ -47,12 +59,17 @@ export function TwinCards({ status }: { status: Status }) {
   const { twins, prominent } = twinsOf(status);
   const subject = status.program ? `“${status.program.title}”` : "what you ran in the console";
   if (!status.program && status.calls === 0)
-    return <p className="empty">There is nothing to compare yet. Open an example, or make some calls in the console.</p>;
+    return (
+      <p className="empty">
+        There is nothing to compare yet. Open an example, or make some calls in the console.
+      </p>
+    );
   return (
     <div className="invitation">
       <h2>Run {subject} on a second kernel</h2>
       <p className="muted">
-        Both machines run it to its end. You then see their results, steps, lock waits and shootdowns for each call, and their states side by side.
+        Both machines run it to its end. You then see their results, steps, lock waits and
+        shootdowns for each call, and their states side by side.
       </p>
       <div className="cards">
         {twins.slice(0, prominent).map(({ title, about, variation }) => (
@@ -64,7 +81,8 @@ export function TwinCards({ status }: { status: Status }) {
       </div>
       <TwinMenu status={status} />
       <p className="muted">
-        Two branches can be compared too: go back to any step, press <b>Continue from here</b>, and do something else.
+        Two branches can be compared too: go back to any step, press <b>Continue from here</b>, and
+        do something else.
       </p>
     </div>
   );

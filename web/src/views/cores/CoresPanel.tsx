@@ -21,9 +21,22 @@ const Tools = memo(function Tools({ idle, alone }: { idle: boolean; alone: boole
   return (
     <>
       {!alone && (
-        <IconButton icon={Flag} className="quiet" text="Race" label="Race calls on several cores, and choose who moves" keys="R" onClick={openRaceDialog} />
+        <IconButton
+          icon={Flag}
+          className="quiet"
+          text="Race"
+          label="Race calls on several cores, and choose who moves"
+          keys="R"
+          onClick={openRaceDialog}
+        />
       )}
-      <IconButton icon={ShieldCheck} className="quiet" label={idle ? "Check the invariants" : "Invariants can be checked only between calls"} disabled={!idle} onClick={checkNow} />
+      <IconButton
+        icon={ShieldCheck}
+        className="quiet"
+        label={idle ? "Check the invariants" : "Invariants can be checked only between calls"}
+        disabled={!idle}
+        onClick={checkNow}
+      />
     </>
   );
 });
@@ -40,7 +53,14 @@ function Chips({ label, chips, chosen }: ChipsProps) {
     <fieldset className="core-chips">
       <legend>{label}</legend>
       {chips.map(({ core, does, waits }) => (
-        <button key={core} type="button" className={classes(coreClass(core), waits && "waits", core === chosen && "chosen")} aria-label={does} title={does} onClick={() => moveCore(core)}>
+        <button
+          key={core}
+          type="button"
+          className={classes(coreClass(core), waits && "waits", core === chosen && "chosen")}
+          aria-label={does}
+          title={does}
+          onClick={() => moveCore(core)}
+        >
           {core}
         </button>
       ))}
@@ -62,10 +82,21 @@ function useHeldCalls({ recording }: Scene, { held }: Status): void {
   }, [recording, held]);
 }
 
-export function CoresPanel({ scene, status, plain }: { scene: Scene; status: Status; plain: boolean }) {
+export function CoresPanel({
+  scene,
+  status,
+  plain,
+}: {
+  scene: Scene;
+  status: Status;
+  plain: boolean;
+}) {
   useHeldCalls(scene, status);
   const field = fieldAt(scene.recording, scene.kernel);
-  const chosen = chosenIn(field, useChosenCore((state) => state.core));
+  const chosen = chosenIn(
+    field,
+    useChosenCore((state) => state.core),
+  );
   const open = !status.job && offersChoice(field, plain);
   if (plain && !open) return null;
   const { runners, owing, recorded } = field;
@@ -78,12 +109,22 @@ export function CoresPanel({ scene, status, plain }: { scene: Scene; status: Sta
       </div>
       {open && (
         <>
-          <Chips label="Yet to answer a shootdown" chosen={chosen} chips={owing.map((core) => ({ core, does: `Let core ${core} answer the shootdown` }))} />
+          <Chips
+            label="Yet to answer a shootdown"
+            chosen={chosen}
+            chips={owing.map((core) => ({ core, does: `Let core ${core} answer the shootdown` }))}
+          />
           {runners.length > MOST_IN_SIGHT && (
             <Chips
               label="In a call"
               chosen={chosen}
-              chips={underWay.map(({ core, next, wait }) => ({ core, waits: wait !== null, does: wait ? `Core ${core} waits for ${wait.text}` : `Core ${core}: ${next ?? "move"}` }))}
+              chips={underWay.map(({ core, next, wait }) => ({
+                core,
+                waits: wait !== null,
+                does: wait
+                  ? `Core ${core} waits for ${wait.text}`
+                  : `Core ${core}: ${next ?? "move"}`,
+              }))}
             />
           )}
           <ul className="runners">
@@ -91,7 +132,9 @@ export function CoresPanel({ scene, status, plain }: { scene: Scene; status: Sta
               <RunnerCard
                 key={runner.core}
                 runner={runner}
-                result={runner.ended && runner.call ? formatResult(scene.kernel, runner.call) : null}
+                result={
+                  runner.ended && runner.call ? formatResult(scene.kernel, runner.call) : null
+                }
                 owes={owing.includes(runner.core)}
                 branches={recorded !== null && recorded !== runner.core}
                 chosen={runner.core === chosen}

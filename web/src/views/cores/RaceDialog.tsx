@@ -16,12 +16,16 @@ let latest: Entry[] = [];
 
 function idleCores(): number[] {
   const { config, held = [] } = getPage().status ?? {};
-  return [...Array(config?.cores ?? 0).keys()].filter((core) => !held.some((each) => each.core === core));
+  return [...Array(config?.cores ?? 0).keys()].filter(
+    (core) => !held.some((each) => each.core === core),
+  );
 }
 
 function firstEntries(idle: number[]): Entry[] {
   if (latest.length > 0 && latest.every(({ core }) => idle.includes(core))) return latest;
-  return idle.slice(0, getPage().status?.held.length ? 1 : 2).map((core) => ({ core, text: SUGGESTION }));
+  return idle
+    .slice(0, getPage().status?.held.length ? 1 : 2)
+    .map((core) => ({ core, text: SUGGESTION }));
 }
 
 export function RaceDialog() {
@@ -29,41 +33,85 @@ export function RaceDialog() {
   const [entries, setEntries] = useState(() => firstEntries(idle));
   const [problem, setProblem] = useState<string | null>(null);
   const unused = idle.filter((core) => !entries.some((entry) => entry.core === core));
-  const change = (entry: Entry, to: Partial<Entry>) => setEntries(entries.map((each) => (each === entry ? { ...each, ...to } : each)));
-  const add = (cores: number[]) => setEntries([...entries, ...cores.map((core) => ({ core, text: entries.at(-1)?.text ?? SUGGESTION }))]);
+  const change = (entry: Entry, to: Partial<Entry>) =>
+    setEntries(entries.map((each) => (each === entry ? { ...each, ...to } : each)));
+  const add = (cores: number[]) =>
+    setEntries([
+      ...entries,
+      ...cores.map((core) => ({ core, text: entries.at(-1)?.text ?? SUGGESTION })),
+    ]);
 
   async function submit(event: FormEvent): Promise<void> {
     event.preventDefault();
     latest = entries;
     const outcome = await startTogether(entries);
     if (outcome.problem === null) return openDialog(null);
-    const kept = outcome.started > 0 ? ` The ${plural(outcome.started, "call")} before it started.` : "";
+    const kept =
+      outcome.started > 0 ? ` The ${plural(outcome.started, "call")} before it started.` : "";
     setProblem(`Core ${entries[outcome.started]?.core}: ${outcome.problem}${kept}`);
     setEntries(entries.slice(outcome.started));
   }
 
   return (
-    <Modal wide title="Race calls on several cores" description="Each core gets its call and is held before the first step. Then you choose who moves, step by step.">
+    <Modal
+      wide
+      title="Race calls on several cores"
+      description="Each core gets its call and is held before the first step. Then you choose who moves, step by step."
+    >
       <form className="race" onSubmit={submit}>
         <ul>
           {entries.map((entry, index) => (
             <li key={index}>
-              <select className={classes("core-picker", coreClass(entry.core))} aria-label={`Core of call ${index + 1}`} value={entry.core} onChange={({ target }) => change(entry, { core: Number(target.value) })}>
-                {idle.filter((core) => core === entry.core || unused.includes(core)).map((core) => (
-                  <option key={core} value={core}>core {core}</option>
-                ))}
+              <select
+                className={classes("core-picker", coreClass(entry.core))}
+                aria-label={`Core of call ${index + 1}`}
+                value={entry.core}
+                onChange={({ target }) => change(entry, { core: Number(target.value) })}
+              >
+                {idle
+                  .filter((core) => core === entry.core || unused.includes(core))
+                  .map((core) => (
+                    <option key={core} value={core}>
+                      core {core}
+                    </option>
+                  ))}
               </select>
-              <input aria-label={`Call for core ${entry.core}`} required autoComplete="off" spellCheck={false} value={entry.text} onChange={({ target }) => change(entry, { text: target.value })} />
-              <IconButton icon={X} className="quiet" label={`Leave out core ${entry.core}`} disabled={entries.length === 1} onClick={() => setEntries(entries.filter((each) => each !== entry))} />
+              <input
+                aria-label={`Call for core ${entry.core}`}
+                required
+                autoComplete="off"
+                spellCheck={false}
+                value={entry.text}
+                onChange={({ target }) => change(entry, { text: target.value })}
+              />
+              <IconButton
+                icon={X}
+                className="quiet"
+                label={`Leave out core ${entry.core}`}
+                disabled={entries.length === 1}
+                onClick={() => setEntries(entries.filter((each) => each !== entry))}
+              />
             </li>
           ))}
         </ul>
         {idle.length === 0 && <p className="muted">Every core is in a call already.</p>}
-        {problem && <p className="failed" role="alert">{problem}</p>}
+        {problem && (
+          <p className="failed" role="alert">
+            {problem}
+          </p>
+        )}
         <div className="actions">
-          <IconButton icon={Plus} text="Add a core" label="Add a core" disabled={unused.length === 0} onClick={() => add(unused.slice(0, 1))} />
+          <IconButton
+            icon={Plus}
+            text="Add a core"
+            label="Add a core"
+            disabled={unused.length === 0}
+            onClick={() => add(unused.slice(0, 1))}
+          />
           {unused.length > 1 && (
-            <button type="button" className="button" onClick={() => add(unused)}>Add all {unused.length}</button>
+            <button type="button" className="button" onClick={() => add(unused)}>
+              Add all {unused.length}
+            </button>
           )}
           <button type="submit" className="button primary" disabled={entries.length === 0}>
             Start {plural(entries.length, "call")}

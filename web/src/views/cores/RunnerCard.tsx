@@ -18,9 +18,14 @@ interface RunnerCardProps {
 
 function prospectOf({ runner, result, owes }: RunnerCardProps) {
   if (runner.ended)
-    return runner.call?.error ? { Icon: X, text: `Failed with ${result}` } : { Icon: Check, text: `Returned ${result}` };
+    return runner.call?.error
+      ? { Icon: X, text: `Failed with ${result}` }
+      : { Icon: Check, text: `Returned ${result}` };
   if (runner.wait) return { Icon: Hourglass, text: `Waits for ${runner.wait.text}` };
-  return { Icon: null, text: `Next: ${runner.next ?? "its next step"}${owes ? ", or its answer" : ""}` };
+  return {
+    Icon: null,
+    text: `Next: ${runner.next ?? "its next step"}${owes ? ", or its answer" : ""}`,
+  };
 }
 
 /** The whole card is the button, and it keeps its height, so that it can be clicked again and again. */
@@ -32,8 +37,23 @@ export function RunnerCard(props: RunnerCardProps) {
   const { Icon, text: prospect } = prospectOf(props);
   const action = branches ? `Continue from here with core ${core}` : `Move core ${core}`;
   return (
-    <li ref={ref} className={classes("runner", coreClass(core), wait && "waits", ended && "ended", chosen && "chosen")} data-core={core}>
-      <button type="button" aria-disabled={!movable} title={`${text}\n${prospect}`} onClick={() => moveCore(core)}>
+    <li
+      ref={ref}
+      className={classes(
+        "runner",
+        coreClass(core),
+        wait && "waits",
+        ended && "ended",
+        chosen && "chosen",
+      )}
+      data-core={core}
+    >
+      <button
+        type="button"
+        aria-disabled={!movable}
+        title={`${text}\n${prospect}`}
+        onClick={() => moveCore(core)}
+      >
         <span className="unseen">{action}: </span>
         <CoreBadge core={core} hollow={!movable} />
         <code>{text}</code>

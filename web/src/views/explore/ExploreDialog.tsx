@@ -42,20 +42,28 @@ function Outcome({ exploration }: { exploration: Exploration }) {
       </div>
     );
   }
-  const title = failure ? FINDING_TITLES[failure.kind] : complete ? "No schedule fails" : "No failure so far";
+  const title = failure
+    ? FINDING_TITLES[failure.kind]
+    : complete
+      ? "No schedule fails"
+      : "No failure so far";
   return (
     <>
       <div className={`verdict ${failure ? "bad" : complete ? "good" : ""}`} role="status">
         <h3>{title}</h3>
         {failure && <p>{capitalise(failure.text)}</p>}
-        <p className="muted">{coverageOf(exploration)} {notice}</p>
+        <p className="muted">
+          {coverageOf(exploration)} {notice}
+        </p>
       </div>
       {failure && (
         <>
           <h3>The schedule, with {plural(failure.preemptions, "preemption")}</h3>
           <Schedule finding={failure} />
           <div className="actions">
-            <button type="button" className="button primary" onClick={openFinding}>Open this schedule</button>
+            <button type="button" className="button primary" onClick={openFinding}>
+              Open this schedule
+            </button>
           </div>
         </>
       )}
@@ -65,7 +73,9 @@ function Outcome({ exploration }: { exploration: Exploration }) {
 
 function subjectOf({ program, held }: Status): string {
   if (program) return `“${program.title ?? "this scenario"}”`;
-  return held.length > 1 ? `the ${formatCount(held.length)} calls under way` : "the calls that you start with Race";
+  return held.length > 1
+    ? `the ${formatCount(held.length)} calls under way`
+    : "the calls that you start with Race";
 }
 
 export function ExploreDialog() {
@@ -83,23 +93,46 @@ export function ExploreDialog() {
   }
 
   return (
-    <Modal wide title="Explore the interleavings" description={`Runs ${subjectOf(status)} in one order after another on a second real kernel, and looks for an order that fails. A preemption is a switch away from a core that could have gone on; orders with the fewest come first.`}>
+    <Modal
+      wide
+      title="Explore the interleavings"
+      description={`Runs ${subjectOf(status)} in one order after another on a second real kernel, and looks for an order that fails. A preemption is a switch away from a core that could have gone on; orders with the fewest come first.`}
+    >
       <form className="bounds" onSubmit={submit}>
         <label>
           Preemptions, at most
-          <select name="bound" disabled={running} defaultValue={exploration?.bound ?? DEFAULT_BOUND}>
-            {BOUNDS.map((bound) => (<option key={bound}>{bound}</option>))}
+          <select
+            name="bound"
+            disabled={running}
+            defaultValue={exploration?.bound ?? DEFAULT_BOUND}
+          >
+            {BOUNDS.map((bound) => (
+              <option key={bound}>{bound}</option>
+            ))}
           </select>
         </label>
         <label>
           Schedules, at most
-          <input name="most" type="number" min={1} required disabled={running} defaultValue={DEFAULT_MOST_SCHEDULES} />
+          <input
+            name="most"
+            type="number"
+            min={1}
+            required
+            disabled={running}
+            defaultValue={DEFAULT_MOST_SCHEDULES}
+          />
         </label>
         <button type="submit" className={exploration ? "button" : "button primary"}>
           {running ? "Stop" : exploration ? "Search again" : "Search"}
         </button>
       </form>
-      {problem ? <p className="failed" role="alert">{problem}</p> : exploration && <Outcome exploration={exploration} />}
+      {problem ? (
+        <p className="failed" role="alert">
+          {problem}
+        </p>
+      ) : (
+        exploration && <Outcome exploration={exploration} />
+      )}
     </Modal>
   );
 }

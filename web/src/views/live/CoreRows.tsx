@@ -26,13 +26,25 @@ interface Column {
   counter?: Counter;
 }
 
-function columnsOf({ kernel: { table, geometry }, samples, poolCapacity }: Watch, baseline: boolean): Column[] {
+function columnsOf(
+  { kernel: { table, geometry }, samples, poolCapacity }: Watch,
+  baseline: boolean,
+): Column[] {
   const eachCore = (read: (core: number) => number) => range(geometry.cores).map(read);
   const owned = baseline
-    ? [{ name: "Frames in its pool", values: eachCore((core) => table.number("page_pool.count", core)), capacity: poolCapacity }]
+    ? [
+        {
+          name: "Frames in its pool",
+          values: eachCore((core) => table.number("page_pool.count", core)),
+          capacity: poolCapacity,
+        },
+      ]
     : [
         { name: "VMAs", values: eachCore((core) => table.number("tree.count", vmaTree(core))) },
-        { name: "Free ranges", values: eachCore((core) => table.number("tree.count", freeTree(core))) },
+        {
+          name: "Free ranges",
+          values: eachCore((core) => table.number("tree.count", freeTree(core))),
+        },
       ];
   const overTime = (["lock_waits", "shootdowns"] as const).map((counter) => ({
     name: `${COUNTER_LOOKS[counter].name} a second, over time`,
@@ -55,23 +67,41 @@ function paintOverTime(brush: Brush, size: Size, watch: Watch, counter: Counter)
   const rates = ratesOverTime(watch.samples, counter);
   const top = max(rates, (each) => max(each)) || 1;
   if (size.height / cores >= CURVED_ROW) {
-    for (const core of range(cores)) paintSeries(brush, rowOf(size, cores, core), rates.map((each) => each[core] ?? 0), top, colour);
+    for (const core of range(cores))
+      paintSeries(
+        brush,
+        rowOf(size, cores, core),
+        rates.map((each) => each[core] ?? 0),
+        top,
+        colour,
+      );
     return;
   }
   const whole = { ...rowOf(size, cores, 0), y: 0, height: size.height };
   brush.fill(whole, "pane");
   // The root keeps a low rate visible beside a burst.
-  brush.shades(newestAtRight(whole, rates.length), rates.map((each) => each.map((rate) => Math.sqrt(rate / top))), colour);
+  brush.shades(
+    newestAtRight(whole, rates.length),
+    rates.map((each) => each.map((rate) => Math.sqrt(rate / top))),
+    colour,
+  );
 }
 
-function paintColumn(brush: Brush, size: Size, watch: Watch, { values, capacity, counter }: Column): void {
+function paintColumn(
+  brush: Brush,
+  size: Size,
+  watch: Watch,
+  { values, capacity, counter }: Column,
+): void {
   if (counter) paintOverTime(brush, size, watch, counter);
   const top = capacity ?? (max(values) || 1);
   for (const [core, value] of values.entries()) {
     const row = rowOf(size, values.length, core);
     const [middle, height] = [row.y + row.height / 2, Math.min(row.height, TALLEST_BAR)];
-    if (!counter) paintShare(brush, { ...row, y: middle - height / 2, height }, value / top, Brush.core(core));
-    if (row.width < size.width) brush.text(formatRate(value), { x: row.width + 6, y: middle }, "ink", 11, "left");
+    if (!counter)
+      paintShare(brush, { ...row, y: middle - height / 2, height }, value / top, Brush.core(core));
+    if (row.width < size.width)
+      brush.text(formatRate(value), { x: row.width + 6, y: middle }, "ink", 11, "left");
   }
 }
 
@@ -79,7 +109,13 @@ function paintNumbers(brush: Brush, size: Size, cores: number): void {
   const pitch = size.height / cores;
   const every = 2 ** Math.ceil(Math.log2(Math.max(1, LABELLED_ROW / pitch)));
   for (const core of range(0, cores, every))
-    brush.text(`core ${core}`, { x: 0, y: Math.max(5, (core + 0.5) * pitch) }, Brush.core(core), 11, "left");
+    brush.text(
+      `core ${core}`,
+      { x: 0, y: Math.max(5, (core + 0.5) * pitch) },
+      Brush.core(core),
+      11,
+      "left",
+    );
 }
 
 export function CoreRows({ watch, baseline }: { watch: Watch; baseline: boolean }) {
@@ -88,7 +124,12 @@ export function CoreRows({ watch, baseline }: { watch: Watch; baseline: boolean 
     <section className="panel core-rows" aria-label="Each core">
       <div className="numbers">
         <h3>Core</h3>
-        <Canvas className="rows" label={`${cores} cores`} paint={(brush, size) => paintNumbers(brush, size, cores)} dependsOn={[cores]} />
+        <Canvas
+          className="rows"
+          label={`${cores} cores`}
+          paint={(brush, size) => paintNumbers(brush, size, cores)}
+          dependsOn={[cores]}
+        />
       </div>
       {columnsOf(watch, baseline).map((column) => {
         const { name, values, counter } = column;
@@ -98,8 +139,15 @@ export function CoreRows({ watch, baseline }: { watch: Watch; baseline: boolean 
         }
         return (
           <div key={name} className={counter && "over-time"}>
-            <h3>{name} <span className="muted">up to {formatRate(max(values) ?? 0)}</span></h3>
-            <Canvas className="rows" label={`${name}, by core: ${values.map(formatRate).join(", ")}`} paint={(brush, size) => paintColumn(brush, size, watch, column)} describe={describe} />
+            <h3>
+              {name} <span className="muted">up to {formatRate(max(values) ?? 0)}</span>
+            </h3>
+            <Canvas
+              className="rows"
+              label={`${name}, by core: ${values.map(formatRate).join(", ")}`}
+              paint={(brush, size) => paintColumn(brush, size, watch, column)}
+              describe={describe}
+            />
           </div>
         );
       })}

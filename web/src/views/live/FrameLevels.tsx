@@ -16,25 +16,41 @@ const SHARED_POOL_FACTOR = 8;
 function Trees({ kernel }: { kernel: Kernel }) {
   const { treeFrames, frameCount } = kernel.geometry;
   const trees = frameTrees(kernel);
-  const usedShare = ({ free }: FrameTree, index: number) => Math.max(0, 1 - free / Math.min(treeFrames, frameCount - index * treeFrames));
+  const usedShare = ({ free }: FrameTree, index: number) =>
+    Math.max(0, 1 - free / Math.min(treeFrames, frameCount - index * treeFrames));
   const summary = `${plural(trees.length, "tree")}, filled as far as they are used; ${formatCount(trees.filter(({ reservation }) => reservation).length)} reserved, by the core below`;
   function paint(brush: Brush, size: Size): void {
     const pitch = size.width / trees.length;
-    const [width, height] = [pitch > 4 ? pitch - 2 : Math.max(1, pitch), size.height - OWNER_HEIGHT];
+    const [width, height] = [
+      pitch > 4 ? pitch - 2 : Math.max(1, pitch),
+      size.height - OWNER_HEIGHT,
+    ];
     if (pitch <= 4) brush.fill({ x: 0, y: 0, width: size.width, height }, "vacant");
     for (const [index, tree] of trees.entries()) {
-      const [x, used, core] = [index * pitch, height * usedShare(tree, index), tree.reservation?.core];
+      const [x, used, core] = [
+        index * pitch,
+        height * usedShare(tree, index),
+        tree.reservation?.core,
+      ];
       const colour = core === undefined ? "use-kernel" : Brush.core(core);
       if (pitch > 4) brush.fill({ x, y: 0, width, height }, "vacant", 3);
       if (used > 0) brush.fill({ x, y: height - used, width, height: used }, colour);
       if (core === undefined) continue;
       if (pitch < OWNER_HEIGHT) brush.fill({ x, y: height + 2, width, height: 4 }, colour);
-      else brush.text(String(core), { x: x + width / 2, y: height + OWNER_HEIGHT / 2 + 1 }, colour, 10);
+      else
+        brush.text(
+          String(core),
+          { x: x + width / 2, y: height + OWNER_HEIGHT / 2 + 1 },
+          colour,
+          10,
+        );
     }
   }
   return (
     <section className="panel frame-levels" aria-label="Physical frames">
-      <h3>LLFree <span className="muted">{summary}</span></h3>
+      <h3>
+        LLFree <span className="muted">{summary}</span>
+      </h3>
       <Canvas className="levels" label={summary} paint={paint} />
     </section>
   );
@@ -54,8 +70,16 @@ function Pools({ watch: { kernel, samples, poolCapacity } }: { watch: Watch }) {
     <section className="panel frame-levels pools" aria-label="Physical frames">
       {levels.map(({ name, frames, most }) => (
         <div key={name}>
-          <h3>{name} <span className="muted">{plural(frames, "free frame")}</span></h3>
-          <Canvas className="levels" label={`${frames} of ${most}`} paint={(brush, size) => paintShare(brush, { x: 0, y: 0, ...size }, frames / most, "use-data")} />
+          <h3>
+            {name} <span className="muted">{plural(frames, "free frame")}</span>
+          </h3>
+          <Canvas
+            className="levels"
+            label={`${frames} of ${most}`}
+            paint={(brush, size) =>
+              paintShare(brush, { x: 0, y: 0, ...size }, frames / most, "use-data")
+            }
+          />
         </div>
       ))}
     </section>

@@ -28,9 +28,17 @@ interface GaugeProps {
 function Gauge({ name, figure, unit, aside, values, top, colour }: GaugeProps) {
   return (
     <section className="panel gauge" aria-label={name}>
-      <h3>{name} <span className="muted">{aside}</span></h3>
-      <p><b>{figure}</b> <span className="muted">{unit}</span></p>
-      <Canvas className="series" label={`${name} over time`} paint={(brush, size) => paintSeries(brush, { x: 0, y: 0, ...size }, values, top, colour)} />
+      <h3>
+        {name} <span className="muted">{aside}</span>
+      </h3>
+      <p>
+        <b>{figure}</b> <span className="muted">{unit}</span>
+      </p>
+      <Canvas
+        className="series"
+        label={`${name} over time`}
+        paint={(brush, size) => paintSeries(brush, { x: 0, y: 0, ...size }, values, top, colour)}
+      />
     </section>
   );
 }
@@ -45,10 +53,26 @@ export function Gauges({ watch: { samples, kernel } }: { watch: Watch }) {
         const values = ratesOverTime(samples, counter).map((rates) => sum(rates));
         const total = sum(latest?.totals[counter] ?? []);
         return (
-          <Gauge key={counter} {...COUNTER_LOOKS[counter]} figure={formatRate(sum(recentRates(samples, counter)))} unit="a second" aside={`${formatCount(total)} in all`} values={values} top={max(values) ?? 0} />
+          <Gauge
+            key={counter}
+            {...COUNTER_LOOKS[counter]}
+            figure={formatRate(sum(recentRates(samples, counter)))}
+            unit="a second"
+            aside={`${formatCount(total)} in all`}
+            values={values}
+            top={max(values) ?? 0}
+          />
         );
       })}
-      <Gauge name="Free memory" figure={formatBytes(BigInt(latest?.freeBytes ?? 0))} unit="" aside={refused > 0 ? `${formatCount(refused)} refusals` : ""} values={samples.map(({ freeBytes }) => freeBytes)} top={whole} colour="use-data" />
+      <Gauge
+        name="Free memory"
+        figure={formatBytes(BigInt(latest?.freeBytes ?? 0))}
+        unit=""
+        aside={refused > 0 ? `${formatCount(refused)} refusals` : ""}
+        values={samples.map(({ freeBytes }) => freeBytes)}
+        top={whole}
+        colour="use-data"
+      />
     </div>
   );
 }

@@ -15,13 +15,20 @@ import { Ownership } from "./Ownership";
 const DEFAULT_COUNT = 1000;
 
 const usesCount = (workload: string) => WORKLOADS[workload]?.includes("`count`") ?? false;
-const describe = (workload: string, count: number) => (WORKLOADS[workload] ?? "").replace("`count`", formatCount(count));
+const describe = (workload: string, count: number) =>
+  (WORKLOADS[workload] ?? "").replace("`count`", formatCount(count));
 
 function CountField({ count, onChange }: { count: number; onChange(count: number): void }) {
   return (
     <label>
       Pages for each core{" "}
-      <input type="number" min={1} required value={count || ""} onChange={({ target }) => onChange(Number(target.value))} />
+      <input
+        type="number"
+        min={1}
+        required
+        value={count || ""}
+        onChange={({ target }) => onChange(Number(target.value))}
+      />
     </label>
   );
 }
@@ -32,7 +39,8 @@ function Invitation({ cores }: { cores: number }) {
     <div className="invitation">
       <h2>Let {plural(cores, "core")} run freely</h2>
       <p className="muted">
-        Pick a workload. Nothing is recorded while it runs, so the cores really race. Pause at any time to see every structure in detail; steps after that cannot be branched from.
+        Pick a workload. Nothing is recorded while it runs, so the cores really race. Pause at any
+        time to see every structure in detail; steps after that cannot be branched from.
       </p>
       <div className="cards">
         {Object.keys(WORKLOADS).map((workload) => (
@@ -49,20 +57,44 @@ function Invitation({ cores }: { cores: number }) {
 
 const inspect = () => pauseInto("kernel");
 
-const Controls = memo(function Controls(props: { workload: string; count: number; free: boolean; running: boolean }) {
+const Controls = memo(function Controls(props: {
+  workload: string;
+  count: number;
+  free: boolean;
+  running: boolean;
+}) {
   const [workload, setWorkload] = useState(props.workload);
   const [count, setCount] = useState(props.count);
   const unchanged = workload === props.workload && count === props.count;
   const action = !unchanged ? "Start" : props.free ? "Start again" : "Resume";
   return (
     <>
-      <select aria-label="Workload" value={workload} onChange={({ target }) => setWorkload(target.value)}>
-        {Object.keys(WORKLOADS).map((each) => (<option key={each}>{each}</option>))}
+      <select
+        aria-label="Workload"
+        value={workload}
+        onChange={({ target }) => setWorkload(target.value)}
+      >
+        {Object.keys(WORKLOADS).map((each) => (
+          <option key={each}>{each}</option>
+        ))}
       </select>
       {usesCount(workload) && <CountField count={count} onChange={setCount} />}
-      {!(unchanged && props.running) && <IconButton icon={Play} text={action} label={`${action} the workload`} onClick={() => startWorkload(workload, count)} />}
+      {!(unchanged && props.running) && (
+        <IconButton
+          icon={Play}
+          text={action}
+          label={`${action} the workload`}
+          onClick={() => startWorkload(workload, count)}
+        />
+      )}
       <span className="muted about">{describe(workload, count)}</span>
-      <IconButton icon={Pause} className="primary" text={props.free ? "Pause and inspect" : "Inspect"} label="Park the cores between calls, and open the Kernel view" onClick={inspect} />
+      <IconButton
+        icon={Pause}
+        className="primary"
+        text={props.free ? "Pause and inspect" : "Inspect"}
+        label="Park the cores between calls, and open the Kernel view"
+        onClick={inspect}
+      />
     </>
   );
 });
@@ -75,7 +107,10 @@ function Dashboard({ watch, status }: { watch: Watch; status: Status }) {
   return (
     <>
       <div className="toolbar">
-        <h2 data-testid="run-time">{running ? "Running for" : free ? "Finished after" : "Stopped after"} {seconds.toFixed(1)} s</h2>
+        <h2 data-testid="run-time">
+          {running ? "Running for" : free ? "Finished after" : "Stopped after"} {seconds.toFixed(1)}{" "}
+          s
+        </h2>
         <Controls workload={workload} count={count} free={free} running={running} />
       </div>
       <div className="dashboard">

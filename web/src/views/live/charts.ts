@@ -3,7 +3,10 @@
 import { KEPT_SAMPLES } from "../../live/history";
 import type { Box, Brush } from "../../widgets/Canvas";
 
-const compact = new Intl.NumberFormat("en-US", { notation: "compact", maximumSignificantDigits: 3 });
+const compact = new Intl.NumberFormat("en-US", {
+  notation: "compact",
+  maximumSignificantDigits: 3,
+});
 
 export function formatRate(perSecond: number): string {
   return compact.format(Math.round(perSecond));
@@ -15,11 +18,20 @@ export function newestAtRight(box: Box, samples: number): Box {
   return { ...box, x: box.x + box.width - width, width };
 }
 
-export function paintSeries(brush: Brush, box: Box, values: readonly number[], top: number, colour: string): void {
+export function paintSeries(
+  brush: Brush,
+  box: Box,
+  values: readonly number[],
+  top: number,
+  colour: string,
+): void {
   const { x, y, width, height } = newestAtRight(box, values.length);
   const floor = y + height;
   brush.fill({ ...box, y: floor - 0.5, height: 1 }, "line");
-  const points = values.map((value, index) => ({ x: x + (width * (index + 1)) / values.length, y: floor - 1 - ((height - 2) * value) / (top || 1) }));
+  const points = values.map((value, index) => ({
+    x: x + (width * (index + 1)) / values.length,
+    y: floor - 1 - ((height - 2) * value) / (top || 1),
+  }));
   brush.curve(points, floor, colour);
 }
 
@@ -27,5 +39,6 @@ export function paintSeries(brush: Brush, box: Box, values: readonly number[], t
 export function paintShare(brush: Brush, box: Box, share: number, colour: string): void {
   const radius = box.height > 8 ? 3 : 0;
   brush.fill(box, "vacant", radius);
-  if (share > 0) brush.fill({ ...box, width: Math.max(1, box.width * Math.min(1, share)) }, colour, radius);
+  if (share > 0)
+    brush.fill({ ...box, width: Math.max(1, box.width * Math.min(1, share)) }, colour, radius);
 }

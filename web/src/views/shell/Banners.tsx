@@ -18,7 +18,10 @@ function Progress({ label, done, total }: NonNullable<Status["job"]>) {
 /** Shown while the picture is the state in which a workload was paused. */
 function Paused({ steps }: { steps: number }) {
   const live = useWatch(({ watch }) => watch?.live);
-  const isThere = usePage(({ tool, scene }) => tool === null && scene?.position === steps && scene.moment.lead?.probe === "free_run");
+  const isThere = usePage(
+    ({ tool, scene }) =>
+      tool === null && scene?.position === steps && scene.moment.lead?.probe === "free_run",
+  );
   if (!live || !isThere) return null;
   const text = `The workload “${live.workload}” is paused between calls. Look around, or make calls of your own.`;
   return <Banner tone="info" text={text} action={{ label: "Resume", run: resumeWorkload }} />;
@@ -36,9 +39,15 @@ function MachineBanners() {
         </Banner>
       )}
       <Trouble status={status} />
-      {notice && !failure && status.last_good_step === null && !deadlock && <Banner tone="info" text={notice} />}
+      {notice && !failure && status.last_good_step === null && !deadlock && (
+        <Banner tone="info" text={notice} />
+      )}
       {exploration?.running && (
-        <Banner tone="info" text={`Exploring: ${progressOf(exploration)}`} action={{ label: "Show", run: () => openDialog({ name: "explore" }) }} />
+        <Banner
+          tone="info"
+          text={`Exploring: ${progressOf(exploration)}`}
+          action={{ label: "Show", run: () => openDialog({ name: "explore" }) }}
+        />
       )}
       <Paused steps={status.steps} />
       {first_step > 0 && (

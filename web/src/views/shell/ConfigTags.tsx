@@ -3,11 +3,21 @@ import { APPS, BASELINE, BUGS, DESIGNS, NO_APP } from "../../api/options";
 import type { Config } from "../../api/types";
 import { Tip } from "../../widgets/Tip";
 
-function Tag({ kind, about, children }: { kind: string; about: string; children: React.ReactNode }) {
+function Tag({
+  kind,
+  about,
+  children,
+}: {
+  kind: string;
+  about: string;
+  children: React.ReactNode;
+}) {
   return (
     <Tip text={about}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the explanation must open by keyboard */}
-      <span className={`config-tag ${kind}`} tabIndex={0}>{children}</span>
+      <span className={`config-tag ${kind}`} tabIndex={0}>
+        {children}
+      </span>
     </Tip>
   );
 }
@@ -16,7 +26,11 @@ function Tag({ kind, about, children }: { kind: string; about: string; children:
 export function ConfigTags({ config: { design, bugs, app } }: { config: Config }) {
   return (
     <>
-      {design === BASELINE && <Tag kind="baseline" about={DESIGNS[design] ?? ""}>baseline</Tag>}
+      {design === BASELINE && (
+        <Tag kind="baseline" about={DESIGNS[design] ?? ""}>
+          baseline
+        </Tag>
+      )}
       {bugs.length > 0 && (
         <Tag kind="bugs" about={bugs.map((bug) => `${bug}: ${BUGS[bug]}`).join(" ")}>
           <Bug aria-hidden />
@@ -24,7 +38,11 @@ export function ConfigTags({ config: { design, bugs, app } }: { config: Config }
           {bugs.length === 1 ? bugs[0] : `${bugs.length} bugs`}
         </Tag>
       )}
-      {app !== NO_APP && <Tag kind="application" about={APPS[app] ?? ""}>{app}</Tag>}
+      {app !== NO_APP && (
+        <Tag kind="application" about={APPS[app] ?? ""}>
+          {app}
+        </Tag>
+      )}
     </>
   );
 }

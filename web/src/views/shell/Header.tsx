@@ -29,7 +29,13 @@ function MachineButton() {
   const open = () => openDialog({ name: "new" });
   return (
     <>
-      <IconButton icon={Cpu} className="quiet machine" text={text} label="New machine" onClick={open} />
+      <IconButton
+        icon={Cpu}
+        className="quiet machine"
+        text={text}
+        label="New machine"
+        onClick={open}
+      />
       {config && <ConfigTags config={config} />}
     </>
   );
@@ -75,7 +81,14 @@ export const Header = memo(function Header() {
         keys="O"
         onClick={() => openDialog({ name: "open" })}
       />
-      <IconButton icon={Waypoints} className="quiet" text="Explore" label="Explore the interleavings for one that fails" keys="E" onClick={() => openDialog({ name: "explore" })} />
+      <IconButton
+        icon={Waypoints}
+        className="quiet"
+        text="Explore"
+        label="Explore the interleavings for one that fails"
+        keys="E"
+        onClick={() => openDialog({ name: "explore" })}
+      />
       <MachineButton />
       <AddressBox />
       <Liveness />

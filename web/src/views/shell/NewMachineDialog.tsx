@@ -6,14 +6,26 @@ import { getPage, openDialog } from "../../store/store";
 import { Modal } from "../../widgets/Modal";
 
 const MEMORY_SIZES = ["32M", "64M", "128M", "256M", "512M", "1G", "4G", "16G", "64G"];
-const DEFAULTS: Settings = { cores: 4, memory: "256M", design: "superblocks", bugs: [], app: NO_APP };
+const DEFAULTS: Settings = {
+  cores: 4,
+  memory: "256M",
+  design: "superblocks",
+  bugs: [],
+  app: NO_APP,
+};
 
 function submit(event: FormEvent<HTMLFormElement>): void {
   event.preventDefault();
   const form = new FormData(event.currentTarget);
   const text = (name: string) => String(form.get(name));
   const bugs = form.getAll("bugs").map(String);
-  void newMachine({ cores: Number(text("cores")), memory: text("memory"), design: text("design"), app: text("app"), bugs });
+  void newMachine({
+    cores: Number(text("cores")),
+    memory: text("memory"),
+    design: text("design"),
+    app: text("app"),
+    bugs,
+  });
 }
 
 interface OptionsProps {
@@ -30,8 +42,16 @@ function Options({ legend, name, sentences, chosen }: OptionsProps) {
       <legend className="eyebrow">{legend}</legend>
       {Object.entries(sentences).map(([option, sentence]) => (
         <label key={option}>
-          <input type={Array.isArray(chosen) ? "checkbox" : "radio"} name={name} value={option} defaultChecked={[chosen].flat().includes(option)} />
-          <strong>{option}{designName(option) !== option && ` (the ${designName(option)})`}</strong>
+          <input
+            type={Array.isArray(chosen) ? "checkbox" : "radio"}
+            name={name}
+            value={option}
+            defaultChecked={[chosen].flat().includes(option)}
+          />
+          <strong>
+            {option}
+            {designName(option) !== option && ` (the ${designName(option)})`}
+          </strong>
           <span className="muted">{sentence}</span>
         </label>
       ))}
@@ -42,7 +62,11 @@ function Options({ legend, name, sentences, chosen }: OptionsProps) {
 export function NewMachineDialog() {
   const { cores, memory, design, bugs, app } = getPage().status?.config ?? DEFAULTS;
   return (
-    <Modal wide title="New machine" description="Boots the kernel afresh, with nothing mapped. It replaces this machine and its steps.">
+    <Modal
+      wide
+      title="New machine"
+      description="Boots the kernel afresh, with nothing mapped. It replaces this machine and its steps."
+    >
       <form className="new-machine" onSubmit={submit}>
         <div className="fields">
           <label>
@@ -64,7 +88,11 @@ export function NewMachineDialog() {
         <Options legend="Planted bugs" name="bugs" sentences={BUGS} chosen={bugs} />
         <Options legend="Application" name="app" sentences={APPS} chosen={app} />
         <div className="actions">
-          <button type="button" className="button quiet" onClick={() => openDialog({ name: "machines" })}>
+          <button
+            type="button"
+            className="button quiet"
+            onClick={() => openDialog({ name: "machines" })}
+          >
             Running machines…
           </button>
           <button type="submit" className="button primary">

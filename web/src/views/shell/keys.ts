@@ -56,11 +56,17 @@ export const BINDINGS: Binding[] = [
     does: "To the boot, or to the live machine",
     actions: { Home: () => navigation.seek(0), End: navigation.goLive },
   },
-  { keys: "R", does: "Start calls on several cores", actions: { r: () => openDialog({ name: "race" }) } },
+  {
+    keys: "R",
+    does: "Start calls on several cores",
+    actions: { r: () => openDialog({ name: "race" }) },
+  },
   {
     keys: "Shift 0…9",
     does: "Move that core; in the past, branch with it",
-    actions: Object.fromEntries([...Array(10).keys()].map((core) => [`Digit${core}`, () => moveCore(core)])),
+    actions: Object.fromEntries(
+      [...Array(10).keys()].map((core) => [`Digit${core}`, () => moveCore(core)]),
+    ),
   },
   {
     keys: "J K M",
@@ -70,7 +76,11 @@ export const BINDINGS: Binding[] = [
   { keys: "C", does: "Continue from here, on a new branch", actions: { c: continueFromHere } },
   { keys: "B", does: "Switch to the next branch", actions: { b: switchToNext } },
   { keys: "S", does: "Save the journal", actions: { s: saveJournal } },
-  { keys: "E", does: "Explore the interleavings", actions: { e: () => openDialog({ name: "explore" }) } },
+  {
+    keys: "E",
+    does: "Explore the interleavings",
+    actions: { e: () => openDialog({ name: "explore" }) },
+  },
   { keys: "G", does: "Go to a step by its number", actions: { g: focusOn("#position") } },
   { keys: "A", does: "Go to an address", actions: { a: focusOn("#address") } },
   {

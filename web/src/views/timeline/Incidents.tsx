@@ -21,22 +21,42 @@ function spread(incidents: Incident[], pointOf: (incident: Incident) => Point) {
   const placed: (Incident & Point)[] = [];
   for (const incident of incidents) {
     const point = pointOf(incident);
-    const covered = placed.findLast(({ x, y }) => Math.abs(y - point.y) < SIZE && point.x < x + SIZE);
+    const covered = placed.findLast(
+      ({ x, y }) => Math.abs(y - point.y) < SIZE && point.x < x + SIZE,
+    );
     if (!covered) placed.push({ ...incident, ...point });
-    else if (covered.core === incident.core && covered.kind !== incident.kind && covered.x < point.x + SIZE)
+    else if (
+      covered.core === incident.core &&
+      covered.kind !== incident.kind &&
+      covered.x < point.x + SIZE
+    )
       placed.push({ ...incident, ...point, x: covered.x + SIZE + 1 });
     if (placed.length === MOST_SHOWN) break;
   }
   return placed;
 }
 
-export function Incidents({ incidents, pointOf }: { incidents: Incident[]; pointOf(incident: Incident): Point }) {
+export function Incidents({
+  incidents,
+  pointOf,
+}: {
+  incidents: Incident[];
+  pointOf(incident: Incident): Point;
+}) {
   return spread(incidents, pointOf).map((incident) => {
     const { kind, core, index, text, x, y } = incident;
     const Icon = ICONS[kind];
     const label = `Step ${formatCount(index + 1)}, core ${core}: ${text}`;
     return (
-      <button key={index} type="button" className={`incident ${kind}`} style={{ left: `${x / 16}rem`, top: `${y / 16}rem` }} aria-label={label} title={label} onClick={() => visit(incident)}>
+      <button
+        key={index}
+        type="button"
+        className={`incident ${kind}`}
+        style={{ left: `${x / 16}rem`, top: `${y / 16}rem` }}
+        aria-label={label}
+        title={label}
+        onClick={() => visit(incident)}
+      >
         <Icon aria-hidden />
       </button>
     );

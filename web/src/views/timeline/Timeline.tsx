@@ -187,7 +187,10 @@ export function Timeline({ scene, status }: { scene: Scene; status: Status }) {
       brush.fill(footOf(boxOf(turn)), Brush.core(turn.core));
     for (const wait of waits) brush.hatch(boxOf(wait), "line-strong");
     if (status.parent && from < status.parent.step && status.parent.step <= to)
-      brush.fill({ x: x(status.parent.step) - 1, y: 0, width: 1.5, height: size.height - AXIS }, "mark");
+      brush.fill(
+        { x: x(status.parent.step) - 1, y: 0, width: 1.5, height: size.height - AXIS },
+        "mark",
+      );
     for (const { call, bar, solid } of bars) {
       labelCall(brush, call, bar, solid);
       for (const [core, at] of plain ? [] : call.interrupts) {
@@ -246,7 +249,9 @@ export function Timeline({ scene, status }: { scene: Scene; status: Status }) {
       <div ref={ref} className="incidents">
         <Incidents
           incidents={plain ? [] : incidentsIn(steps, layout.calls, status.hazards)}
-          pointOf={({ core, index }) => centreOf(barIn(layout.lanes[core] ?? NO_LANE, layout.x(index), layout.x(index + 1)))}
+          pointOf={({ core, index }) =>
+            centreOf(barIn(layout.lanes[core] ?? NO_LANE, layout.x(index), layout.x(index + 1)))
+          }
         />
       </div>
       <Zoom level={level} onChange={setLevel} />

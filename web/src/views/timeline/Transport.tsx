@@ -1,4 +1,13 @@
-import { ChevronLeft, ChevronRight, ChevronsLeft, ChevronsRight, Download, GitBranch, Pause, Play } from "lucide-react";
+import {
+  ChevronLeft,
+  ChevronRight,
+  ChevronsLeft,
+  ChevronsRight,
+  Download,
+  GitBranch,
+  Pause,
+  Play,
+} from "lucide-react";
 import { memo, useState } from "react";
 import type { Status } from "../../api/types";
 import { continueFromHere, saveJournal, whyNoBranch } from "../../store/branches";
@@ -170,7 +179,13 @@ export function Transport({ position, status }: { position: number; status: Stat
         onChange={({ target }) => scrub(Number(target.value))}
       />
       <PositionField position={position} steps={status.steps} />
-      <Branching obstacle={isLive ? "Go back to any step, and the machine can continue from there" : whyNoBranch(status, position)} />
+      <Branching
+        obstacle={
+          isLive
+            ? "Go back to any step, and the machine can continue from there"
+            : whyNoBranch(status, position)
+        }
+      />
     </div>
   );
 }

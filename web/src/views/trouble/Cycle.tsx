@@ -21,7 +21,8 @@ export function Cycle({ waiters, recording }: { waiters: Waiter[]; recording: Re
                 <Lock aria-hidden /> {waits_for.text.replace(/^the |, held by .*/g, "")}
               </span>
               <span className="link-arrow">
-                {" "}held by<span className="unseen"> core {holder}</span>
+                {" "}
+                held by<span className="unseen"> core {holder}</span>
               </span>
             </li>
           );

@@ -15,14 +15,24 @@ import { Cycle } from "./Cycle";
 const MOST_LISTED = 20;
 
 function showStep(position: number): void {
-  redraw({ view: "kernel", detail: "atomic" === getPage().detail ? "atomic" : "step", tool: null, selection: null });
+  redraw({
+    view: "kernel",
+    detail: "atomic" === getPage().detail ? "atomic" : "step",
+    tool: null,
+    selection: null,
+  });
   void seek(position);
 }
 
 function Rewind({ step }: { step: number | null }) {
   if (step === null) return null;
   return (
-    <button type="button" className="button primary" title="The last good step. This machine is kept as a branch." onClick={() => branchAt(step)}>
+    <button
+      type="button"
+      className="button primary"
+      title="The last good step. This machine is kept as a branch."
+      onClick={() => branchAt(step)}
+    >
       <Undo2 aria-hidden /> Rewind to step {formatCount(step)}
     </button>
   );
@@ -34,7 +44,12 @@ function Failed({ failure, status }: { failure: Failure; status: Status }) {
     <>
       {message}{" "}
       {file && (
-        <button type="button" className="link" title={`${file}, line ${line}`} onClick={() => showStep(status.steps)}>
+        <button
+          type="button"
+          className="link"
+          title={`${file}, line ${line}`}
+          onClick={() => showStep(status.steps)}
+        >
           Show {file.split("/").at(-1)}:{line}
         </button>
       )}
@@ -55,7 +70,10 @@ function Deadlock({ status }: { status: Status }) {
   const cores = capitalise(formatCores(waiters.map(({ core }) => core)));
   const text = (
     <>
-      <strong>Deadlock.</strong> {isThere ? `${cores} wait for each other, so none can ever go on.` : `This branch ends in it at step ${formatCount(status.steps)}. Let another core move here to avoid it.`}
+      <strong>Deadlock.</strong>{" "}
+      {isThere
+        ? `${cores} wait for each other, so none can ever go on.`
+        : `This branch ends in it at step ${formatCount(status.steps)}. Let another core move here to avoid it.`}
     </>
   );
   return (
@@ -66,7 +84,15 @@ function Deadlock({ status }: { status: Status }) {
   );
 }
 
-function Findings({ title, findings, rewind }: { title: string; findings: Hazard[]; rewind: number | null }) {
+function Findings({
+  title,
+  findings,
+  rewind,
+}: {
+  title: string;
+  findings: Hazard[];
+  rewind: number | null;
+}) {
   const [open, setOpen] = useState(false);
   if (findings.length === 0) return null;
   const text = findings.slice(0, open ? MOST_LISTED : 1).map(({ text, step }, index) => (
@@ -80,7 +106,10 @@ function Findings({ title, findings, rewind }: { title: string; findings: Hazard
       )}
     </span>
   ));
-  const more = { label: open ? "Fewer" : `${Math.min(findings.length, MOST_LISTED) - 1} more`, run: () => setOpen(!open) };
+  const more = {
+    label: open ? "Fewer" : `${Math.min(findings.length, MOST_LISTED) - 1} more`,
+    run: () => setOpen(!open),
+  };
   return (
     <Banner tone="error" text={text} action={findings.length > 1 ? more : undefined}>
       <Rewind step={rewind} />
@@ -96,13 +125,22 @@ export function Trouble({ status }: { status: Status }) {
   const violations = check?.violations ?? [];
   const stuck = held.find(({ waits_for }) => waits_for);
   const unexplained = violations.length + hazards.length === 0 && last_good_step !== null;
-  const cause = stuck && held.every(({ waits_for }) => waits_for)
-    ? `No core can go on: core ${stuck.core} waits for ${stuck.waits_for?.text}.`
-    : "This machine’s structures were damaged, so what it does now may make no sense.";
+  const cause =
+    stuck && held.every(({ waits_for }) => waits_for)
+      ? `No core can go on: core ${stuck.core} waits for ${stuck.waits_for?.text}.`
+      : "This machine’s structures were damaged, so what it does now may make no sense.";
   return (
     <>
-      <Findings title="Hazard." findings={hazards} rewind={violations.length ? null : last_good_step} />
-      <Findings title="Broken invariant." findings={violations.filter(({ text }) => !hazards.some((hazard) => hazard.text === text))} rewind={last_good_step} />
+      <Findings
+        title="Hazard."
+        findings={hazards}
+        rewind={violations.length ? null : last_good_step}
+      />
+      <Findings
+        title="Broken invariant."
+        findings={violations.filter(({ text }) => !hazards.some((hazard) => hazard.text === text))}
+        rewind={last_good_step}
+      />
       {unexplained && (
         <Banner tone="error" text={cause}>
           <Rewind step={last_good_step} />

@@ -1,0 +1,49 @@
+import { expect, test } from "../../web/harness/test";
+import { click, seriousFindings } from "./gestures";
+
+test("the live view shows the kernel's own counts, pauses into the detailed view, and resumes", async ({
+  app,
+  page,
+  server,
+}) => {
+  const machine = await server.api("POST", "machines", { cores: 2 });
+  await app.show(machine);
+  await page.getByRole("radio", { name: "Live" }).click();
+  await page.getByLabel("Pages for each core").fill("300");
+  await click(app, /^fill/);
+  await expect(page.getByTestId("run-time")).toContainText("Finished");
+  await expect(page.getByRole("img", { name: /^VMAs, by core/ })).toHaveAccessibleName(/300, 300$/);
+  await expect(page.getByRole("region", { name: "Superblocks" })).toContainText("2 claimed");
+  expect(await seriousFindings(page, "main")).toEqual([]);
+
+  await click(app, /Pause and inspect/);
+  await expect(page.locator(".bucket-layer")).toContainText("300 VMAs");
+  await click(app, "Resume");
+  await expect(page.getByRole("img", { name: /^VMAs, by core/ })).toHaveAccessibleName(/600, 600$/);
+
+  await page.getByLabel("Workload", { exact: true }).selectOption("pipeline");
+  await click(app, "Start the workload");
+  await expect(page.getByRole("region", { name: "Shootdowns" })).toContainText(
+    /[1-9][\d,]* in all/,
+  );
+  await page.getByRole("radio", { name: "Kernel" }).click();
+  await expect(page.getByTestId("liveness")).toHaveText("Live · idle");
+  await app.press("ArrowLeft");
+  await expect(page.getByRole("button", { name: /Continue from here.*ran freely/ })).toBeDisabled();
+});
+
+test("on the baseline the live view shows the one tree and the pools", async ({
+  app,
+  page,
+  server,
+}) => {
+  const machine = await server.api("POST", "machines", { cores: 2, design: "global" });
+  await server.api("POST", `machines/${machine.id}/workload`, { name: "fill", count: 50 });
+  await page.goto(`${server.link}#v=1&machine=${machine.id}`);
+  await expect(page.getByRole("region", { name: "The one VMA tree" })).toContainText("100 VMAs");
+  await expect(page.getByRole("region", { name: "Physical frames" })).toContainText(
+    "In the shared pool",
+  );
+  await app.press("v");
+  await expect(page.getByTestId("liveness")).toHaveText("Live · idle");
+});
