@@ -91,7 +91,7 @@ export interface Live {
   count: number;
   running: boolean;
   seconds: number;
-  free_bytes: number | string;
+  free_bytes: number;
   entities: Entities;
 }
 

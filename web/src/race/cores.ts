@@ -2,10 +2,10 @@
 
 import type { Call, Held, Status } from "../api/types";
 import type { Kernel } from "../kernel/kernel";
+import { readLock } from "../kernel/locks";
 import { RESERVED } from "../kernel/superblocks";
-import { readLock } from "../kernel/trees";
 import { formatCores } from "../text/format";
-import { formatValue } from "../text/values";
+import { lockName } from "../text/values";
 import { hasEnded } from "../trace/moment";
 import { CALLS_AROUND, type Recording } from "../trace/recording";
 import { nameOf, PROBES, setBits } from "../wire/schema";
@@ -53,7 +53,7 @@ function lockWait(kernel: Kernel, key: number, wantsToRead: boolean): string | n
   const { writer, readers } = readLock(kernel, key);
   const holders = writer !== null ? [writer] : wantsToRead ? [] : readers;
   if (holders.length === 0) return null;
-  return `${formatValue(kernel, "lock", BigInt(key))}, held by ${formatCores(holders)}`;
+  return `${lockName(kernel, key)}, held by ${formatCores(holders)}`;
 }
 
 /** A core counts as waiting until its next turn, so whether it still has to is read from the state. */

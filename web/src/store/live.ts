@@ -13,7 +13,6 @@ export interface Watch {
   live: Live;
   /** Holds only what a summary has: owners, counts, locks, counters and tallies. */
   kernel: Kernel;
-  poolCapacity: number;
   samples: Sample[];
 }
 
@@ -29,9 +28,8 @@ export function keepHistory(): void {
     const table = new Table(live.entities);
     const sample = sampleOf(table, config.cores, live.seconds, Number(live.free_bytes));
     const samples = withSample(watch?.machine === machine ? watch.samples : [], sample);
-    const poolCapacity = scene.kernel.table.number("geometry.page_pool_capacity");
     useWatch.setState({
-      watch: { machine, live, kernel: { ...scene.kernel, table }, poolCapacity, samples },
+      watch: { machine, live, kernel: { ...scene.kernel, table }, samples },
     });
     // A script may start a workload too, and then no other view has anything to show.
     if (status.activity === "free" && getPage().tool === null) setPage({ tool: "live" });

@@ -3,7 +3,7 @@
 
 import { hasStatus, messageOf, UNREACHABLE } from "../api/client";
 import type { Status } from "../api/types";
-import { concerns } from "../kernel/place";
+import { concerns } from "../kernel/concerns";
 import { formatCount } from "../text/format";
 import type { Recording } from "../trace/recording";
 import { type Detail, stopsBefore } from "../wire/steps";

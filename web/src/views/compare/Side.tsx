@@ -19,7 +19,7 @@ interface SideProps {
 export function Side({ side, status, sides, position, onSeek }: SideProps) {
   const letter = letterOf(status.id);
   const trouble = troubleOf(status);
-  const [ours, theirs] = sides.kernels.map(({ table }) => table.get("geometry.design"));
+  const [ours, theirs] = sides.kernels.map(({ geometry }) => geometry.isBaseline);
   return (
     <section className={`panel side side-${side}`} aria-label={`Machine ${letter}`}>
       <div className="side-head">

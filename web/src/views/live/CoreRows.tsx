@@ -26,17 +26,14 @@ interface Column {
   counter?: Counter;
 }
 
-function columnsOf(
-  { kernel: { table, geometry }, samples, poolCapacity }: Watch,
-  baseline: boolean,
-): Column[] {
+function columnsOf({ kernel: { table, geometry }, samples }: Watch): Column[] {
   const eachCore = (read: (core: number) => number) => range(geometry.cores).map(read);
-  const owned = baseline
+  const owned = geometry.isBaseline
     ? [
         {
           name: "Frames in its pool",
           values: eachCore((core) => table.number("page_pool.count", core)),
-          capacity: poolCapacity,
+          capacity: geometry.poolCapacity,
         },
       ]
     : [
@@ -118,7 +115,7 @@ function paintNumbers(brush: Brush, size: Size, cores: number): void {
     );
 }
 
-export function CoreRows({ watch, baseline }: { watch: Watch; baseline: boolean }) {
+export function CoreRows({ watch }: { watch: Watch }) {
   const { cores } = watch.kernel.geometry;
   return (
     <section className="panel core-rows" aria-label="Each core">
@@ -131,7 +128,7 @@ export function CoreRows({ watch, baseline }: { watch: Watch; baseline: boolean 
           dependsOn={[cores]}
         />
       </div>
-      {columnsOf(watch, baseline).map((column) => {
+      {columnsOf(watch).map((column) => {
         const { name, values, counter } = column;
         function describe({ y }: Point, { height }: Size): string {
           const core = Math.floor((y / height) * cores);

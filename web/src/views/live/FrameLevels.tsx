@@ -56,8 +56,8 @@ function Trees({ kernel }: { kernel: Kernel }) {
   );
 }
 
-function Pools({ watch: { kernel, samples, poolCapacity } }: { watch: Watch }) {
-  const { cores, frameCount } = kernel.geometry;
+function Pools({ watch: { kernel, samples } }: { watch: Watch }) {
+  const { cores, frameCount, poolCapacity } = kernel.geometry;
   const count = (pool: number) => kernel.table.number("page_pool.count", pool);
   const [own, shared] = [sum(range(cores), count), count(SHARED_POOL)];
   const free = frameNumber(BigInt(samples.at(-1)?.freeBytes ?? 0));
@@ -86,6 +86,10 @@ function Pools({ watch: { kernel, samples, poolCapacity } }: { watch: Watch }) {
   );
 }
 
-export function FrameLevels({ watch, baseline }: { watch: Watch; baseline: boolean }) {
-  return baseline ? <Pools watch={watch} /> : <Trees kernel={watch.kernel} />;
+export function FrameLevels({ watch }: { watch: Watch }) {
+  return watch.kernel.geometry.isBaseline ? (
+    <Pools watch={watch} />
+  ) : (
+    <Trees kernel={watch.kernel} />
+  );
 }

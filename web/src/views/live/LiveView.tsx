@@ -2,7 +2,7 @@
 
 import { Pause, Play } from "lucide-react";
 import { memo, useState } from "react";
-import { BASELINE, WORKLOADS } from "../../api/options";
+import { WORKLOADS } from "../../api/options";
 import type { Status } from "../../api/types";
 import { pauseInto, startWorkload, useWatch, type Watch } from "../../store/live";
 import { formatCount, plural } from "../../text/format";
@@ -103,7 +103,6 @@ function Dashboard({ watch, status }: { watch: Watch; status: Status }) {
   const { workload, count, seconds } = watch.live;
   const free = status.activity === "free";
   const running = free && watch.live.running;
-  const baseline = status.config.design === BASELINE;
   return (
     <>
       <div className="toolbar">
@@ -115,9 +114,9 @@ function Dashboard({ watch, status }: { watch: Watch; status: Status }) {
       </div>
       <div className="dashboard">
         <Gauges watch={watch} />
-        <Ownership kernel={watch.kernel} baseline={baseline} />
-        <CoreRows watch={watch} baseline={baseline} />
-        <FrameLevels watch={watch} baseline={baseline} />
+        <Ownership kernel={watch.kernel} />
+        <CoreRows watch={watch} />
+        <FrameLevels watch={watch} />
       </div>
     </>
   );

@@ -2,8 +2,9 @@
 
 import { sum } from "d3-array";
 import type { Kernel } from "../../kernel/kernel";
+import { readLock } from "../../kernel/locks";
 import { claimedRuns, RESERVED } from "../../kernel/superblocks";
-import { readLock, vmaTree } from "../../kernel/trees";
+import { vmaTree } from "../../kernel/trees";
 import { formatCores, formatCount, plural } from "../../text/format";
 import { Brush, Canvas, centreOf } from "../../widgets/Canvas";
 import type { Size } from "../../widgets/Sized";
@@ -82,6 +83,6 @@ function OneLock({ kernel }: { kernel: Kernel }) {
   );
 }
 
-export function Ownership({ kernel, baseline }: { kernel: Kernel; baseline: boolean }) {
-  return baseline ? <OneLock kernel={kernel} /> : <Superblocks kernel={kernel} />;
+export function Ownership({ kernel }: { kernel: Kernel }) {
+  return kernel.geometry.isBaseline ? <OneLock kernel={kernel} /> : <Superblocks kernel={kernel} />;
 }

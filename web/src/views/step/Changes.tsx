@@ -26,7 +26,7 @@ function Row({ subject, field, before, after, selects }: ChangeRow) {
 }
 
 export function Changes({ scene, plain }: { scene: Scene; plain: boolean }) {
-  const { rows, more } = describeChanges(scene, plain, ROW_LIMIT);
+  const { rows, more, note } = describeChanges(scene, plain, ROW_LIMIT);
   const nothing = plain ? "No mapping, entry or byte changed." : "Nothing changed in this step.";
   return (
     <section className="changes">
@@ -37,7 +37,7 @@ export function Changes({ scene, plain }: { scene: Scene; plain: boolean }) {
           <Row key={index} {...row} />
         ))}
         {more > 0 && <li className="muted">and {formatCount(more)} more</li>}
-        {rows.length === 0 && <li className="muted">{nothing}</li>}
+        {rows.length === 0 && <li className="muted">{note ?? nothing}</li>}
       </ul>
     </section>
   );
