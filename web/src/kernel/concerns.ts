@@ -5,7 +5,7 @@ import { flippedFrames } from "./focus";
 import { frameNumber, ROW_FRAMES } from "./frames";
 import { chunksIn } from "./heap";
 import type { Kernel } from "./kernel";
-import { PAGE, pageOf } from "./paging";
+import { pageOf } from "./paging";
 import type { Place, Selection } from "./place";
 import { superblockOf } from "./superblocks";
 import { freeTree, nodeAt, takenAt, takenTree, vmaTree } from "./trees";
@@ -21,13 +21,9 @@ export interface Concern {
 /** Each word costs a request, so only so many of a frame's are asked about. */
 const MOST_WORDS = 16;
 
-function wordsIn({ table }: Kernel, physical: bigint): Concern[] {
-  const keys = new Set([physical & -8n]);
-  const frame = pageOf(physical);
-  for (let key = frame; key < frame + PAGE && keys.size < MOST_WORDS; key += 8n) {
-    if (table.column("word.value").has(key)) keys.add(key);
-  }
-  return [...keys].map((key) => ({ prefix: "word", key }));
+function wordsIn({ words }: Kernel, physical: bigint): Concern[] {
+  const keys = new Set([physical & -8n, ...(words.get(pageOf(physical)) ?? [])]);
+  return [...keys].slice(0, MOST_WORDS).map((key) => ({ prefix: "word", key }));
 }
 
 function ofFrame(kernel: Kernel, frame: bigint): Concern[] {

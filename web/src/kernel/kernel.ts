@@ -1,10 +1,10 @@
 // The table together with what it takes to read it. Nothing in this folder decides anything
 // for the kernel: it only reads the structures, and never trusts them to be well formed.
 
-import { nameOf } from "../wire/schema";
+import { FIELDS, nameOf } from "../wire/schema";
 import type { Table } from "../wire/table";
 import { Forest } from "./forest";
-import { EntryIndex, HUGE_FRAMES } from "./paging";
+import { EntryIndex, HUGE_FRAMES, pageOf } from "./paging";
 
 export interface Geometry {
   cores: number;
@@ -29,6 +29,8 @@ export interface Kernel {
   forest: Forest;
   /** The nodes of the VMAs that are in no tree. */
   loose: ReadonlySet<bigint>;
+  /** For each frame, the physical addresses of its words that are not zero. */
+  words: ReadonlyMap<bigint, ReadonlySet<bigint>>;
 }
 
 export interface Range {
@@ -48,6 +50,27 @@ export function ascending(a: bigint, b: bigint): number {
   return a < b ? -1 : a > b ? 1 : 0;
 }
 
+function watchLooseVmas(table: Table): Kernel["loose"] {
+  const loose = new Set<bigint>();
+  const kind = BigInt(FIELDS["node.kind"].names?.indexOf("loose") ?? -1);
+  table.watch("node.kind", (key, before, after) => {
+    if (after === kind) loose.add(key);
+    else if (before === kind) loose.delete(key);
+  });
+  return loose;
+}
+
+function watchWords(table: Table): Kernel["words"] {
+  const byFrame = new Map<bigint, Set<bigint>>();
+  table.watch("word.value", (key, _, after) => {
+    const words = byFrame.get(pageOf(key)) ?? new Set();
+    byFrame.set(pageOf(key), words);
+    if (after) words.add(key);
+    else words.delete(key);
+  });
+  return byFrame;
+}
+
 export function readKernel(table: Table): Kernel {
   const geometry = {
     cores: table.number("geometry.cores"),
@@ -65,10 +88,6 @@ export function readKernel(table: Table): Kernel {
   };
   const entries = new EntryIndex();
   table.watch("pte.value", (entry, before, after) => entries.update(entry, before, after));
-  const loose = new Set<bigint>();
-  table.watch("node.kind", (key, before, after) => {
-    if (nameOf("node.kind", after) === "loose") loose.add(key);
-    else if (before) loose.delete(key);
-  });
-  return { table, geometry, entries, forest: new Forest(table), loose };
+  const forest = new Forest(table);
+  return { table, geometry, entries, forest, loose: watchLooseVmas(table), words: watchWords(table) };
 }

@@ -1,5 +1,6 @@
 // Chooses the few pages and frames that the Basics view has room for.
 
+import { sort } from "d3-array";
 import { firstFreeFrame, frameAddress, frameNumber, mapperOf } from "../kernel/frames";
 import { ascending, type Kernel, type Range } from "../kernel/kernel";
 import {
@@ -11,7 +12,7 @@ import {
   pageOf,
   walk,
 } from "../kernel/paging";
-import { allBuckets } from "../kernel/superblocks";
+import { allBuckets, bucketOf } from "../kernel/superblocks";
 import { type Node, nodesAround, vmaAt, vmaTree } from "../kernel/trees";
 
 export interface PageRow {
@@ -53,23 +54,18 @@ function pageAt(kernel: Kernel, address: bigint): Range {
   return { start: address & -size, end: (address & -size) + size };
 }
 
+/** Takes the VMAs of the address's own bucket, and of the nearest others while there is room. */
 function nearestVmas(kernel: Kernel, address: bigint, room: number): Node[] {
-  const byDistance = (a: Range, b: Range) => ascending(distance(a, address), distance(b, address));
-  const around = (bucket: number, reach: number) =>
-    nodesAround(kernel, vmaTree(bucket), address, reach).sort(byDistance);
-  // Only the buckets with the nearest VMAs are looked at closely.
-  const nearest = allBuckets(kernel)
-    .flatMap((bucket) =>
-      around(bucket, 1)
-        .slice(0, 1)
-        .map((vma) => ({ ...vma, bucket })),
-    )
-    .sort(byDistance)
-    .slice(0, room);
-  return nearest
-    .flatMap(({ bucket }) => around(bucket, room))
-    .sort(byDistance)
-    .slice(0, room);
+  const own = bucketOf(kernel, address);
+  const away = (bucket: number) => {
+    const root = kernel.table.get("tree.root", vmaTree(bucket));
+    return bucket === own ? -1 : Math.abs(Number(kernel.table.get("node.start", root) - address));
+  };
+  const vmas: Node[] = [];
+  for (const bucket of sort(allBuckets(kernel), away)) {
+    if (vmas.length < room) vmas.push(...nodesAround(kernel, vmaTree(bucket), address, room));
+  }
+  return vmas.sort((a, b) => ascending(distance(a, address), distance(b, address))).slice(0, room);
 }
 
 /** The page in hand comes first, then the call's range, then the nearest mappings. */

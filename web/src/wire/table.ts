@@ -42,7 +42,7 @@ export class Table {
 
   get(field: Field, key: bigint | number = 0n): bigint {
     const column = this.columns[field];
-    return column.values.get(BigInt(key)) ?? column.fallback;
+    return column.values.get(typeof key === "bigint" ? key : BigInt(key)) ?? column.fallback;
   }
 
   number(field: Field, key: bigint | number = 0n): number {

@@ -1,3 +1,5 @@
+import { least } from "d3-array";
+import { ascending } from "../../kernel/kernel";
 import { type FrameUse, frameAddress, frameUse, mapperOf } from "../../kernel/frames";
 import { PAGE } from "../../kernel/paging";
 import type { Scene } from "../../store/scene";
@@ -31,8 +33,7 @@ function wordIn(
     : place.walk.physical;
   if (inHand !== null && frame <= inHand && inHand < frame + size && words.has(inHand & -8n))
     return inHand & -8n;
-  for (let at = frame; at < frame + PAGE; at += 8n) if (words.has(at)) return at;
-  return undefined;
+  return least(kernel.words.get(frame) ?? [], ascending);
 }
 
 function contentsOf(scene: Scene, frame: bigint, count: number, use: FrameUse): string {

@@ -55,7 +55,7 @@ export function Bucket({ scene, compact, holes }: BucketProps) {
       <Drawing className="strip" label="The bucket’s addresses, with long ranges folded">
         {(size) => <Strip scene={scene} size={size} />}
       </Drawing>
-      <div className="trees" key={bucket}>
+      <div className="trees">
         <TreePanel tree={vmaTree(bucket)} share={shareOf(vmas)} {...look} />
         {scene.kernel.geometry.isBaseline ? (
           holes

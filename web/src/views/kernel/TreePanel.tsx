@@ -45,6 +45,7 @@ export function TreePanel({ scene, tree, share, compact, roomy }: TreePanelProps
           return (
             <g transform={`scale(${zoom})`}>
               <Tree
+ key={tree}
                 scene={scene}
                 shape={shape}
                 size={size}
