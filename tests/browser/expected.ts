@@ -71,7 +71,7 @@ export function expected({ entities }, { bucket, address, child }) {
           : "unlocked";
     return {
       shape: [nest(get("tree", key, "root"))].filter(Boolean),
-      lock: key < 256 ? lock : null,
+      lock: key < 256 ? lock : (lock.match(/core \d+/)?.[0] ?? null),
     };
   }
 

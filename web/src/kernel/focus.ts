@@ -144,7 +144,13 @@ export function focusOf(kernel: Kernel, moment: Moment, earlier: bigint | null):
     if (chunk !== undefined) focus.chunkSize = Number(chunk);
     const tree = argument(step, "tree") ?? argument(step, "lock");
     // Beside a tree, an address is only the key that is searched for.
-    if (named !== undefined && tree === undefined && (chunk || !isBookkeeping(size))) {
+    // A range from 0 on stands for all addresses, so it is no place to look at.
+    if (
+      named !== undefined &&
+      (named || !size) &&
+      tree === undefined &&
+      (chunk || !isBookkeeping(size))
+    ) {
       focus.address = named;
       focus.bucket = null;
       const length = size ?? chunk;

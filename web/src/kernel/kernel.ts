@@ -89,5 +89,12 @@ export function readKernel(table: Table): Kernel {
   const entries = new EntryIndex();
   table.watch("pte.value", (entry, before, after) => entries.update(entry, before, after));
   const forest = new Forest(table);
-  return { table, geometry, entries, forest, loose: watchLooseVmas(table), words: watchWords(table) };
+  return {
+    table,
+    geometry,
+    entries,
+    forest,
+    loose: watchLooseVmas(table),
+    words: watchWords(table),
+  };
 }

@@ -1,5 +1,6 @@
 // A moment's changes as rows that read "subject, field: old → new".
 
+import { group, sum } from "d3-array";
 import { SHARED_POOL } from "../kernel/baseline";
 import { flippedFrames } from "../kernel/focus";
 import { readReservation } from "../kernel/frames";
@@ -12,7 +13,7 @@ import type { Scene } from "../store/scene";
 import { ENTITIES, FIELDS, type Field, nameOf, part, splitField } from "../wire/schema";
 import type { Change } from "../wire/table";
 import * as format from "./format";
-import { absence, formatValue } from "./values";
+import { absence, entryFlags, formatValue } from "./values";
 
 export interface ChangeRow {
   subject: string;
@@ -44,6 +45,8 @@ const IMPLIED: Field[] = [
   "shootdown.size",
   "heap_page.chunk_size",
 ];
+/** If more entries of one table change, they share a row. */
+const FEW_ENTRIES = 8;
 const NODE_NOUNS: Record<string, string> = { free: "Free range", taken: "Taken range" };
 const FIELD_WORDS: Partial<Record<Field, string>> = {
   "lock.by_hand": "held by hand",
@@ -163,6 +166,30 @@ function entryRows(reader: Reader, change: Change, plain: boolean): ChangeRow[] 
   const index = (change.key - pageOf(change.key)) / 8n;
   const subject = `${LEVEL_NAMES[where?.level ?? 0] || "Table"} entry ${index}`;
   return genericRows(reader, change).map((row) => ({ ...row, subject, selects }));
+}
+
+function crowdRow(reader: Reader, changes: Change[], plain: boolean): ChangeRow {
+  const where = reader.entry(changes[0]?.key ?? 0n);
+  const stateOf = (value: bigint) => {
+    if (!value) return "empty";
+    if (plain)
+      return absence(value)
+        ? "switched off"
+        : hasFlag(value, "writable")
+          ? "read + write"
+          : "read only";
+    return absence(value) ?? entryFlags(value).join(" ");
+  };
+  const states = (side: "before" | "after") =>
+    [...new Set(changes.map((each) => stateOf(each[side])))].join(", ");
+  const level = plain ? "" : (LEVEL_NAMES[where?.level ?? 0] ?? "");
+  return {
+    subject: `${changes.length} ${level} entries`,
+    field: where ? `from ${reader.page(where.address)}` : undefined,
+    before: states("before"),
+    after: states("after"),
+    selects: where ? { kind: "address", value: where.address } : undefined,
+  };
 }
 
 function heapRows(reader: Reader, change: Change, plain: boolean): ChangeRow[] {
@@ -290,14 +317,25 @@ export function describeChanges(
   const isBulk = scene.moment.span.some((step) => step.bulk);
   const note = isBulk ? "Too much changed to list. The picture shows the state after it." : null;
   const reader = new Reader(scene);
+  const entries = scene.moment.changes.filter(({ field }) => field === "pte.value");
+  const rewritten = new Set(entries.map(({ key }) => key));
+  const crowds = [...group(entries, ({ key }) => pageOf(key))].filter(
+    ([, each]) => each.length > FEW_ENTRIES,
+  );
+  const crowded = new Set(crowds.map(([table]) => table));
+  const isTold = ({ field, key }: Change) =>
+    IMPLIED.includes(field) ||
+    (field === "pte.marks" && rewritten.has(key)) ||
+    (field === "pte.value" && crowded.has(pageOf(key)));
   const changes = scene.moment.changes
-    .filter(({ field }) => !IMPLIED.includes(field))
+    .filter((change) => !isTold(change))
     .map((change) => ({ change, rank: rank(change) }))
     .sort((a, b) => a.rank - b.rank);
-  const rows: ChangeRow[] = [];
+  const rows = crowds.slice(0, limit / 2).map(([, each]) => crowdRow(reader, each, plain));
+  const untold = sum(crowds.slice(rows.length), ([, each]) => each.length);
   for (const [done, { change }] of changes.entries()) {
-    if (rows.length >= limit) return { rows, more: changes.length - done, note };
+    if (rows.length >= limit) return { rows, more: untold + changes.length - done, note };
     rows.push(...rowsOf(reader, change, plain));
   }
-  return { rows, more: 0, note };
+  return { rows, more: untold, note };
 }

@@ -35,7 +35,7 @@ function formatEntry(value: bigint): string {
   const frame = frameOf(value);
   if (frame === null) return "empty";
   const flags = absence(value) ?? entryFlags(value).join(" ");
-  return `${format.formatAddress(frame)} ${flags}${hasFlag(value, "by_hand") ? ", by hand" : ""}`;
+  return `${format.formatAddress(frame)} ${flags}${hasFlag(value, "by_hand") ? " by hand" : ""}`;
 }
 
 const TREE_NOUNS = { vma: "VMA", free: "free-range", taken: "taken-range" };

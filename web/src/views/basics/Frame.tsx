@@ -1,6 +1,6 @@
 import { least } from "d3-array";
-import { ascending } from "../../kernel/kernel";
 import { type FrameUse, frameAddress, frameUse, mapperOf } from "../../kernel/frames";
+import { ascending } from "../../kernel/kernel";
 import { PAGE } from "../../kernel/paging";
 import type { Scene } from "../../store/scene";
 import { select } from "../../store/store";

@@ -1,4 +1,4 @@
-import { readLock } from "../../kernel/locks";
+import { holdersOf, readLock } from "../../kernel/locks";
 import type { Picture } from "../../kernel/picture";
 import { kindOfTree, shapeOf } from "../../kernel/trees";
 import { classes } from "../../widgets/controls";
@@ -12,7 +12,7 @@ import { COMPACT, LABELLED, ROOMY } from "./TreeNode";
 const HEADINGS = {
   vma: { name: "VMAs", term: "VMA" },
   free: { name: "Free ranges", term: "free range" },
-  taken: { name: "Taken ranges", term: "taken range" },
+  taken: { name: "Taken", term: "taken range" },
 } as const;
 
 interface TreePanelProps {
@@ -25,6 +25,7 @@ interface TreePanelProps {
 
 export function TreePanel({ scene, tree, share, compact, roomy }: TreePanelProps) {
   const shape = shapeOf(scene.kernel, tree);
+  const lock = readLock(scene.kernel, tree);
   const kind = kindOfTree(tree);
   const { name, term } = HEADINGS[kind];
   return (
@@ -33,7 +34,9 @@ export function TreePanel({ scene, tree, share, compact, roomy }: TreePanelProps
         <h3>
           <Term name={term}>{name}</Term>
         </h3>
-        {kind !== "taken" && <LockState lock={readLock(scene.kernel, tree)} />}
+        {(kind !== "taken" || holdersOf(lock).length > 0) && (
+          <LockState lock={lock} brief={kind === "taken"} />
+        )}
         {shape.broken && <span className="failed">a link leads back into the tree</span>}
       </div>
       <Drawing className="tree" label={`Red-black tree of ${name}`}>
@@ -45,7 +48,7 @@ export function TreePanel({ scene, tree, share, compact, roomy }: TreePanelProps
           return (
             <g transform={`scale(${zoom})`}>
               <Tree
- key={tree}
+                key={tree}
                 scene={scene}
                 shape={shape}
                 size={size}

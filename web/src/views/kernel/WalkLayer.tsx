@@ -186,8 +186,8 @@ export function WalkLayer({ scene }: { scene: Scene }) {
       title={<Term name="page table">Page table</Term>}
       summary={
         <>
-          {!isLocked && "the walk for "}
-          {name && <code>{name} = </code>}
+          the walk for
+          {name && !isLocked && <code>{name} = </code>}
           <code data-testid="walk-address">{formatAddress(address)}</code>
         </>
       }
@@ -195,7 +195,7 @@ export function WalkLayer({ scene }: { scene: Scene }) {
         <>
           {isLocked && (
             <span className="tables-lock">
-              <Term name="pt_high_mutex" /> <LockState lock={lock} />
+              <Term name="pt_high_mutex" /> <LockState lock={lock} brief />
             </span>
           )}
           <Segmented label="Show" choices={MODES} value={mode} onChange={setMode} />

@@ -9,7 +9,7 @@ import {
   SHARED_POOL,
 } from "../../../kernel/baseline";
 import { frameAddress, frameNumber } from "../../../kernel/frames";
-import { FRAME_LIST_LOCK, holdersOf, readLock } from "../../../kernel/locks";
+import { FRAME_LIST_LOCK, readLock } from "../../../kernel/locks";
 import type { Picture } from "../../../kernel/picture";
 import { Grid } from "../../../layout/grid";
 import { formatAddress, formatCount, plural } from "../../../text/format";
@@ -136,7 +136,6 @@ function ListMap({ scene: { kernel, place } }: { scene: Picture }) {
 export function Pools({ scene }: { scene: Picture }) {
   const { kernel } = scene;
   const lock = readLock(kernel, FRAME_LIST_LOCK);
-  const isHeld = holdersOf(lock).length > 0;
   return (
     <div>
       <h3>
@@ -145,9 +144,8 @@ export function Pools({ scene }: { scene: Picture }) {
       </h3>
       <PoolGauges scene={scene} />
       <h3>
-        <Term name="free list">Free list</Term>
-        {!isHeld && `: ${plural(freeList(kernel).blocks.length, "run")} across RAM ·`}{" "}
-        <LockState lock={lock} />
+        <Term name="free list">Free list</Term>: {plural(freeList(kernel).blocks.length, "run")}{" "}
+        <LockState lock={lock} brief />
       </h3>
       <ListMap scene={scene} />
     </div>
