@@ -40,14 +40,15 @@ void emit_evidence(Probe name, u64 first, u64 second, u64 third) {
     }
 }
 
-// No sound call passes more than a few probes for each frame and node that there is.
+// No sound call passes more than a few probes for each frame, node and access that succeeds.
 void stop_if_endless() {
     constexpr u64 interval = u64{1} << 17;
     const u64 probes = this_core().tally.probes;
     if (probes % interval != 0 || probes == 0) return;
     u64 nodes = 0;
     for (const vms::Bucket& bucket : space().buckets) nodes += bucket.nodes.capacity();
-    const u64 limit = 4 * interval + 24 * vms::PhysicalMemory::frame_count() + 256 * nodes;
+    const u64 limit = 4 * interval + 24 * vms::PhysicalMemory::frame_count() + 256 * nodes +
+                      4 * u64{this_core().tally.times(Probe::access_done)};
     if (probes < limit) return;
     const std::source_location where = latest_probes[bare::current_cpu()];
     report_failure(Signal::endless, "the number of probes passed is", probes, where);

@@ -41,7 +41,7 @@ std::optional<UnlessHeld<ReadGuard>> lock_vmas_for_holes(const AddressSpace& spa
 }
 
 // Notes that the range of some whole VMAs is free already, unless `range` is anything else.
-bool mark_as_returned_locked(Bucket& bucket, Range range) {
+Result<bool> mark_as_returned_locked(Bucket& bucket, Range range) {
     Node* first = bucket.vmas.first_in(range);
     VirtAddr covered = range.start;
     for (const Node* vma = first; vma != nullptr; vma = Vmas::next_in(range, *vma)) {
@@ -49,6 +49,7 @@ bool mark_as_returned_locked(Bucket& bucket, Range range) {
         covered = vma->end();
     }
     if (covered != range.end) return false;
+    TRY(bucket.nodes.stock_for_unmap(1));
     for (Node* vma = first; vma != nullptr; vma = Vmas::next_in(range, *vma)) {
         VmaFlags flags = vma->flags;
         flags.range_returned = 1;
@@ -106,11 +107,10 @@ Result<> free_range(AddressSpace& space, VirtAddr address, u64 size) {
     const Range range = TRY(checked_range(address, size));
     Bucket& bucket = *TRY(bucket_of(space, range));
     TRY(require_not_held(bucket.free_ranges.lock()));
-    TRY(bucket.nodes.stock_for_unmap(2));
 
     const WriteGuard guard(bucket.free_ranges.lock());
-    if (!bucket.taken.remove_whole(range) &&
-        !(bucket.vmas.lock().is_written_by_caller() && mark_as_returned_locked(bucket, range))) {
+    if (!TRY(bucket.taken.remove_whole(range)) && !(bucket.vmas.lock().is_written_by_caller() &&
+                                                    TRY(mark_as_returned_locked(bucket, range)))) {
         return refuse(Refusal::not_taken, range.start);
     }
     if (space.design == Design::superblocks) bucket.free_ranges.give(range);

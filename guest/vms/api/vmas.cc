@@ -36,8 +36,7 @@ Result<> insert(AddressSpace& space, Node& vma) {
     Bucket& bucket = *TRY(bucket_of(space, range));
     TRY(require_written(bucket.vmas.lock()));
     if (vma.kind != NodeKind::loose) return refuse(Refusal::vma_in_tree, range.start);
-    TRY(bucket.nodes.stock(1));
-    if (bucket.vmas.first_in(range) != nullptr || !bucket.taken.remove_whole(range)) {
+    if (bucket.vmas.first_in(range) != nullptr || !TRY(bucket.taken.remove_whole(range))) {
         return refuse(Refusal::not_taken, range.start);
     }
     bucket.vmas.insert_loose(vma);

@@ -14,6 +14,8 @@ public:
 protected:
     RangeSet(u64 key, NodeKind kind, NodePool& nodes) : tree_(key), kind_(kind), nodes_(nodes) {}
 
+    NodePool& nodes() { return nodes_; }
+
     // All need lock() held. add_locked() and cut_out_locked() each need one stocked node.
     bool covers_locked(Range range) const;
     void add_locked(Range range) { tree_.insert(nodes_.take(kind_, range)); }

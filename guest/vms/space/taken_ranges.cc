@@ -21,10 +21,11 @@ void TakenRanges::remove_any_part(Range range) {
     cut_out_locked(range);
 }
 
-bool TakenRanges::remove_whole(Range range) {
+Result<bool> TakenRanges::remove_whole(Range range) {
     if (tree().count() == 0) return false;
     const WriteGuard guard(lock());
     if (!covers_locked(range)) return false;
+    TRY(nodes().stock_for_unmap(1));
     probe(Probe::taken_remove, range.start, range.size());
     cut_out_locked(range);
     return true;

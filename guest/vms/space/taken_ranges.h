@@ -17,7 +17,10 @@ public:
     // Each needs one stocked node.
     void add(Range range);
     void remove_any_part(Range range);
-    [[nodiscard]] bool remove_whole(Range range);  // fails, changing nothing, unless all is taken
+
+    // False, with nothing changed, unless all of it is taken. Only then does it stock nodes: one
+    // for itself, and one for returning the range.
+    Result<bool> remove_whole(Range range);
 };
 
 }  // namespace vms
