@@ -56,7 +56,7 @@ test("a form gives the reason for a refusal, and takes the lock that is missing"
 
   await app.type("load(a)", 1);
   await expect(page.locator(".blocked")).toContainText("waits for the VMA lock of bucket 0");
-  await expect(page.locator("[data-held]")).toContainText("awaited by core 1");
+  await expect(page.locator("[data-held]")).toContainText("1 waiting");
   await page.getByRole("button", { name: /^Unlock/ }).click();
   await expect(page.locator(".blocked")).toContainText("load(a) = 0");
   await expect(page.locator("[data-held]")).toHaveCount(0);

@@ -80,5 +80,3 @@ function nextFrameFor(kernel: Kernel, core: number): bigint {
   const tree = frameTrees(kernel).findIndex(({ reservation }) => reservation?.core === core);
   return frameAddress(firstFreeFrame(kernel, Math.max(tree, 0) * kernel.geometry.treeFrames));
 }
-
-export { concerns } from "./concerns";

@@ -52,6 +52,8 @@ export const GLOSSARY = {
   huge: "The whole child was taken at once, so its counter says so and its bits stay clear.",
   "kernel API":
     "The functions from which the kernel builds mmap, and which an application may call itself.",
+  holdings:
+    "The locks, ranges, VMAs and frames that the application has from the kernel API, and must give back itself.",
   handle: "The number by which the kernel API knows a lock or a VMA.",
   "held by hand": "The lock was taken by read_lock or write_lock, and stays held until unlock.",
   "taken range": "Addresses that the application has taken: they are neither free nor mapped.",

@@ -33,7 +33,9 @@ export function Columns({ scene }: { scene: Scene }) {
         </h3>
         <p
           data-testid="table-verdict"
-          className={moment.call ? (touched ? "verdict changed" : "verdict") : undefined}
+          className={
+            moment.call ? (touched ? "table-verdict changed" : "table-verdict") : undefined
+          }
         >
           {moment.call ? verdict : "one entry for each page"}
         </p>

@@ -60,8 +60,8 @@ export function PageAndEntry({ scene, row, boxes, tone }: PageAndEntryProps) {
     marks.of("size").size > 0 &&
     focus.range !== null &&
     overlaps(focus.range, { start: page, end: page + size });
-  // When the kernel decides, it looks at the mapping and not at the entry.
-  const atEntry = tone !== null && tone !== "allowed";
+  // When the kernel decides, it looks at the mapping. A stale access looks at no entry either.
+  const atEntry = tone !== null && tone !== "allowed" && tone !== "stale";
   const onward = tone === "reached" ? "lit reached" : "solid";
   const tag = tone && TAGS[tone];
   const pageClass = classes(
@@ -80,11 +80,7 @@ export function PageAndEntry({ scene, row, boxes, tone }: PageAndEntryProps) {
   return (
     <g data-page={hex(page)}>
       {skipped > 0n && <Skipped above={boxes.page} text={plural(skipped, "page")} />}
-      <Arrow
-        from={boxes.page}
-        to={boxes.entry}
-        kind={atEntry && tone !== "stale" ? `lit ${tone}` : "faint"}
-      />
+      <Arrow from={boxes.page} to={boxes.entry} kind={atEntry ? `lit ${tone}` : "faint"} />
       {boxes.frame && (
         <Arrow from={boxes.entry} to={boxes.frame} kind={entry?.present ? onward : "off"} />
       )}

@@ -2,6 +2,7 @@ import type { Scene } from "../../store/scene";
 import { BucketLayer } from "./BucketLayer";
 import { QueueLayer } from "./baseline/QueueLayer";
 import { FramesLayer } from "./FramesLayer";
+import { Holdings } from "./Holdings";
 import { SuperblocksLayer } from "./SuperblocksLayer";
 import { WalkLayer } from "./WalkLayer";
 
@@ -9,6 +10,7 @@ import { WalkLayer } from "./WalkLayer";
 export function KernelView({ scene }: { scene: Scene }) {
   return (
     <div className="layers">
+      <Holdings scene={scene} />
       {scene.kernel.geometry.isBaseline ? (
         <QueueLayer scene={scene} />
       ) : (

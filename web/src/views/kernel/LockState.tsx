@@ -23,14 +23,18 @@ export function LockState({ lock, brief = false }: { lock: Lock; brief?: boolean
     <span
       className={classes("lock", holder !== undefined && `held ${coreClass(holder)}`)}
       data-lock={key}
-      title={isBrief ? holdingOf(lock) + awaited : undefined}
+      title={isBrief || awaited ? holdingOf(lock) + awaited : undefined}
     >
       {byHand.length > 0 && <Hand role="img" aria-label="held by hand" />}
       {isBrief && byHand.length === 0 && <LockIcon role="img" aria-label="locked by" />}
       <Term name={byHand.length > 0 ? "held by hand" : "lock"}>
         {isBrief ? formatCores(holders, 1) : holdingOf(lock)}
       </Term>
-      {brief ? awaited && ` · ${waiters.length} waiting` : awaited}
+      {awaited && (
+        <span className={classes("awaited", brief && "brief")} data-waiting={waiters.length}>
+          <span>{awaited}</span>
+        </span>
+      )}
     </span>
   );
 }

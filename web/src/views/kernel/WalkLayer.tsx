@@ -186,8 +186,7 @@ export function WalkLayer({ scene }: { scene: Scene }) {
       title={<Term name="page table">Page table</Term>}
       summary={
         <>
-          the walk for
-          {name && !isLocked && <code>{name} = </code>}
+          the walk for {name && !isLocked && <code>{name} = </code>}
           <code data-testid="walk-address">{formatAddress(address)}</code>
         </>
       }

@@ -9,7 +9,6 @@ import { formatResult } from "../../text/values";
 import { hasEnded } from "../../trace/moment";
 import { CoreBadge, classes } from "../../widgets/controls";
 import { nameOf } from "../../wire/schema";
-import { Holdings } from "./Holdings";
 import { LogSummary } from "./LogSummary";
 import { StaleFlag } from "./Replies";
 
@@ -123,9 +122,9 @@ export function ProgramPane({ scene, status }: { scene: Scene; status: Status })
   return (
     <section className="program" aria-label="Program">
       <div className="program-head">
-        <p className="eyebrow">
-          {program ? { scenario: "Scenario", log: "strace log" }[program.kind] : "No scenario"}
-        </p>
+        {program && (
+          <p className="eyebrow">{{ scenario: "Scenario", log: "strace log" }[program.kind]}</p>
+        )}
         <h2>{program?.title ?? (program ? "Untitled" : "From the console")}</h2>
         {program?.description && <p className="muted">{program.description}</p>}
         {program?.summary && <LogSummary summary={program.summary} />}
@@ -159,7 +158,6 @@ export function ProgramPane({ scene, status }: { scene: Scene; status: Status })
           Watch it from the start
         </button>
       )}
-      <Holdings scene={scene} />
     </section>
   );
 }

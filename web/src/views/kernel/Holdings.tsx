@@ -1,6 +1,7 @@
 // What the application holds between calls, and has to give back itself.
 
 import { sum } from "d3-array";
+import { Hand } from "lucide-react";
 import { frameAddress, lentFrames } from "../../kernel/frames";
 import { handleOfLock, type Lock, locksHeldByHand } from "../../kernel/locks";
 import { allBuckets } from "../../kernel/superblocks";
@@ -12,7 +13,7 @@ import { formatCores, plural } from "../../text/format";
 import { lockName, shortLockName } from "../../text/values";
 import { CoreBadge } from "../../widgets/controls";
 import { Term } from "../../widgets/Tip";
-import { lockExpression } from "./values";
+import { lockExpression } from "../program/values";
 
 function HeldLock({ scene, lock, core }: { scene: Scene; lock: Lock; core: number }) {
   const { kernel, names, position, recording } = scene;
@@ -25,11 +26,13 @@ function HeldLock({ scene, lock, core }: { scene: Scene; lock: Lock; core: numbe
       <CoreBadge core={core} />
       <span title={`Core ${core} holds ${name}`}>
         {handle && <code>{handle} </code>}
-        {shortLockName(kernel, lock.key)} <small>{lock.writer === null ? "read" : "write"}</small>
-        {lock.waiters.length > 0 && (
-          <small className="failed">awaited by {formatCores(lock.waiters, 3)}</small>
-        )}
+        {shortLockName(kernel, lock.key)}, {lock.writer === null ? "read" : "write"}
       </span>
+      {lock.waiters.length > 0 && (
+        <strong className="failed" title={`Awaited by ${formatCores(lock.waiters, 64)}`}>
+          {lock.waiters.length} waiting
+        </strong>
+      )}
       {position === steps && isFree && (
         <button
           type="button"
@@ -74,27 +77,23 @@ export function Holdings({ scene }: { scene: Scene }) {
   const belongings = belongingsOf(scene);
   if (locks.length + belongings.length === 0) return null;
   return (
-    <section className="holdings" aria-label="Held through the kernel API">
-      <h3 className="eyebrow">
-        Held through the <Term name="kernel API" />
-      </h3>
-      {locks.length > 0 && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard
-        <ul tabIndex={0} aria-label="Locks held by hand">
-          {locks.flatMap((lock) =>
-            lock.byHand.map((core) => (
-              <HeldLock key={`${lock.key} ${core}`} scene={scene} lock={lock} core={core} />
-            )),
-          )}
-        </ul>
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard
+    <ul className="holdings" tabIndex={0} aria-label="What the application holds">
+      <li>
+        <Hand aria-hidden /> <Term name="holdings">Held</Term>
+      </li>
+      {locks.flatMap((lock) =>
+        lock.byHand.map((core) => (
+          <HeldLock key={`${lock.key} ${core}`} scene={scene} lock={lock} core={core} />
+        )),
       )}
-      <p>
-        {belongings.map(({ text, show }) => (
-          <button key={text} type="button" onClick={show}>
+      {belongings.map(({ text, show }) => (
+        <li key={text}>
+          <button type="button" className="belonging" onClick={show}>
             {text}
           </button>
-        ))}
-      </p>
-    </section>
+        </li>
+      ))}
+    </ul>
   );
 }
