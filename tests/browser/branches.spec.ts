@@ -2,8 +2,7 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "../../web/harness/test";
 import { click, drop, machineAfter, map, seriousFindings } from "./gestures";
 
-const stateOf = (server, id, step) =>
-  server.api("GET", `machines/${id}/state${step === undefined ? "" : `?step=${step}`}`);
+const stateOf = (server, id, step) => server.api("GET", `machines/${id}/state?step=${step}`);
 
 test("a branch is live where it was made, and its journal reopens by dropping it", async ({
   app,
@@ -23,7 +22,7 @@ test("a branch is live where it was made, and its journal reopens by dropping it
   await expect(page.getByTestId("liveness")).toHaveText("Live · held in a call");
   const branch = await app.machine();
   expect(branch).not.toBe(machine.id);
-  expect(await stateOf(server, branch)).toEqual(await stateOf(server, machine.id, position));
+  expect(await stateOf(server, branch, position)).toEqual(await stateOf(server, machine.id, position));
 
   const [download] = await Promise.all([page.waitForEvent("download"), app.press("s")]);
   expect(download.suggestedFilename()).toBe("console-b.journal");

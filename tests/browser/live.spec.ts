@@ -38,9 +38,11 @@ test("on the baseline the live view shows the one tree and the pools", async ({
   server,
 }) => {
   const machine = await server.api("POST", "machines", { cores: 2, design: "global" });
+  const { entities } = await server.api("GET", `machines/${machine.id}/state`);
+  const before = Number(entities.tree["0x80"].count);
   await server.api("POST", `machines/${machine.id}/workload`, { name: "fill", count: 50 });
   await page.goto(`${server.link}#v=1&machine=${machine.id}`);
-  await expect(page.getByRole("region", { name: "The one VMA tree" })).toContainText("100 VMAs");
+  await expect(page.getByRole("region", { name: "The one VMA tree" })).toContainText(`${before + 100} VMAs`);
   await expect(page.getByRole("region", { name: "Physical frames" })).toContainText(
     "In the shared pool",
   );

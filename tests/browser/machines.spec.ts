@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
 import { App, expect, ROOT, Server, test } from "../../web/harness/test";
-import { drop } from "./gestures";
+import { click, drop } from "./gestures";
 
 test("a reload keeps the machine, the place and the selection", async ({ app, page, server }) => {
   await app.open();
@@ -95,7 +95,7 @@ test("opening the page more often than there may be machines still works", async
   expect(await app.title()).toBe("mmap begins");
 });
 
-test("when QEMU dies, the past stays and a new machine is one click away", async ({
+test("when QEMU dies, the past stays and the last good step is one click away", async ({
   app,
   page,
   server,
@@ -107,8 +107,13 @@ test("when QEMU dies, the past stays and a new machine is one click away", async
   await expect(page.getByRole("alert")).toContainText("QEMU");
   await app.press("ArrowLeft");
   expect(await app.title()).toBe("The kernel notes the mapping");
-  await page.getByRole("button", { name: "Start a new machine" }).click();
+  await click(app, /^Rewind to step/);
   await expect(page.getByTestId("liveness")).toHaveText("Live · idle");
+  await app.press("Shift+ArrowRight", 2);
+  expect(await app.title()).toBe("load returns 7");
+  await app.press("b");
+  await click(app, "Start a new machine");
+  await expect(page.getByRole("alert")).toHaveCount(0);
 });
 
 test("a killed server is reported, and after a restart the page carries on", async ({ page }) => {
@@ -150,4 +155,7 @@ test("a panic shows its cause and its source line, and the past stays", async ({
   await expect(page.locator(".excerpt.shown .current").first()).toContainText("tree_visit");
   await app.press("Shift+ArrowLeft", 2);
   await expect(page.locator(".strip .vma")).toHaveCount(3);
+  await click(app, /^Rewind to step/);
+  await app.type("munmap(c, 4K)");
+  await expect(page.locator(".strip .vma")).toHaveCount(2);
 });

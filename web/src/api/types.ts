@@ -80,9 +80,13 @@ export interface Exploration {
   preemptions: number;
   bound: number;
   complete: boolean;
+  /** Complete, and no schedule lies beyond the bound. */
+  exhaustive: boolean;
   seconds: number;
   notice: string | null;
   failure: Finding | null;
+  /** Expectations that some schedules did not meet. Another result may well be legal. */
+  notes: { line: number; core: number; do: string; problem: string; schedules: number }[];
 }
 
 /** A summary of a machine that runs freely. */

@@ -49,6 +49,10 @@ export function movableCores({ runners, owing }: Field): number[] {
   return [...cores].sort((a, b) => a - b);
 }
 
+function answerOf(cores: number[]): string {
+  return `the answer of ${formatCores(cores)}`;
+}
+
 function lockWait(kernel: Kernel, key: number, wantsToRead: boolean): string | null {
   const { writer, readers } = readLock(kernel, key);
   const holders = writer !== null ? [writer] : wantsToRead ? [] : readers;
@@ -71,7 +75,7 @@ function recordedWait(kernel: Kernel, core: number, before: Step[]): Wait | null
     text = reserved ? `superblock ${key}, which another core has reserved` : null;
   } else if (kind === "shootdown") {
     const pending = setBits(table.get("shootdown.pending", core));
-    text = pending.length > 0 ? `the answer of ${formatCores(pending)} to its shootdown` : null;
+    text = pending.length > 0 ? answerOf(pending) : null;
   }
   return text === null ? null : { kind, text };
 }
@@ -79,7 +83,7 @@ function recordedWait(kernel: Kernel, core: number, before: Step[]): Wait | null
 function liveWait({ waits_for, owed }: Held): Wait | null {
   // The server names every core, and there may be 63.
   return waits_for?.kind === "shootdown"
-    ? { kind: "shootdown", text: `the answer of ${formatCores(owed)} to its shootdown` }
+    ? { kind: "shootdown", text: answerOf(owed) }
     : waits_for;
 }
 

@@ -40,8 +40,8 @@ export function startWorkload(name: string, count: number): Promise<void> {
   pause();
   return enqueue(async (recording) => {
     if (recording.status.activity === "free") await recording.api.pauseWorkload();
+    useWatch.setState(({ watch }) => ({ watch: watch && { ...watch, samples: [] } }));
     adoptStatus(recording, await recording.api.startWorkload(name, count));
-    useWatch.setState({ watch: null });
     setPage({ status: recording.status, tool: "live", notice: null });
   });
 }

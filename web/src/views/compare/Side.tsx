@@ -6,6 +6,7 @@ import { showMachine } from "../../store/machines";
 import { formatCount } from "../../text/format";
 import { describeOrigin } from "../branches/Family";
 import { MachineSketch } from "../kernel/MachineSketch";
+import { OwnerCells } from "../live/Ownership";
 
 interface SideProps {
   side: 0 | 1;
@@ -18,6 +19,7 @@ interface SideProps {
 /** One machine's state, at a position of its own. */
 export function Side({ side, status, sides, position, onSeek }: SideProps) {
   const letter = letterOf(status.id);
+  const kernel = sides.kernels[side];
   const trouble = troubleOf(status);
   const [ours, theirs] = sides.kernels.map(({ geometry }) => geometry.isBaseline);
   return (
@@ -51,9 +53,13 @@ export function Side({ side, status, sides, position, onSeek }: SideProps) {
           Open {letter}
         </button>
       </div>
+      <div className="side-owners">
+        <strong>Superblocks</strong>
+        {kernel.geometry.isBaseline ? <span className="muted">none: all cores share one address space</span> : <OwnerCells kernel={kernel} />}
+      </div>
       {/* Between two designs nearly everything differs, and marking it all would say nothing. */}
       <MachineSketch
-        kernel={sides.kernels[side]}
+        kernel={kernel}
         names={status.names}
         differences={ours === theirs ? sides.comparison.differences : undefined}
       />

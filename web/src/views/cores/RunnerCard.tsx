@@ -1,4 +1,4 @@
-import { Check, GitBranch, Hourglass, Play, X } from "lucide-react";
+import { Check, GitBranch, Play, X } from "lucide-react";
 import { canMove, type Runner } from "../../race/cores";
 import { moveCore } from "../../store/cores";
 import { CoreBadge, classes, coreClass } from "../../widgets/controls";
@@ -21,7 +21,7 @@ function prospectOf({ runner, result, owes }: RunnerCardProps) {
     return runner.call?.error
       ? { Icon: X, text: `Failed with ${result}` }
       : { Icon: Check, text: `Returned ${result}` };
-  if (runner.wait) return { Icon: Hourglass, text: `Waits for ${runner.wait.text}` };
+  if (runner.wait) return { Icon: null, text: `Waits for ${runner.wait.text}` };
   return {
     Icon: null,
     text: `Next: ${runner.next ?? "its next step"}${owes ? ", or its answer" : ""}`,
@@ -62,8 +62,8 @@ export function RunnerCard(props: RunnerCardProps) {
         </span>
         {movable && (
           <span className={classes("go", branches && "branches")} aria-hidden>
-            {branches ? <GitBranch /> : <Play />}
-            {branches ? "Branch" : core < KEYED_CORES ? `⇧${core}` : "Move"}
+            {branches ? <GitBranch /> : wait && <Play />}
+            {!wait && (branches ? "Branch" : `Move${core < KEYED_CORES ? ` ⇧${core}` : ""}`)}
           </span>
         )}
       </button>

@@ -8,15 +8,18 @@ import { usePage } from "../../store/store";
 import { capitalise, formatCount, plural } from "../../text/format";
 import { CoreBadge } from "../../widgets/controls";
 import { Modal } from "../../widgets/Modal";
-import { coverageOf, describeMove, FINDING_TITLES, progressOf } from "./wording";
+import { coverageOf, describeMove, progressOf, verdictOf } from "./wording";
 
 const DEFAULT_BOUND = 2;
+const MOST_NOTES = 3;
 const BOUNDS = [0, 1, 2, 3, 4];
 const DEFAULT_MOST_SCHEDULES = 100_000;
 
 function Schedule({ finding }: { finding: Finding }) {
   return (
-    // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard
+    <>
+    <h3>The schedule, with {plural(finding.preemptions, "preemption")}</h3>
+    {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard */}
     <ol className="schedule" tabIndex={0} aria-label="The failing schedule">
       {finding.schedule.map((move, index) => (
         <li key={index}>
@@ -27,12 +30,12 @@ function Schedule({ finding }: { finding: Finding }) {
           </span>
         </li>
       ))}
-    </ol>
+    </ol></>
   );
 }
 
 function Outcome({ exploration }: { exploration: Exploration }) {
-  const { running, failure, complete, notice, tried, queued } = exploration;
+  const { running, failure, complete, notes, tried, queued } = exploration;
   if (running) {
     return (
       <div className="verdict">
@@ -42,24 +45,23 @@ function Outcome({ exploration }: { exploration: Exploration }) {
       </div>
     );
   }
-  const title = failure
-    ? FINDING_TITLES[failure.kind]
-    : complete
-      ? "No schedule fails"
-      : "No failure so far";
   return (
     <>
       <div className={`verdict ${failure ? "bad" : complete ? "good" : ""}`} role="status">
-        <h3>{title}</h3>
+        <h3>{verdictOf(exploration)}</h3>
         {failure && <p>{capitalise(failure.text)}</p>}
         <p className="muted">
-          {coverageOf(exploration)} {notice}
+          {coverageOf(exploration)}
         </p>
       </div>
+      {notes.slice(0, MOST_NOTES).map((note) => (
+        <p key={`${note.line} ${note.core} ${note.problem}`} className="muted">
+          In {plural(note.schedules, "schedule")}, <code>{note.do}</code> on line {note.line} did not meet its expectation: {note.problem}
+        </p>
+      ))}
       {failure && (
         <>
-          <h3>The schedule, with {plural(failure.preemptions, "preemption")}</h3>
-          <Schedule finding={failure} />
+          {failure.schedule.length > 0 ? <Schedule finding={failure} /> : <p>No calls overlap, so it fails in the order in which it is written.</p>}
           <div className="actions">
             <button type="button" className="button primary" onClick={openFinding}>
               Open this schedule

@@ -4,7 +4,7 @@ import type { Exploration, Finding, ScheduledMove } from "../../api/types";
 import { formatCount, plural } from "../../text/format";
 import { PROBES } from "../../wire/schema";
 
-export const FINDING_TITLES: Record<Finding["kind"], string> = {
+const FINDING_TITLES: Record<Finding["kind"], string> = {
   invariant: "A schedule breaks an invariant",
   panic: "A schedule makes the kernel panic",
   deadlock: "A schedule ends in a deadlock",
@@ -16,10 +16,18 @@ export function progressOf({ tried, queued, preemptions, bound }: Exploration): 
   return `${plural(tried, "schedule")} tried and ${formatCount(queued)} queued, now with ${preemptions} of at most ${plural(bound, "preemption")}.`;
 }
 
-export function coverageOf({ tried, seconds, complete, bound, failure }: Exploration): string {
+export function verdictOf({ failure, complete }: Exploration): string {
+  if (failure) return FINDING_TITLES[failure.kind];
+  return complete ? "No schedule fails" : "No failure so far";
+}
+
+export function coverageOf(exploration: Exploration): string {
+  const { tried, seconds, complete, exhaustive, bound, failure, notice } = exploration;
   const effort = `${plural(tried, "schedule")} tried in ${seconds.toFixed(1)} s.`;
-  if (complete) return `${effort} The search was complete up to ${plural(bound, "preemption")}.`;
-  return `${effort} The search ${failure ? "ended at this failure, so it is" : "was"} not complete.`;
+  if (failure) return `${effort} The search ended at this failure, so it is not complete.`;
+  if (!complete) return `${effort} The search was not complete. ${notice ?? ""}`;
+  const beyond = exhaustive ? ", and no schedule has more" : "";
+  return `${effort} The search was complete up to ${plural(bound, "preemption")}${beyond}.`;
 }
 
 export function describeMove({ until, occurrence }: ScheduledMove): string {

@@ -44,7 +44,7 @@ function columnsOf({ kernel: { table, geometry }, samples }: Watch): Column[] {
         },
       ];
   const overTime = (["lock_waits", "shootdowns"] as const).map((counter) => ({
-    name: `${COUNTER_LOOKS[counter].name} a second, over time`,
+    name: `${COUNTER_LOOKS[counter].name} a second`,
     values: recentRates(samples, counter),
     counter,
   }));
@@ -117,6 +117,7 @@ function paintNumbers(brush: Brush, size: Size, cores: number): void {
 
 export function CoreRows({ watch }: { watch: Watch }) {
   const { cores } = watch.kernel.geometry;
+  const span = Math.round((watch.samples.at(-1)?.seconds ?? 0) - (watch.samples[0]?.seconds ?? 0));
   return (
     <section className="panel core-rows" aria-label="Each core">
       <div className="numbers">
@@ -137,7 +138,7 @@ export function CoreRows({ watch }: { watch: Watch }) {
         return (
           <div key={name} className={counter && "over-time"}>
             <h3>
-              {name} <span className="muted">up to {formatRate(max(values) ?? 0)}</span>
+              {name} <span className="muted">{counter ? `over the last ${span} s` : `up to ${formatRate(max(values) ?? 0)}`}</span>
             </h3>
             <Canvas
               className="rows"

@@ -18,7 +18,9 @@ function Trees({ kernel }: { kernel: Kernel }) {
   const trees = frameTrees(kernel);
   const usedShare = ({ free }: FrameTree, index: number) =>
     Math.max(0, 1 - free / Math.min(treeFrames, frameCount - index * treeFrames));
-  const summary = `${plural(trees.length, "tree")}, filled as far as they are used; ${formatCount(trees.filter(({ reservation }) => reservation).length)} reserved, by the core below`;
+  const reserved = trees.filter(({ reservation }) => reservation).length;
+  const owners = reserved > 0 ? `${formatCount(reserved)} reserved, each for the core below it` : "none is reserved";
+  const summary = `${plural(trees.length, "tree")}, filled as far as they are used; ${owners}`;
   function paint(brush: Brush, size: Size): void {
     const pitch = size.width / trees.length;
     const [width, height] = [

@@ -1,6 +1,5 @@
 // The few shapes that the live view is made of.
 
-import { KEPT_SAMPLES } from "../../live/history";
 import type { Box, Brush } from "../../widgets/Canvas";
 
 const compact = new Intl.NumberFormat("en-US", {
@@ -12,9 +11,12 @@ export function formatRate(perSecond: number): string {
   return compact.format(Math.round(perSecond));
 }
 
+/** The first few samples do not stretch over the whole width. */
+const FEWEST_ACROSS = 50;
+
 /** The part of a box that some samples take up, with the newest at the right edge. */
 export function newestAtRight(box: Box, samples: number): Box {
-  const width = box.width * Math.min(1, samples / KEPT_SAMPLES);
+  const width = box.width * Math.min(1, samples / FEWEST_ACROSS);
   return { ...box, x: box.x + box.width - width, width };
 }
 

@@ -1,13 +1,13 @@
 // Whatever goes wrong or takes long is said here, with a way on.
 
 import { X } from "lucide-react";
-import { memo } from "react";
-import type { Status } from "../../api/types";
+import { memo, useState } from "react";
+import type { Exploration, Status } from "../../api/types";
 import { resumeWorkload, useWatch } from "../../store/live";
 import { cancelJob } from "../../store/navigation";
 import { openDialog, setPage, usePage } from "../../store/store";
 import { formatCount } from "../../text/format";
-import { progressOf } from "../explore/wording";
+import { progressOf, verdictOf } from "../explore/wording";
 import { Trouble } from "../trouble/Trouble";
 import { Banner } from "./Banner";
 
@@ -27,6 +27,17 @@ function Paused({ steps }: { steps: number }) {
   return <Banner tone="info" text={text} action={{ label: "Resume", run: resumeWorkload }} />;
 }
 
+/** A search goes on behind a closed dialog. Its verdict stays here until it has been looked at. */
+function Exploring({ exploration }: { exploration: Exploration }) {
+  const watched = usePage((page) => page.dialog?.name === "explore");
+  const [unseen, setUnseen] = useState(false);
+  const isUnseen = !watched && (unseen || exploration.running);
+  if (isUnseen !== unseen) setUnseen(isUnseen);
+  if (!isUnseen) return null;
+  const text = exploration.running ? `Exploring: ${progressOf(exploration)}` : `Explored: ${verdictOf(exploration).toLowerCase()}.`;
+  return <Banner tone="info" text={text} action={{ label: "Show", run: () => openDialog({ name: "explore" }) }} />;
+}
+
 function MachineBanners() {
   const status = usePage((page) => page.status);
   if (!status) return null;
@@ -42,13 +53,7 @@ function MachineBanners() {
       {notice && !failure && status.last_good_step === null && !deadlock && (
         <Banner tone="info" text={notice} />
       )}
-      {exploration?.running && (
-        <Banner
-          tone="info"
-          text={`Exploring: ${progressOf(exploration)}`}
-          action={{ label: "Show", run: () => openDialog({ name: "explore" }) }}
-        />
-      )}
+      {exploration && <Exploring key={status.id} exploration={exploration} />}
       <Paused steps={status.steps} />
       {first_step > 0 && (
         <Banner

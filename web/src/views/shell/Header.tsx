@@ -31,7 +31,7 @@ function MachineButton() {
     <>
       <IconButton
         icon={Cpu}
-        className="quiet machine"
+        className="quiet"
         text={text}
         label="New machine"
         onClick={open}
@@ -75,7 +75,7 @@ export const Header = memo(function Header() {
       <ExamplesMenu />
       <IconButton
         icon={FolderOpen}
-        className="quiet"
+        className="quiet optional-text"
         text="Open"
         label="Open a scenario, a journal or an strace log"
         keys="O"
@@ -83,15 +83,15 @@ export const Header = memo(function Header() {
       />
       <IconButton
         icon={Waypoints}
-        className="quiet"
+        className="quiet optional-text"
         text="Explore"
         label="Explore the interleavings for one that fails"
         keys="E"
         onClick={() => openDialog({ name: "explore" })}
       />
       <MachineButton />
-      <AddressBox />
-      <Liveness />
+      {tab === "compare" || tab === "live" ? <span className="to-right" /> : <AddressBox />}
+      {tab !== "compare" && <Liveness />}
       <LookButtons />
       <IconButton
         icon={CircleHelp}

@@ -72,7 +72,7 @@ function Deadlock({ status }: { status: Status }) {
     <>
       <strong>Deadlock.</strong>{" "}
       {isThere
-        ? `${cores} wait for each other, so none can ever go on.`
+        ? `${cores} each wait for what the next one holds, so none can go on.`
         : `This branch ends in it at step ${formatCount(status.steps)}. Let another core move here to avoid it.`}
     </>
   );
