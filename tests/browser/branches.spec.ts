@@ -22,7 +22,9 @@ test("a branch is live where it was made, and its journal reopens by dropping it
   await expect(page.getByTestId("liveness")).toHaveText("Live · held in a call");
   const branch = await app.machine();
   expect(branch).not.toBe(machine.id);
-  expect(await stateOf(server, branch, position)).toEqual(await stateOf(server, machine.id, position));
+  expect(await stateOf(server, branch, position)).toEqual(
+    await stateOf(server, machine.id, position),
+  );
 
   const [download] = await Promise.all([page.waitForEvent("download"), app.press("s")]);
   expect(download.suggestedFilename()).toBe("console-b.journal");

@@ -82,9 +82,7 @@ function recordedWait(kernel: Kernel, core: number, before: Step[]): Wait | null
 
 function liveWait({ waits_for, owed }: Held): Wait | null {
   // The server names every core, and there may be 63.
-  return waits_for?.kind === "shootdown"
-    ? { kind: "shootdown", text: answerOf(owed) }
-    : waits_for;
+  return waits_for?.kind === "shootdown" ? { kind: "shootdown", text: answerOf(owed) } : waits_for;
 }
 
 function overlappingCalls(recording: Recording): Call[] {

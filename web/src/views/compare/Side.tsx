@@ -55,7 +55,11 @@ export function Side({ side, status, sides, position, onSeek }: SideProps) {
       </div>
       <div className="side-owners">
         <strong>Superblocks</strong>
-        {kernel.geometry.isBaseline ? <span className="muted">none: all cores share one address space</span> : <OwnerCells kernel={kernel} />}
+        {kernel.geometry.isBaseline ? (
+          <span className="muted">none: all cores share one address space</span>
+        ) : (
+          <OwnerCells kernel={kernel} />
+        )}
       </div>
       {/* Between two designs nearly everything differs, and marking it all would say nothing. */}
       <MachineSketch

@@ -18,19 +18,20 @@ const DEFAULT_MOST_SCHEDULES = 100_000;
 function Schedule({ finding }: { finding: Finding }) {
   return (
     <>
-    <h3>The schedule, with {plural(finding.preemptions, "preemption")}</h3>
-    {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard */}
-    <ol className="schedule" tabIndex={0} aria-label="The failing schedule">
-      {finding.schedule.map((move, index) => (
-        <li key={index}>
-          <CoreBadge core={move.core} />
-          <span>
-            <code>{move.call}</code>
-            <span>{describeMove(move)}</span>
-          </span>
-        </li>
-      ))}
-    </ol></>
+      <h3>The schedule, with {plural(finding.preemptions, "preemption")}</h3>
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard */}
+      <ol className="schedule" tabIndex={0} aria-label="The failing schedule">
+        {finding.schedule.map((move, index) => (
+          <li key={index}>
+            <CoreBadge core={move.core} />
+            <span>
+              <code>{move.call}</code>
+              <span>{describeMove(move)}</span>
+            </span>
+          </li>
+        ))}
+      </ol>
+    </>
   );
 }
 
@@ -50,18 +51,21 @@ function Outcome({ exploration }: { exploration: Exploration }) {
       <div className={`verdict ${failure ? "bad" : complete ? "good" : ""}`} role="status">
         <h3>{verdictOf(exploration)}</h3>
         {failure && <p>{capitalise(failure.text)}</p>}
-        <p className="muted">
-          {coverageOf(exploration)}
-        </p>
+        <p className="muted">{coverageOf(exploration)}</p>
       </div>
       {notes.slice(0, MOST_NOTES).map((note) => (
         <p key={`${note.line} ${note.core} ${note.problem}`} className="muted">
-          In {plural(note.schedules, "schedule")}, <code>{note.do}</code> on line {note.line} did not meet its expectation: {note.problem}
+          In {plural(note.schedules, "schedule")}, <code>{note.do}</code> on line {note.line} did
+          not meet its expectation: {note.problem}
         </p>
       ))}
       {failure && (
         <>
-          {failure.schedule.length > 0 ? <Schedule finding={failure} /> : <p>No calls overlap, so it fails in the order in which it is written.</p>}
+          {failure.schedule.length > 0 ? (
+            <Schedule finding={failure} />
+          ) : (
+            <p>No calls overlap, so it fails in the order in which it is written.</p>
+          )}
           <div className="actions">
             <button type="button" className="button primary" onClick={openFinding}>
               Open this schedule

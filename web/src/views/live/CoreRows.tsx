@@ -138,7 +138,10 @@ export function CoreRows({ watch }: { watch: Watch }) {
         return (
           <div key={name} className={counter && "over-time"}>
             <h3>
-              {name} <span className="muted">{counter ? `over the last ${span} s` : `up to ${formatRate(max(values) ?? 0)}`}</span>
+              {name}{" "}
+              <span className="muted">
+                {counter ? `over the last ${span} s` : `up to ${formatRate(max(values) ?? 0)}`}
+              </span>
             </h3>
             <Canvas
               className="rows"

@@ -19,7 +19,10 @@ function Trees({ kernel }: { kernel: Kernel }) {
   const usedShare = ({ free }: FrameTree, index: number) =>
     Math.max(0, 1 - free / Math.min(treeFrames, frameCount - index * treeFrames));
   const reserved = trees.filter(({ reservation }) => reservation).length;
-  const owners = reserved > 0 ? `${formatCount(reserved)} reserved, each for the core below it` : "none is reserved";
+  const owners =
+    reserved > 0
+      ? `${formatCount(reserved)} reserved, each for the core below it`
+      : "none is reserved";
   const summary = `${plural(trees.length, "tree")}, filled as far as they are used; ${owners}`;
   function paint(brush: Brush, size: Size): void {
     const pitch = size.width / trees.length;

@@ -25,12 +25,18 @@ function cellBox(size: Size, cells: number, index: number): Box {
   const columns = columnsFor(cells, size);
   const [pitch, line] = [size.width / columns, (size.height + 2) / Math.ceil(cells / columns)];
   const width = pitch > SEPARATE_CELL ? pitch - 2 : Math.max(pitch, 1);
-  return { x: (index % columns) * pitch, y: Math.floor(index / columns) * line, width, height: line - 2 };
+  return {
+    x: (index % columns) * pitch,
+    y: Math.floor(index / columns) * line,
+    width,
+    height: line - 2,
+  };
 }
 
 function paintCell(brush: Brush, box: Box, text: string, colour: string | null): void {
   brush.fill(box, colour ?? "vacant", 3);
-  if (box.width + 2 >= LABELLED_CELL) brush.text(text, centreOf(box), colour ? "on-core" : "muted", 10);
+  if (box.width + 2 >= LABELLED_CELL)
+    brush.text(text, centreOf(box), colour ? "on-core" : "muted", 10);
 }
 
 function cellsShown(kernel: Kernel): number {
@@ -47,7 +53,8 @@ export function OwnerCells({ kernel }: { kernel: Kernel }) {
   const cells = cellsShown(kernel);
   const owners = [...kernel.table.column("superblock.owner")];
   function paint(brush: Brush, size: Size): void {
-    if (cellBox(size, cells, 0).width <= SEPARATE_CELL) brush.fill({ x: 0, y: 0, ...size }, "vacant");
+    if (cellBox(size, cells, 0).width <= SEPARATE_CELL)
+      brush.fill({ x: 0, y: 0, ...size }, "vacant");
     else for (const index of range(cells)) brush.fill(cellBox(size, cells, index), "vacant", 3);
     for (const [index, owner] of owners) {
       const colour = owner < RESERVED ? Brush.core(Number(owner)) : "muted";
@@ -60,7 +67,15 @@ export function OwnerCells({ kernel }: { kernel: Kernel }) {
     const index = line * columns + Math.floor((x / size.width) * columns);
     return `superblock ${index}: ${formatValue(kernel, "owner", kernel.table.get("superblock.owner", index))}`;
   }
-  return <Canvas className="cells" label={`Superblocks: ${summariseOwners(kernel)}`} paint={paint} describe={describe} dependsOn={[owners.join()]} />;
+  return (
+    <Canvas
+      className="cells"
+      label={`Superblocks: ${summariseOwners(kernel)}`}
+      paint={paint}
+      describe={describe}
+      dependsOn={[owners.join()]}
+    />
+  );
 }
 
 function OneLock({ kernel }: { kernel: Kernel }) {
@@ -72,13 +87,24 @@ function OneLock({ kernel }: { kernel: Kernel }) {
   function paint(brush: Brush, size: Size): void {
     for (const core of range(cores)) {
       const box = cellBox(size, cores, core);
-      const [does, colour] = holders.includes(core) ? ["holds it", "good"] : waiters.includes(core) ? ["waits", "bad"] : ["", null];
-      paintCell(brush, box, box.width < WORDED_CELL ? String(core) : `core ${core} ${does}`, colour);
+      const [does, colour] = holders.includes(core)
+        ? ["holds it", "good"]
+        : waiters.includes(core)
+          ? ["waits", "bad"]
+          : ["", null];
+      paintCell(
+        brush,
+        box,
+        box.width < WORDED_CELL ? String(core) : `core ${core} ${does}`,
+        colour,
+      );
     }
   }
   return (
     <section className="panel ownership" aria-label="The one VMA tree">
-      <h3>One VMA tree for all cores <span className="muted">{summary}</span></h3>
+      <h3>
+        One VMA tree for all cores <span className="muted">{summary}</span>
+      </h3>
       <Canvas className="cells" label={summary} paint={paint} />
     </section>
   );
@@ -88,7 +114,9 @@ export function Ownership({ kernel }: { kernel: Kernel }) {
   if (kernel.geometry.isBaseline) return <OneLock kernel={kernel} />;
   return (
     <section className="panel ownership" aria-label="Superblocks">
-      <h3>Superblocks <span className="muted">{summariseOwners(kernel)}</span></h3>
+      <h3>
+        Superblocks <span className="muted">{summariseOwners(kernel)}</span>
+      </h3>
       <OwnerCells kernel={kernel} />
     </section>
   );

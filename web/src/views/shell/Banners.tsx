@@ -34,8 +34,16 @@ function Exploring({ exploration }: { exploration: Exploration }) {
   const isUnseen = !watched && (unseen || exploration.running);
   if (isUnseen !== unseen) setUnseen(isUnseen);
   if (!isUnseen) return null;
-  const text = exploration.running ? `Exploring: ${progressOf(exploration)}` : `Explored: ${verdictOf(exploration).toLowerCase()}.`;
-  return <Banner tone="info" text={text} action={{ label: "Show", run: () => openDialog({ name: "explore" }) }} />;
+  const text = exploration.running
+    ? `Exploring: ${progressOf(exploration)}`
+    : `Explored: ${verdictOf(exploration).toLowerCase()}.`;
+  return (
+    <Banner
+      tone="info"
+      text={text}
+      action={{ label: "Show", run: () => openDialog({ name: "explore" }) }}
+    />
+  );
 }
 
 function MachineBanners() {

@@ -15,12 +15,22 @@ export function ExamplesMenu() {
       <DropdownMenu.Trigger className="button quiet" disabled={examples.length === 0}>
         Examples <ChevronDown aria-hidden />
       </DropdownMenu.Trigger>
-      <DropdownMenu.Content className="menu examples" align="start" sideOffset={6} collisionPadding={8}>
+      <DropdownMenu.Content
+        className="menu examples"
+        align="start"
+        sideOffset={6}
+        collisionPadding={8}
+      >
         {[...group(examples, (example) => example.group)].map(([name, members]) => (
           <DropdownMenu.Group key={name} aria-label={name}>
             <DropdownMenu.Label className="eyebrow">{name}</DropdownMenu.Label>
             {members.map((example) => (
-              <DropdownMenu.Item key={example.name} aria-description={example.description ?? undefined} onFocus={() => pointAt(example)} onSelect={() => void openExample(example)}>
+              <DropdownMenu.Item
+                key={example.name}
+                aria-description={example.description ?? undefined}
+                onFocus={() => pointAt(example)}
+                onSelect={() => void openExample(example)}
+              >
                 {example.title}
               </DropdownMenu.Item>
             ))}

@@ -29,13 +29,7 @@ function MachineButton() {
   const open = () => openDialog({ name: "new" });
   return (
     <>
-      <IconButton
-        icon={Cpu}
-        className="quiet"
-        text={text}
-        label="New machine"
-        onClick={open}
-      />
+      <IconButton icon={Cpu} className="quiet" text={text} label="New machine" onClick={open} />
       {config && <ConfigTags config={config} />}
     </>
   );

@@ -119,7 +119,9 @@ export function Timeline({ scene, status }: { scene: Scene; status: Status }) {
     const at = layout.x.invert(point.x);
     const core = layout.lanes.findLastIndex((lane) => lane.y <= point.y);
     const isHere = (each: Stretch) => each.core === core && each.from <= at && at < each.to;
-    const call = layout.calls.find(({ core, begin, end }) => isHere({ core, from: begin ?? 0, to: end ?? status.steps }));
+    const call = layout.calls.find(({ core, begin, end }) =>
+      isHere({ core, from: begin ?? 0, to: end ?? status.steps }),
+    );
     const doing = `${happenings.waits.some(isHere) ? "waits in " : ""}${call?.text ?? "idle"}`;
     return `core ${core}, step ${Math.round(at)}: ${happenings.interrupts.some(isHere) ? "answers a shootdown" : doing}`;
   }
@@ -131,13 +133,33 @@ export function Timeline({ scene, status }: { scene: Scene; status: Status }) {
         className="lanes"
         label={`Timeline with one lane for each core, at step ${scene.position} of ${status.steps}. It shows ${plural(happenings.waits.length, "wait")}.`}
         paint={(brush) => paintTimeline(brush, size, scene, layout, happenings)}
-        dependsOn={[scene.recording, scene.recording.calls.version, status.steps, scene.moment.call?.id, from, to, states, steps.length, plain, size.width, size.height]}
+        dependsOn={[
+          scene.recording,
+          scene.recording.calls.version,
+          status.steps,
+          scene.moment.call?.id,
+          from,
+          to,
+          states,
+          steps.length,
+          plain,
+          size.width,
+          size.height,
+        ]}
         onPick={(point) => seek(Math.round(layout.x.invert(point.x)))}
         describe={describe}
       />
-      <div className="playhead" style={{ translate: `${(100 * (scene.position - from)) / (to - from)}%` }} />
+      <div
+        className="playhead"
+        style={{ translate: `${(100 * (scene.position - from)) / (to - from)}%` }}
+      />
       <div ref={ref} className="incidents">
-        <Incidents incidents={happenings.incidents} pointOf={({ core, index }) => centreOf(boxOf(layout, { core, from: index, to: index + 1 }))} />
+        <Incidents
+          incidents={happenings.incidents}
+          pointOf={({ core, index }) =>
+            centreOf(boxOf(layout, { core, from: index, to: index + 1 }))
+          }
+        />
       </div>
       <Zoom level={level} onChange={setLevel} />
     </div>

@@ -88,12 +88,26 @@ function footOf(bar: Box): Box {
 /** Writes the first of the labels that fits. */
 function label(brush: Brush, room: Box, labels: string[], colour: string): void {
   const text = labels.find((each) => each.length * LETTER <= room.width - 6);
-  if (text) brush.text(text, { x: room.x + 5, y: centreOf(room).y }, colour, Math.min(11, room.height + 1), "left");
+  if (text)
+    brush.text(
+      text,
+      { x: room.x + 5, y: centreOf(room).y },
+      colour,
+      Math.min(11, room.height + 1),
+      "left",
+    );
 }
 
-function paintCalls(brush: Brush, scene: Scene, layout: Layout, { steps, waits, incidents }: Happenings): void {
+function paintCalls(
+  brush: Brush,
+  scene: Scene,
+  layout: Layout,
+  { steps, waits, incidents }: Happenings,
+): void {
   const { calls, x } = layout;
-  const racing = new Set(calls.filter((call) => calls.some((other) => overlap(call, other))).map(({ id }) => id));
+  const racing = new Set(
+    calls.filter((call) => calls.some((other) => overlap(call, other))).map(({ id }) => id),
+  );
   const marked = [...waits, ...incidents.map(({ core, index }) => ({ core, from: index }))];
   for (const call of calls) {
     const { core, id } = call;
@@ -113,7 +127,13 @@ function paintCalls(brush: Brush, scene: Scene, layout: Layout, { steps, waits, 
     brush.fill(footOf(boxOf(layout, turn)), Brush.core(turn.core));
 }
 
-export function paintTimeline(brush: Brush, size: Size, scene: Scene, layout: Layout, happenings: Happenings): void {
+export function paintTimeline(
+  brush: Brush,
+  size: Size,
+  scene: Scene,
+  layout: Layout,
+  happenings: Happenings,
+): void {
   const { x, lanes } = layout;
   for (const [core, lane] of lanes.entries()) paintLane(brush, scene, core, lane, size.width);
   labelThinLanes(brush, lanes);
@@ -125,7 +145,8 @@ export function paintTimeline(brush: Brush, size: Size, scene: Scene, layout: La
   for (const interrupt of happenings.interrupts) {
     const bar = boxOf(layout, interrupt);
     brush.fill({ ...bar, width: Math.max(bar.width, 3) }, Brush.core(interrupt.core), 1.5);
-    if (bar.height >= LABELLED_BAR && bar.width > 18) brush.text("IPI", centreOf(bar), "on-core", 9);
+    if (bar.height >= LABELLED_BAR && bar.width > 18)
+      brush.text("IPI", centreOf(bar), "on-core", 9);
   }
   const fork = scene.recording.status.parent?.step;
   if (fork && x(fork) > LEFT && x(fork) < size.width - RIGHT)
