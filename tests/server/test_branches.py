@@ -1,7 +1,7 @@
 """Branches, twins and comparisons, over HTTP."""
 
 import pytest
-from serving import RW, mmap_log, ok, refused
+from serving import RW, Remote, mmap_log, ok, refused
 
 RACE = f"""
 title: A load races an munmap
@@ -93,13 +93,13 @@ def test_a_scenario_goes_on_from_anywhere_in_a_branch_and_in_a_reopened_journal(
 
 
 def test_a_long_replay_is_a_job_that_outlives_the_original(server):
-    machine = server.open("long.strace", mmap_log(1200))
+    machine = server.open("long.strace", mmap_log(2400))
     end = machine.wait()["steps"]
     state = machine.state(step=end - 7)
     branch = ok(machine.post("/branch", step=end - 7))
     ok(machine.delete())
     assert (branch["activity"], branch["job"]["total"]) == ("working", end - 7)
-    branch = type(machine)(server, branch)
+    branch = Remote(server, branch)
     assert (branch.wait()["notice"], branch.state(step=end - 7)) == (None, state)
 
 

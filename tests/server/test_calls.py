@@ -30,6 +30,7 @@ def test_a_mapping_is_shared_between_cores_and_ends_with_munmap(machine):
     assert ok(machine.post("/calls", do="load(a + 4K)", core=2)) == {
         "value": None,
         "error": "SIGSEGV",
+        "reason": None,
         "call": 4,
     }
     status = machine.status()
@@ -42,6 +43,7 @@ def test_an_expression_is_no_call_and_a_failed_call_keeps_its_name(machine):
     assert ok(machine.post("/calls", do="n = 4K - 1")) == {
         "value": "0xfff",
         "error": None,
+        "reason": None,
         "call": None,
     }
     assert ok(machine.post("/calls", do=f"n = mmap(NULL, 0, {RW})"))["error"] == "EINVAL"
@@ -97,7 +99,7 @@ def test_stepping_holds_the_kernel_before_each_probe_of_a_detail(machine, detail
 def test_a_held_call_binds_its_name_only_when_it_ends(machine):
     machine.hold(f"a = mmap(NULL, 8K, {RW})")
     status = machine.advance(probe="vma_insert")
-    assert status["held"] == [{"core": 0, "call": 0, "probe": "vma_insert", "waits_for": None}]
+    assert status["held"] == [{"core": 0, "call": 0, "probe": "vma_insert", "waits_for": None, "owed": []}]
     assert (status["names"], machine.calls()[0]["end"]) == ({}, None)
     assert ok(machine.post("/calls", do="owner(0)"))["error"] == "EBUSY"
     assert "Core 0 is in a call" in refused(machine.get("/check"), 409)

@@ -34,7 +34,7 @@ def original(server):
     machine.value("store(a, 7)", core=1)
     machine.value("load(a)")
     machine.hold("munmap(a + 4K, 4K)")
-    machine.advance(probe="range_free")
+    machine.advance(probe="range_return")
     machine.hold("b = load(a)", core=1)
     machine.advance(detail="phase", core=1)
     return machine

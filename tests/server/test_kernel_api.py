@@ -32,7 +32,8 @@ def test_mmap_and_munmap_can_be_built_by_hand(machine):
         "unlock(l)",
     ):
         machine.value(line)
-    assert machine.value("stat_free_phys_mem()") == free + 4096
+    assert machine.value("stat_free_phys_mem()") >= free + 4096  # its page tables go too
+    assert ok(machine.post("/calls", do="frames_free(f, 0)"))["error"] == "EINVAL"
     assert ok(machine.post("/calls", do="load(a + 8)", core=1))["error"] == "SIGSEGV"
     status = machine.status()
     assert (machine.violations(), status["hazards"], status["last_good_step"]) == ([], [], None)

@@ -69,7 +69,7 @@ def test_a_journal_longer_than_a_batch_replays_again_and_again():
 
 @pytest.mark.parametrize(
     ("line", "where"),
-    [("stat_total_phys_mem()", "at command 1 of 1"), ("owner(0)", "in the state that it reached")],
+    [("stat_total_phys_mem()", "at call 0"), ("n = 1", "in the state that it reaches")],
 )
 def test_a_machine_that_comes_back_different_says_so(line, where):
     with Machine(SMALL) as machine:
@@ -79,7 +79,7 @@ def test_a_machine_that_comes_back_different_says_so(line, where):
         with pytest.raises(MachineError, match=where):
             machine.snapshot()
         assert (machine.failure.kind, machine.pid) == ("divergence", None)
-        assert machine.recording.trace.state_at(1).get("geometry.ram_bytes") == SMALL.memory
+        assert machine.recording.trace.state_at(0).get("geometry.ram_bytes") == SMALL.memory
 
 
 def test_past_the_limit_the_oldest_steps_and_calls_go_and_the_machine_runs_on(tmp_path):

@@ -6,19 +6,20 @@ import signal
 import pytest
 from serving import RW, eventually, ok, refused
 
-NODE_LEFT = 24  # the offset of a node's link to its left child
+NODE_LEFT, NODE_RIGHT = 24, 32  # the offsets of a node's links to its children
 KERNEL_SLOT = 511 * 8  # the entry of the root table that leads to the kernel's image
 
 
 @pytest.fixture
 def mapped(machine):
-    """Three VMAs, of which `c` is the left child of `root`."""
+    """Three VMAs, of which `c` is the left child of `root`, and one free range, `gap`."""
     for name in "abc":
         machine.value(f"{name} = mmap(NULL, 4K, {RW})")
     machine.value("store(a, 7)")
     entities = machine.state()["entities"]
     geometry = entities["geometry"]["0x0"]
     machine.value(f"root = {entities['tree']['0x0']['root']}")
+    machine.value(f"gap = {entities['tree']['0x1']['root']}")
     machine.value(f"top = {geometry['linear_base']} + {geometry['page_table_root']}")
     return machine
 
@@ -37,10 +38,17 @@ def assert_rewinds_to(machine, step):
     ("damage", "victim", "kind", "words"),
     [
         (f"store(root + {NODE_LEFT}, 0xdead0000)", "munmap(c, 4K)", "panic", "0xdead00"),
-        (f"store(root + {NODE_LEFT}, root)", "munmap(c, 4K)", "hang", "for ever"),
+        (f"store(gap + {NODE_RIGHT}, gap)", f"mmap(NULL, 1G - 4K, {RW})", "hang", "for ever"),
+        pytest.param(
+            f"store(gap + {NODE_LEFT}, gap)",
+            f"mmap(NULL, 4K, {RW})",
+            "hang",
+            "stopped passing probes",
+            marks=pytest.mark.long,
+        ),
         (f"store(top + {KERNEL_SLOT}, 0)", "flush_tlb_all()", "exit", "triple fault"),
     ],
-    ids=["panic", "hang", "triple fault"],
+    ids=["panic", "endless", "silent", "triple fault"],
 )
 def test_after_a_failure_the_last_good_step_is_before_the_damage(
     mapped, damage, victim, kind, words

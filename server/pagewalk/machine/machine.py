@@ -55,7 +55,7 @@ class Machine:
         self.hazards: list[Hazard] = []
         self.replaying = False
         self._history: History | None = None
-        self.keeper = Keeper(lambda: Guest(config, accel=accel), self._restore, self._on_loss)
+        self.keeper = Keeper(self._boot, self._restore, self._on_loss)
         if record:
             with self.keeper.live_guest() as guest:
                 self._history = History(guest.state, step_limit=step_limit)
@@ -326,6 +326,9 @@ class Machine:
                 kind="blocked",
             )
         return result.outcome
+
+    def _boot(self) -> Guest:
+        return Guest(self.config, accel=self.accel)
 
     def _restore(self, guest: Guest) -> None:
         self.history.replay_on(guest)
