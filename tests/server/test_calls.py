@@ -99,7 +99,9 @@ def test_stepping_holds_the_kernel_before_each_probe_of_a_detail(machine, detail
 def test_a_held_call_binds_its_name_only_when_it_ends(machine):
     machine.hold(f"a = mmap(NULL, 8K, {RW})")
     status = machine.advance(probe="vma_insert")
-    assert status["held"] == [{"core": 0, "call": 0, "probe": "vma_insert", "waits_for": None, "owed": []}]
+    assert status["held"] == [
+        {"core": 0, "call": 0, "probe": "vma_insert", "waits_for": None, "owed": []}
+    ]
     assert (status["names"], machine.calls()[0]["end"]) == ({}, None)
     assert ok(machine.post("/calls", do="owner(0)"))["error"] == "EBUSY"
     assert "Core 0 is in a call" in refused(machine.get("/check"), 409)

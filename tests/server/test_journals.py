@@ -45,7 +45,7 @@ def saved(original):
     return original.journal().decode()
 
 
-def edited(text, op, nth=0, **keys):
+def edited(text, op, nth=0, /, **keys):
     """Gives the text with one line changed, and that line's number."""
     lines = [json.loads(line) for line in text.splitlines()]
     index = [i for i, line in enumerate(lines) if line.get("op") == op][nth]

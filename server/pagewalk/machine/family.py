@@ -20,8 +20,13 @@ def branch(pool: Pool, parent: Session, step: int) -> Session:
     """A machine that is live at a position of its parent. A log does not go on in a branch."""
     entries = _excerpt(parent, step)
     session = pool.create(parent.machine.config, origin=_scenario_text(parent))
-    session.origin, session.parent = parent.origin, Parent(parent.id, step)
-    session.start_job(Rewinding(session.machine, _scenario(session), entries, step))
+    session.origin, parent_id = parent.origin, parent.id
+
+    def fork_at(position: int) -> None:
+        session.parent = Parent(parent_id, position)
+
+    fork_at(step)
+    session.start_job(Rewinding(session.machine, _scenario(session), entries, step, fork_at))
     return session
 
 

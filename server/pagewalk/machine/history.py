@@ -23,6 +23,7 @@ class History:
     def __init__(self, initial: State, *, step_limit: int) -> None:
         self.recording = Recording(initial, step_limit=step_limit)
         self.calm = Point(0, 0)
+        self.checked = Point(0, 0)  # when the invariants were last seen to hold
         self.last_good: Point | None = None
         self.replayable_until: int | None = None
         self._journal: Journal | None = Journal()

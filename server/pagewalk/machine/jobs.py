@@ -2,14 +2,14 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Generator
+from collections.abc import Callable, Generator
 
 from pagewalk.errors import InputError
 from pagewalk.machine.journal.entries import Evaluated
 from pagewalk.machine.journal.file import JournalFile
 from pagewalk.machine.journal.rounds import Round, rounds
 from pagewalk.machine.journal.store import Excerpt
-from pagewalk.machine.machine import BUSY, NOWHERE, Machine
+from pagewalk.machine.machine import BUSY, Machine
 from pagewalk.machine.programs import Program, ScenarioProgram
 from pagewalk.machine.replay import call_of, replay
 from pagewalk.trace.shapes import call_text
@@ -61,6 +61,8 @@ class Finishing(Job):
         machine, program, trace = self._machine, self._whole, self._machine.recording.trace
         if not isinstance(program, ScenarioProgram) or program.finished:
             self._finish_calls()
+            if machine.running:
+                return
         while program and not program.finished:
             before = trace.end, program.done
             program.run_next()
@@ -80,7 +82,7 @@ class Finishing(Job):
 
     def _finish_calls(self) -> None:
         try:
-            self._machine.advance(NOWHERE, None if self._core is None else [self._core])
+            self._machine.advance(cores=None if self._core is None else [self._core])
         finally:
             if self._program:
                 self._program.judge_ended()
@@ -90,10 +92,16 @@ class Rewinding(Job):
     """Brings a new machine to a position of another."""
 
     def __init__(
-        self, machine: Machine, program: ScenarioProgram | None, entries: Excerpt, step: int
+        self,
+        machine: Machine,
+        program: ScenarioProgram | None,
+        entries: Excerpt,
+        step: int,
+        stopped_short: Callable[[int], None],
     ) -> None:
         super().__init__(f"Replaying up to step {step:,}", is_short=step <= SHORT_TRACE)
         self._trace, self._step = machine.recording.trace, step
+        self._stopped_short = stopped_short
         self._pieces = replay(machine, entries, program, until=step)
 
     def progress(self) -> tuple[int, int]:
@@ -105,6 +113,7 @@ class Rewinding(Job):
     def conclude(self) -> str | None:
         if self._trace.end == self._step:
             return None
+        self._stopped_short(self._trace.end)
         return f"The replay stopped at step {self._trace.end:,}, short of {self._step:,}."
 
 
@@ -176,7 +185,8 @@ class Repeating(Job):
     def _repeat(self, item: Round) -> None:
         machine = self._machine
         for start in item.starts:
-            self._type(call_text(call_of(start)), start.core, hold=start.hold)
+            overlaps = bool(machine.running) and not self._in_step
+            self._type(call_text(call_of(start)), start.core, hold=start.hold or overlaps)
             self._repeated += 1
         if self._in_step:
             for move in item.moves:

@@ -18,7 +18,7 @@ from pagewalk.machine.origins import Origin
 from pagewalk.machine.programs import Program
 from pagewalk.machine.refusals import BusyError
 from pagewalk.machine.slots import Slot
-from pagewalk.machine.soundness import verify_last_good
+from pagewalk.machine.soundness import note_check, verify_last_good
 from pagewalk.machine.turns import TurnLock
 from pagewalk.trace.calls import Call
 from pagewalk.wire.state import State
@@ -131,8 +131,7 @@ class Session:
                     "between calls. Run to the end first."
                 )
             violations = self.machine.check()
-            if violations:
-                self.machine.history.go_wrong(self.machine.history.now)
+            note_check(self.machine, passed=not violations)
             return violations
 
     def notice_loss(self) -> None:

@@ -13,6 +13,15 @@ from pagewalk.machine.machine import Machine
 LONGEST_JOURNAL = 10_000
 
 
+def note_check(machine: Machine, *, passed: bool) -> None:
+    """After a check that failed, `verify_last_good` finds since when, if the journal is short."""
+    history = machine.history
+    if passed:
+        history.checked = history.now
+    elif history.last_good is None:
+        history.go_wrong(history.now if history.now.entries <= LONGEST_JOURNAL else history.checked)
+
+
 def verify_last_good(machine: Machine) -> None:
     """Moves it back if the kernel was broken by then, as a race can do long before a call trips."""
     good = machine.history.last_good

@@ -56,6 +56,8 @@ class Round:
 
     def verify(self, progress: Progress) -> None:
         moves_made = progress.followed - len(self.starts)
+        if moves_made < 0:
+            raise self._divergence(self.starts[progress.followed], "its core is busy")
         if progress.diverged:
             raise self._divergence(self.movers[moves_made], _impossible(self.moves[moves_made]))
         if self.end:

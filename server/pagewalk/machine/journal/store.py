@@ -56,13 +56,15 @@ class Journal:
         endings = {ending.core: ending for ending in progress.endings}
         backwards: list[Entry] = []
         for move in reversed(progress.moves):
+            call = running.get(move.asker if isinstance(move, Answer) else move.core)
+            if call is None:
+                continue  # only a damaged agent says so
             if isinstance(move, Answer):
-                backwards.append(Answered(call=running[move.asker].id, core=move.core))
+                backwards.append(Answered(call=call.id, core=move.core))
                 continue
-            call = running[move.core].id
             if ending := endings.pop(move.core, None):
-                backwards.append(_ended(call, ending))
-            backwards.append(_moved(call, move))
+                backwards.append(_ended(call.id, ending))
+            backwards.append(_moved(call.id, move))
         self._latest += reversed(backwards)
         self._length += len(backwards)
 

@@ -1,0 +1,227 @@
+"""Starts and moves the calls of one guest, and keeps a record of both."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, Self
+
+from pagewalk.errors import InputError, MachineError
+from pagewalk.guest.config import Accel, MachineConfig
+from pagewalk.guest.guest import Guest
+from pagewalk.guest.link import garbled
+from pagewalk.guest.results import Ending, Held, Progress
+from pagewalk.guest.script import Answer, Move, Start
+from pagewalk.guest.translations import Hazard
+from pagewalk.guest.waits import find_deadlock
+from pagewalk.machine.history import History
+from pagewalk.machine.keeper import Keeper
+from pagewalk.machine.totals import Totals
+from pagewalk.trace.calls import Call
+from pagewalk.trace.recording import Recording
+from pagewalk.trace.store import STEP_LIMIT
+from pagewalk.wire.state import State, Step
+
+JUST_STARTED = Held("call_begin", None)
+NOWHERE: frozenset[str] = frozenset()
+
+
+class Driver:
+    """One thread at a time drives it; any may read `recording`.
+
+    With `record`, it keeps a trace and a journal. It can then be stopped, which ends its QEMU,
+    and the next command brings it back. Without, its memory does not grow with the calls it runs.
+    """
+
+    def __init__(
+        self,
+        config: MachineConfig,
+        *,
+        accel: Accel = "tcg",
+        record: bool = True,
+        step_limit: int = STEP_LIMIT,
+    ) -> None:
+        self.config = config
+        self.accel = accel
+        self.call_count = 0
+        self.running: dict[int, Call] = {}  # by core, as is `held`
+        self.held: dict[int, Held] = {}
+        self.tally = Totals()
+        self.hazards: list[Hazard] = []
+        self._history: History | None = None
+        self.keeper = Keeper(self._boot, self._restore, self._on_loss)
+        if record:
+            with self.keeper.live_guest() as guest:
+                self._history = History(guest.state, step_limit=step_limit)
+                guest.sink = self._sink
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def history(self) -> History:
+        if self._history is None:
+            raise ValueError("This machine was made with record=False.")
+        return self._history
+
+    @property
+    def recording(self) -> Recording:
+        return self.history.recording
+
+    @property
+    def failure(self) -> MachineError | None:
+        return self.keeper.failure
+
+    @property
+    def pid(self) -> int | None:
+        """QEMU's process id, or None while the machine is stopped or lost."""
+        guest = self.keeper.guest
+        return guest.pid if guest else None
+
+    @property
+    def journal_length(self) -> int:
+        return self._history.now.entries if self._history else 0
+
+    @property
+    def deadlock(self) -> list[int]:
+        """The cores of a cycle of waits, or none."""
+        return find_deadlock(self.held)
+
+    @property
+    def is_stranded(self) -> bool:
+        """Whether every call is blocked, and one by something that no core holds."""
+        waits = [held.waits_for for held in self.held.values()]
+        return all(waits) and any(wait and not wait.cores for wait in waits)
+
+    def describe(self) -> dict[str, Any]:
+        return self.config.model_dump(mode="json") | {"accel": self.accel}
+
+    def advance(
+        self,
+        stop_before: frozenset[str] = NOWHERE,
+        cores: Iterable[int] | None = None,
+        *,
+        until_end_of: Iterable[int] = (),
+    ) -> Progress:
+        """Moves the calls of some cores, or all, up to the next of some probes."""
+        chosen = None if cores is None else tuple(cores)
+        for core in chosen or ():
+            self.check_core(core)
+        self.ensure_alive()
+        if not self.running:
+            return Progress()
+        ends = tuple(until_end_of)
+        return self._send(lambda guest: guest.advance(stop_before, chosen, until_end_of=ends))
+
+    def follow(
+        self, moves: Sequence[Move | Answer], stop_before: frozenset[str] = NOWHERE
+    ) -> Progress:
+        """Moves the calls under way in a given order."""
+        for move in moves:
+            self.check_core(move.core)
+        return self._send(lambda guest: guest.follow(moves, stop_before=stop_before))
+
+    def perform(
+        self, calls: Sequence[Call], moves: Sequence[Move | Answer], *, until: int | None = None
+    ) -> Progress:
+        """Starts calls on idle cores and makes moves, in one round trip, up to a position."""
+        self.wake()
+        held = self.held
+        for call in calls:
+            if self._history:
+                self._history.note_start(call, held)
+            held = held | {call.core: JUST_STARTED}
+            self.running[call.core] = call
+            self.call_count += 1
+        script = [*(Start(call.core, call.function, call.args) for call in calls), *moves]
+        return self._send(lambda guest: guest.follow(script, step_limit=until))
+
+    def resume_released(self) -> None:
+        """Lets the calls go on that were blocked and no longer are, unless they are stepped."""
+        while cores := [
+            core
+            for core, call in self.running.items()
+            if self.held[core][:2] == ("wait_end", None) and not call.hold
+        ]:
+            self.follow([Move(cores[0])])
+
+    def snapshot(self) -> State:
+        with self.keeper.live_guest() as guest:
+            return guest.snapshot()
+
+    def check(self) -> list[str]:
+        """The invariants that do not hold. No call may be under way."""
+        with self.keeper.live_guest() as guest:
+            return guest.check()
+
+    def check_core(self, core: int) -> None:
+        if not 0 <= core < self.config.cores:
+            choice = f"one from 0 to {self.config.cores - 1}" if self.config.cores > 1 else "core 0"
+            raise InputError(f"This machine has no core {core}. Choose {choice}.")
+
+    def ensure_alive(self) -> None:
+        """Raises the failure of a machine that is lost, without waking one that is stopped."""
+        self.keeper.ensure_alive()
+
+    def wake(self) -> None:
+        """Brings a stopped machine back now, rather than at its next command."""
+        self.keeper.wake()
+
+    def stop(self) -> None:
+        """Ends QEMU until the next command, if a replay of the journal can bring it back."""
+        if self._history and self._history.replayable_until is None:
+            self.ensure_alive()
+            self.keeper.stop()
+
+    def abort(self) -> None:
+        """Ends QEMU for good. Safe from any thread: a command under way fails at once."""
+        self.keeper.lose(MachineError("This machine was deleted. Start a new one.", kind="closed"))
+
+    def close(self) -> None:
+        self.abort()
+        if self._history:
+            self._history.close()
+
+    def _send(self, command: Callable[[Guest], Progress]) -> Progress:
+        with self.keeper.live_guest() as guest:
+            try:
+                progress = command(guest)
+            except (MachineError, OSError):
+                self.held = {}
+                self._take_note(guest)  # the journal of a failure leads to it again
+                raise
+            if sorted([*progress.finished, *progress.held]) != sorted(self.running):
+                raise garbled("news of other calls than it was given")
+            self.held = progress.held
+            self._take_note(guest)
+            if self._history:
+                if guest.first_damage is not None or self.deadlock or self.is_stranded:
+                    self._history.go_wrong(self._history.calm)
+                self._history.checkpoint(guest.state)
+        return progress
+
+    def _take_note(self, guest: Guest) -> None:
+        if self._history:
+            self._history.note_progress(guest.progress, self.running)
+        self.hazards = guest.hazards
+        for ending in guest.progress.endings:
+            if call := self.running.pop(ending.core, None):
+                self._finish(call, ending)
+
+    def _finish(self, call: Call, ending: Ending) -> None:
+        call.finish(ending)
+        self.tally = self.tally.plus(ending.tally)
+
+    def _sink(self, steps: list[Step]) -> None:
+        self.recording.add_steps(steps, self.running)
+
+    def _boot(self) -> Guest:
+        return Guest(self.config, accel=self.accel)
+
+    def _restore(self, guest: Guest) -> None:
+        self.history.replay_on(guest)
+        guest.sink = self._sink
+
+    def _on_loss(self, error: MachineError) -> None:
+        if self._history and error.kind != "closed":
+            self._history.note_failure(error, is_idle=not self.running)
