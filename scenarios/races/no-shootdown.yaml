@@ -9,8 +9,9 @@ view: {name: kernel, detail: phase, layers: [walk, frames]}
 steps:
   - do: a = mmap(NULL, 4K, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)
   - do: store(a, 42)
+  # Two pages, or else b would end in the same bits as a, and push it out of QEMU's TLB.
   - core: 1
-    do: b = mmap(NULL, 4K, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS|MAP_POPULATE)
+    do: b = mmap(NULL, 8K, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS|MAP_POPULATE)
   - core: 1
     do: load(a)
     expect: 42

@@ -21,6 +21,7 @@ class Rig:
         self._scenario = scenario
         self._accel: Accel = accel
         self._guest: Guest | None = None
+        self._used: Guest | None = None
         self._lock = threading.Lock()
 
     def lowest_address(self) -> int:
@@ -33,7 +34,9 @@ class Rig:
             guest = self._booted()
             trial = Trial(guest, self._scenario, fork)
             try:
-                guest.reset()
+                if self._used is guest:
+                    guest.reset()
+                self._used = guest
                 trial.run(runs_ahead=attempt == 0)
             except DivergedError:
                 continue
