@@ -45,7 +45,7 @@ def fails_when_run(scenario):
         except MachineError:
             return True
     assert not any(verdict.note for verdict in verdicts), "the schedule could not be followed"
-    return any(v.violations or v.deadlock or (v.call and v.call.stale) for v in verdicts)
+    return any(v.violations or v.problem or (v.call and v.call.stale) for v in verdicts)
 
 
 @pytest.mark.parametrize("bug", BUGS)
@@ -53,6 +53,8 @@ def test_each_bug_is_found_and_its_schedule_fails_again(bug):
     search = searched(RACES / f"{bug}.yaml")
     assert search.scenario.machine.bugs == (bug,)
     assert not search.complete
+    if bug == "no-shootdown":
+        assert "gave 42 through a stale TLB entry" in search.failure.status().text
     assert fails_when_run(search.failure.applied_to(search.scenario))
 
 
@@ -129,6 +131,26 @@ def test_a_bound_that_just_suffices_leaves_the_search_complete():
     assert searched(TWO_BUCKETS, Bounds(0, schedules=2)).complete
 
 
+def test_results_that_no_serial_order_gives_are_a_failure():
+    remap = f"mmap(a, 4K, {RW}, {ANON}|MAP_FIXED)"
+    text = race((0, "mincore(a, 4K)"), (1, remap), before=[f"a = {PAGE}"])
+    search = searched(text, bugs=["unlocked-vma-tree"])
+    assert search.failure.kind == "results"
+    assert "gave ENOMEM, where the nearest order gives 0" in search.failure.findings[0].text
+    assert fails_when_run(search.failure.applied_to(search.scenario))
+
+
+def test_a_panic_is_a_failure():
+    fixed = f"mmap(a - 1M, 4K, {RW}, {ANON}|MAP_FIXED)"
+    text = race((0, fixed), (1, fixed), before=[f"a = {PAGE}", f"b = {PAGE}"])
+    search = searched(text, bugs=["unlocked-vma-tree"])
+    assert search.failure.kind == "panic"
+    scenario = search.failure.applied_to(search.scenario)
+    with Machine(scenario.machine, record=False) as machine, pytest.raises(MachineError) as caught:
+        list(run_scenario(scenario, machine))
+    assert caught.value.message.startswith(search.failure.findings[0].text)
+
+
 def test_a_deadlock_is_found_with_its_cycle():
     failure = searched(ROOT / "scenarios/mistakes/deadlock.yaml").failure
     assert failure.kind == "deadlock"
@@ -185,7 +207,6 @@ def test_results_are_compared_as_a_whole_and_without_addresses():
     serial.add(outcomes(0x10000, 1, 0x10000, 0))
     serial.add(outcomes("ENOMEM", 2, 0, 0))
     assert serial.objection_to(outcomes(2**45, 1, 2**45 + 8, 254)) is None
-    assert "gave 2, where the nearest order gives 1" in serial.objection_to(
-        outcomes(2**45, 2, 2**45, 0)
-    )
-    assert "gave EEXIST" in serial.objection_to(outcomes("EEXIST", 2, 0, 0))
+    mixed = serial.objection_to(outcomes(2**45, 2, 2**45, 0))
+    assert "gave 2, where the nearest order gives 1" in mixed.text
+    assert "gave EEXIST" in serial.objection_to(outcomes("EEXIST", 2, 0, 0)).text

@@ -71,13 +71,7 @@ def explore(
     if failure and journal:
         _save(failure.applied_to(scenario), file, journal, accel)
     if failure and not as_json:
-        say(
-            f"Drop {journal} on the page to step through it."
-            if journal
-            else "To step through it on the page, paste that or save it with --journal OUT."
-            if failure.legs
-            else "To step through it, drop the scenario on the page."
-        )
+        say(_how_to_see(failure, journal))
     raise typer.Exit(1 if failure else _INTERRUPTED if was_interrupted else 0)
 
 
@@ -138,6 +132,12 @@ def _verdict(search: Search) -> str:
     return f"{verdict}, and no schedule has more." if search.exhaustive else f"{verdict}."
 
 
+def _how_to_see(failure: Failure, journal: Path | None) -> str:
+    if journal or not failure.legs:
+        return f"To step through it, drop {journal or 'the scenario'} on the page."
+    return "To step through it, paste the schedule beside `together`, or use --journal OUT."
+
+
 def _print_failure(failure: Failure, scenario: Scenario, file: str) -> None:
     for finding in failure.findings:
         say(f"  {finding.text}")
@@ -151,6 +151,8 @@ def _print_failure(failure: Failure, scenario: Scenario, file: str) -> None:
             where += f", in round {rounds.index(group) + 1} of {len(rounds)}"
         say(f"In {where}:")
         _print_legs(legs)
+    for _, line in failure.findings[0].instead[:1]:
+        say(f"For `pagewalk run` to fail too, give line {line.line} `expect: {line.expect}`.")
 
 
 def _print_legs(legs: list[Leg]) -> None:

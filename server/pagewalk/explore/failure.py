@@ -1,19 +1,23 @@
 """A schedule that failed: what went wrong, and how to make it happen again."""
 
 from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
 from pagewalk.explore.legs import Leg
 from pagewalk.explore.status import FailingSchedule, Kind, ScheduledMove
-from pagewalk.scenario import Scenario
+from pagewalk.scenario import Line, Scenario
 from pagewalk.scenario.expectation import spell_outcome
 from pagewalk.scenario.model import Schedule
 from pagewalk.wire.generated import PROBES
 
 
 class Finding(NamedTuple):
+    """`instead` has lines with an `expect` that a serial order meets and this schedule does not."""
+
     kind: Kind
     text: str
+    instead: tuple[tuple[int, Line], ...] = ()  # with their indexes
 
 
 class Failure(NamedTuple):
@@ -36,7 +40,10 @@ class Failure(NamedTuple):
             yield group, [leg for leg in self.legs if leg.group == group]
 
     def applied_to(self, scenario: Scenario) -> Scenario:
-        return scenario._replace(schedules=self.schedules)
+        """The scenario that fails in this way when it is run."""
+        instead, index = dict(self.findings[0].instead), count()
+        groups = [[instead.get(next(index), line) for line in lines] for lines in scenario.groups]
+        return scenario._replace(groups=groups, schedules=self.schedules)
 
     def status(self) -> FailingSchedule:
         return FailingSchedule(

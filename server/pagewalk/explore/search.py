@@ -144,7 +144,7 @@ class Search:
         if not trial.findings and self.preemptions == 0:
             serial.add(trial.outcomes)
         elif not trial.findings and (objection := serial.objection_to(trial.outcomes)):
-            trial.find("results", objection)
+            trial.findings.append(objection)
         if trial.findings:
             legs = [leg for leg in trial.legs if len(self.scenario.groups[leg.group]) > 1]
             self.failure = Failure(trial.findings, self.preemptions, legs)

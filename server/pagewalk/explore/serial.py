@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from pagewalk.explore.failure import Finding
 from pagewalk.guest.results import Outcome
 from pagewalk.scenario import Line
 from pagewalk.scenario.expectation import spell_outcome
@@ -35,7 +36,7 @@ class SerialResults:
     def add(self, outcomes: Outcomes) -> None:
         self._allowed[self._comparable(outcomes)] = None
 
-    def objection_to(self, outcomes: Outcomes) -> str | None:
+    def objection_to(self, outcomes: Outcomes) -> Finding | None:
         """None if a serial order gives these results, and else how the nearest one differs."""
         results = self._comparable(outcomes)
         if results in self._allowed:
@@ -43,7 +44,7 @@ class SerialResults:
         differences = min(
             (
                 [
-                    (self._lines[index], ours, theirs)
+                    (index, self._lines[index], ours, theirs)
                     for index, ours, theirs in zip(self._compared, results, serial, strict=True)
                     if ours != theirs
                 ]
@@ -54,9 +55,16 @@ class SerialResults:
         told = " ".join(
             f"`{line.do}` on core {line.core} gave {_spell(line, ours)}, "
             f"where the nearest order gives {_spell(line, theirs)}."
-            for line, ours, theirs in differences[:_LINES_NAMED]
+            for _, line, ours, theirs in differences[:_LINES_NAMED]
         )
-        return f"No serial order of the calls gives these results. {told}"
+        instead = tuple(
+            (index, line._replace(expect="ok" if theirs == _SOME_ADDRESS else str(theirs)))
+            for index, line, _, theirs in differences
+            if theirs is not None
+        )
+        return Finding(
+            "results", f"No serial order of the calls gives these results. {told}", instead
+        )
 
     def _comparable(self, outcomes: Outcomes) -> _Comparable:
         returned = {each.value for index in self._giving_addresses if (each := outcomes[index])}
