@@ -41,6 +41,8 @@ def test_the_saved_journal_replays_to_the_same_failure(tmp_path, file, part):
     replayed = pagewalk("run", journal)
     assert (replayed.returncode, part in replayed.stdout) == (1, True), replayed.stdout
 
+    assert "would overwrite a journal" in pagewalk("run", "--trace", journal, file).stderr
+
     journal.write_text(re.sub(r'"value":"0x\w+"', '"value":"0x1"', journal.read_text(), count=1))
     diverged = pagewalk("run", journal)
     assert (diverged.returncode, "mmap(NULL, 4K" in diverged.stderr) == (3, True), diverged.stderr

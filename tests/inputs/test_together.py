@@ -83,6 +83,21 @@ def test_a_replay_to_any_step_goes_on_with_the_schedule(stride):
                 assert probes_of(branch)[:scheduled] == steps[:scheduled], step
 
 
+@pytest.mark.parametrize(("by_hand", "cycle"), [(1, [0, 1]), (2, [])])
+def test_the_schedule_goes_on_after_calls_that_were_moved_by_hand(by_hand, cycle):
+    """Its first move is core 0's first lock. Taking the second by hand as well avoids the cycle."""
+    scenario = load_scenario((SCENARIOS / "mistakes/deadlock.yaml").read_bytes(), "s.yaml")
+    with Machine(scenario.machine) as machine:
+        program = ScenarioProgram(scenario, machine)
+        for _ in range(3):
+            program.run_next()
+        for _ in range(by_hand):
+            program.advance(STOPS["call"], 0)
+        assert sorted(machine.running) == [0, 1]
+        program.run_next()
+        assert (machine.deadlock, program.finished) == (cycle, not cycle)
+
+
 def test_a_move_that_cannot_be_made_is_a_note(pagewalk):
     done = pagewalk("run", SCENARIOS / "races/no-rollback.yaml", "--set", "design=global")
     assert done.returncode == 0

@@ -11,6 +11,7 @@ from pagewalk.errors import InputError
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.language.files import STANDARD_INPUT
 from pagewalk.language.spelling import quote
+from pagewalk.machine.journal.file import looks_like_journal
 from pagewalk.scenario import bug_names, is_scenario_or_log, machine_config
 
 
@@ -84,6 +85,8 @@ def check_output_path(option: str, path: Path | None, source: str) -> None:
             problem = "would overwrite the input"
         elif path.is_file() and is_scenario_or_log(_head(path)):
             problem = "would overwrite a scenario or a log"  # as `run --trace *.yaml` would
+        elif option != "--journal" and path.is_file() and looks_like_journal(_head(path)):
+            problem = "would overwrite a journal"
         elif not os.access(path if path.exists() else path.parent, os.W_OK):
             problem = "may not be written"
         else:

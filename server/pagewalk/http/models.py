@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from pagewalk.explore.search import Bounds
 from pagewalk.explore.status import SearchStatus
 from pagewalk.wire.schema import WORKLOADS, Detail
 
@@ -50,6 +51,12 @@ class TwinRequest(Request):
 class WorkloadRequest(Request):
     name: str = Field("mixed", examples=list(WORKLOADS))
     count: int = Field(1000, strict=True, description="Pages for each core")
+
+
+class ExploreRequest(Request):
+    preemptions: int = Field(Bounds().preemptions, ge=0, le=64, description="At most, per schedule")
+    max_schedules: int = Field(Bounds().schedules, ge=1, le=10_000_000)
+    max_seconds: float | None = Field(None, gt=0)
 
 
 class Refusal(BaseModel):

@@ -40,18 +40,16 @@ class ScenarioProgram:
 
     def start_next(self) -> None:
         """Starts the next line that is a call, or the next group of them."""
-        self.start_next_lines()
+        self.judge_ended()
         while self.done < self.total and not self._machine.running:
             self._start_group(hold=True)
 
-    def start_next_lines(self) -> None:
-        """Gives each idle core its next line of the current `together`."""
-        if group := self._open_group:
-            group.catch_up()
-
     def judge_ended(self) -> None:
-        if self._group:
+        """Also gives each idle core its next line of the `together`, unless a replay will."""
+        if self._group and self._machine.replaying:
             self._group.judge_ended()
+        elif self._group:
+            self._group.catch_up()
 
     def advance(self, stop_before: frozenset[str], core: int | None = None) -> None:
         """Moves one core, or else those that the schedule or the seed chooses, up to a probe."""
@@ -60,7 +58,7 @@ class ScenarioProgram:
 
     def run_next(self) -> None:
         """Runs the calls under way, or else the next group, as far as they can go."""
-        self.start_next_lines()
+        self.judge_ended()
         if self.done < self.total and not self._machine.running:
             self._start_group(hold=False)
         self._move(frozenset(), None)
@@ -95,7 +93,7 @@ class ScenarioProgram:
         try:
             self._machine.advance(stop_before, None if core is None else [core])
         finally:
-            self.start_next_lines()
+            self.judge_ended()
 
     def _next_group(self) -> GroupRun:
         index = self.results[self.done].group

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from pagewalk.errors import InputError, MachineError
-from pagewalk.guest.results import Outcome
+from pagewalk.guest.results import Outcome, Progress
 from pagewalk.guest.script import Move
 from pagewalk.machine.journal.entries import Mark
 from pagewalk.machine.machine import Machine
@@ -63,6 +63,8 @@ class GroupRun:
         self._scopes = {core: Scope(machine.names, before) for core in self._waiting}
         self._under_way: dict[int, LineResult] = {}
         self._unjudged: list[tuple[LineResult, Outcome]] = []
+        self._meant: LineResult | None = None  # the call that the schedule's next move is for
+        self._note_followed(0)
 
     @property
     def is_over(self) -> bool:
@@ -112,7 +114,7 @@ class GroupRun:
     def restore(self, mark: Mark, started: Call | Outcome | None) -> None:
         followed = mark.get("followed")
         if isinstance(followed, int) and 0 <= followed <= len(self._schedule):
-            self._followed = followed
+            self._note_followed(followed)
             return
         for core, waiting in self._waiting.items():
             if waiting and waiting[0].index == mark.get("line") and core not in self._under_way:
@@ -125,13 +127,24 @@ class GroupRun:
 
     def _follow(self, move: Move, stop_before: frozenset[str]) -> bool:
         """False if the core was already there, or could not move."""
-        progress = self._machine.follow([move], stop_before)
+        if self._meant and self._meant.outcome:  # a user has moved it to its end
+            progress = Progress(followed=1)
+        else:
+            progress = self._machine.follow([move], stop_before)
+            self.judge_ended()
         if progress.diverged:
             self.missed = move
         if progress.diverged or progress.followed:
-            self._followed = len(self._schedule) if progress.diverged else self._followed + 1
+            self._note_followed(len(self._schedule) if progress.diverged else self._followed + 1)
             self._machine.mark({"followed": self._followed})
         return bool(progress.moves or progress.endings)
+
+    def _note_followed(self, moves: int) -> None:
+        self._followed = moves
+        if moves < len(self._schedule):
+            core = self._schedule[moves].core
+            calls = (result for result in self._waiting[core] if result.line.function)
+            self._meant = self._under_way.get(core) or next(calls, None)
 
     def _start(self, result: LineResult, *, hold: bool) -> None:
         machine, line = self._machine, result.line

@@ -5,7 +5,6 @@ from contextlib import ExitStack
 from pathlib import PurePath
 
 from fastapi import APIRouter
-from pydantic import Field
 
 from pagewalk.errors import InputError
 from pagewalk.explore.background import Exploration
@@ -27,18 +26,12 @@ router = APIRouter(tags=["explore"])
 _starting = threading.Lock()
 
 
-class ExploreRequest(models.Request):
-    preemptions: int = Field(Bounds().preemptions, ge=0, le=64, description="At most, per schedule")
-    max_schedules: int = Field(Bounds().schedules, ge=1, le=10_000_000)
-    max_seconds: float | None = Field(None, gt=0)
-
-
 @router.post(f"{MACHINE}/explore")
 def start_exploring(
-    pool: ThePool, session: TheSession, request: ExploreRequest | None = None
+    pool: ThePool, session: TheSession, request: models.ExploreRequest | None = None
 ) -> models.Status:
     """Searches on a guest of its own, and reports in `exploration`. The machine stays as it is."""
-    request = request or ExploreRequest()
+    request = request or models.ExploreRequest()
     bounds = Bounds(request.preemptions, request.max_schedules, request.max_seconds)
     search = Search(_scenario_of(session), bounds, accel=pool.settings.accel)
     with _starting, ExitStack() as stack:
