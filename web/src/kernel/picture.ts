@@ -32,7 +32,7 @@ function marksFrom(differences: readonly Difference[]): Marks {
 }
 
 /** With no call to follow, the picture rests on the root of the largest tree. */
-function restingFocus(kernel: Kernel): Focus {
+export function restingFocus(kernel: Kernel): Focus {
   const { bucket, root } = allBuckets(kernel)
     .map((each) => ({ bucket: each, ...shapeOf(kernel, vmaTree(each)) }))
     .reduce((most, each) => (each.count > most.count ? each : most));

@@ -5,7 +5,7 @@ import { type Focus, focusOf, marksOf, rangeOfCall } from "../kernel/focus";
 import { contains, type Kernel } from "../kernel/kernel";
 import { labelAt, Names } from "../kernel/names";
 import { PAGE } from "../kernel/paging";
-import type { Picture } from "../kernel/picture";
+import { type Picture, restingFocus } from "../kernel/picture";
 import { placeOf, type Selection } from "../kernel/place";
 import { type StaleAccess, staleAccessOf } from "../kernel/stale";
 import { type Node, vmaAt } from "../kernel/trees";
@@ -48,8 +48,7 @@ function returnsAddress(call: Call): boolean {
   return CALLS[call.function]?.returns === "address";
 }
 
-function addressBefore(recording: Recording, call: Call | null): bigint | null {
-  const id = call?.id ?? 0;
+function addressBefore(recording: Recording, { id }: Call): bigint | null {
   for (const earlier of recording.calls.slice(id - LOOK_BACK, id).reverse()) {
     if (returnsAddress(earlier) && earlier.value && !earlier.error) return BigInt(earlier.value);
     const range = rangeOfCall(earlier);
@@ -74,7 +73,9 @@ export function buildScene(
   const moment = momentAt(recording, detail);
   const { call } = moment;
   const marks = marksOf(moment);
-  const focus = focusOf(kernel, moment, addressBefore(recording, call));
+  const focus = call
+    ? focusOf(kernel, moment, addressBefore(recording, call))
+    : restingFocus(kernel);
   const recent = () => recording.steps.slice(position - STALE_REACH, position);
   const staleAccess = call && staleAccessOf(kernel, call.core, recent);
   focus.frame = staleAccess?.frame ?? focus.frame;

@@ -56,7 +56,11 @@ export function Bucket({ scene, compact, holes }: BucketProps) {
         {(size) => <Strip scene={scene} size={size} />}
       </Drawing>
       <div className="trees">
-        <TreePanel tree={vmaTree(bucket)} share={shareOf(vmas)} {...look} />
+        <TreePanel
+          tree={vmaTree(bucket)}
+          share={shareOf(vmas) * (takens > 0 ? 1.3 : 1)}
+          {...look}
+        />
         {scene.kernel.geometry.isBaseline ? (
           holes
         ) : (

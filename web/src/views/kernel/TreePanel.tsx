@@ -9,6 +9,9 @@ import { LooseVmas } from "./LooseVmas";
 import { Tree } from "./Tree";
 import { COMPACT, LABELLED, ROOMY } from "./TreeNode";
 
+/** Room for the row of ancestors, a node and its children. */
+const LEAST_HEIGHT = 92;
+
 const HEADINGS = {
   vma: { name: "VMAs", term: "VMA" },
   free: { name: "Free ranges", term: "free range" },
@@ -41,9 +44,10 @@ export function TreePanel({ scene, tree, share, compact, roomy }: TreePanelProps
       </div>
       <Drawing className="tree" label={`Red-black tree of ${name}`}>
         {({ width, height }) => {
-          // Small trees are drawn larger, where there is room for them.
-          const zoom =
+          // Small trees are drawn larger where there is room, and any tree smaller where there is none.
+          const larger =
             roomy && !compact ? Math.max(1, Math.min(width / 290, height / 150, 1.35)) : 1;
+          const zoom = Math.min(larger, height / LEAST_HEIGHT);
           const size = { width: width / zoom, height: height / zoom };
           return (
             <g transform={`scale(${zoom})`}>

@@ -3,6 +3,7 @@
 import { Check, Lock } from "lucide-react";
 import { useState } from "react";
 import { create } from "zustand";
+import { locksHeldByHand } from "../../kernel/locks";
 import { coreFor, submit, useConsole } from "../../store/console";
 import type { Scene } from "../../store/scene";
 import { openDialog, usePage } from "../../store/store";
@@ -26,8 +27,15 @@ const NAME_LETTERS: Record<string, string> = {
 /** The form opens on the call that was chosen last. */
 const useChosen = create(() => ({ call: "mmap" }));
 
-function initialValue(scene: Scene, param: ParamSpec): string {
-  const known = param.example ?? param.default?.toString();
+function lockHeldByConsole(scene: Scene): string | undefined {
+  const core = coreFor(useConsole.getState().core, scene.kernel.geometry.cores);
+  const lock = locksHeldByHand(scene.kernel).find(({ byHand }) => byHand.includes(core));
+  return lock && lockExpression(scene, lock.key);
+}
+
+function initialValue(scene: Scene, call: string, param: ParamSpec): string {
+  const known =
+    (call === "unlock" ? lockHeldByConsole(scene) : param.example) ?? param.default?.toString();
   if (known !== undefined) return known;
   if (param.type !== "address") return valuesFor(scene, param)[0]?.text ?? "";
   const address = scene.place.vma?.start ?? scene.place.address;
@@ -86,7 +94,9 @@ function Needs({
 function Arguments({ scene, call, spec }: { scene: Scene; call: string; spec: CallSpec }) {
   const { params, returns, about, holds } = spec;
   const [name, setName] = useState(() => freshName(scene, returns));
-  const [values, setValues] = useState(() => params.map((param) => initialValue(scene, param)));
+  const [values, setValues] = useState(() =>
+    params.map((param) => initialValue(scene, call, param)),
+  );
   const [refusal, setRefusal] = useState<string>();
   const given = values.findLastIndex((value, i) => value !== params[i]?.default?.toString()) + 1;
   const line = `${name.trim() && `${name.trim()} = `}${call}(${values.slice(0, given).join(", ")})`;

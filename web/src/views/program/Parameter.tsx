@@ -63,7 +63,7 @@ export function Parameter({ scene, param, value, onChange }: ParameterProps) {
               onClick={() => onChange(isFlags ? toggled(text) : text)}
             >
               {label}
-              {label === text && param.type !== "address" && !isFlags && <small> {about}</small>}
+              {label === text && param.type !== "address" && !isFlags && <small>: {about}</small>}
             </button>
           ))}
         </div>
