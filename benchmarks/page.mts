@@ -123,7 +123,7 @@ test("a key press on the JVM's trace, to the redraw", async ({ app, page, server
 });
 
 const MAP = "mmap(NULL, 8K, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)";
-const ROUNDS = 3;
+const ROUNDS = 2;
 /** The first is the one that the others are compared with. */
 const SIZES = [
   { name: "4 cores, 400 VMAs", cores: 4, each: 100 },
@@ -151,49 +151,60 @@ async function filledMachine(server: Server, cores: number, count: number) {
 
 const median = (samples: number[]) => samples.toSorted((a, b) => a - b)[samples.length >> 1];
 
+const WAYS = [
+  { name: "kernel view by phase", keys: ["2"] },
+  { name: "kernel view by step", keys: ["3"] },
+  { name: "basics view", keys: ["v", "2"] },
+];
+
+/** Reads the milliseconds of processor time that the page's main thread has used. */
+async function cpuClock(page: Page): Promise<() => Promise<number>> {
+  const session = await page.context().newCDPSession(page);
+  await session.send("Performance.enable", { timeDomain: "threadTicks" });
+  return async () => {
+    const { metrics } = await session.send("Performance.getMetrics");
+    return 1000 * metrics.find(({ name }) => name === "TaskDuration").value;
+  };
+}
+
 test("a key press on large machines, against a small one", async ({ app, page, server }) => {
+  test.slow();
   const machines = [];
-  for (const size of SIZES) {
-    machines.push({
-      ...size,
-      ...(await filledMachine(server, size.cores, size.each)),
-      work: {},
-      openings: [],
-    });
+  for (const { name, cores, each } of SIZES) {
+    const timings = WAYS.map(() => ({ work: [], cpu: 0 }));
+    machines.push({ name, ...(await filledMachine(server, cores, each)), timings, openings: [] });
   }
   await page.addInitScript(timePresses);
-  const ways = [
-    { view: "kernel", key: "2", name: "kernel view by phase" },
-    { view: "kernel", key: "3", name: "kernel view by step" },
-    { view: "basics", key: "2", name: "basics view" },
-  ];
   // The machines take turns, so that other load on the host touches all alike.
   for (let round = 0; round < ROUNDS; round++) {
-    for (const { id, filledAt, work, openings } of machines) {
+    for (const { id, filledAt, timings, openings } of machines) {
       await page.goto("about:blank");
       const began = performance.now();
       await app.open(`#v=1&machine=${id}&view=kernel&step=${filledAt + 1}`);
       openings.push(performance.now() - began);
       await page.waitForLoadState("networkidle");
-      for (const { view, key, name } of ways) {
-        if (view === "basics") await app.press("v");
-        await app.press(key);
-        work[name] ??= [];
+      const cpuTime = await cpuClock(page);
+      for (const [way, { keys }] of WAYS.entries()) {
+        for (const key of keys) await app.press(key);
+        const before = await cpuTime();
         for (let i = 0; i < PRESSES; i++) {
           const arrow = i % 4 === 3 ? "ArrowLeft" : "ArrowRight";
-          work[name].push((await pressAndTime(page, arrow, PAUSE_MS.skimming)).work);
+          timings[way].work.push((await pressAndTime(page, arrow, PAUSE_MS.skimming)).work);
         }
+        timings[way].cpu += (await cpuTime()) - before;
       }
     }
   }
-  for (const { name, work, openings } of machines) {
+  for (const { name, timings, openings } of machines) {
     console.log(`${name}: opens in ${median(openings).toFixed(0)} ms`);
-    for (const way of ways) {
-      const ratio = median(work[way.name]) / median(machines[0].work[way.name]);
-      report(
-        `  ${way.name}, ${ratio.toFixed(2)} times the small machine; work`,
-        work[way.name],
-        FRAME_MS,
+    for (const [way, { work, cpu }] of timings.entries()) {
+      const small = machines[0].timings[way];
+      const [byWork, byCpu] = [median(work) / median(small.work), cpu / small.cpu].map((ratio) =>
+        ratio.toFixed(2),
+      );
+      report(`  ${WAYS[way].name}, work`, work, FRAME_MS);
+      console.log(
+        `    against the small machine: ${byWork} by work, ${byCpu} by processor time (${(cpu / work.length).toFixed(1)} ms a press)`,
       );
     }
   }

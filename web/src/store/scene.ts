@@ -1,7 +1,7 @@
 // Everything that the views draw, worked out once for each position.
 
 import type { Call, Line } from "../api/types";
-import { type Focus, focusOf, marksOf, rangeOfCall } from "../kernel/focus";
+import { type Focus, focusOf, Marks, marksOf, rangeOfCall } from "../kernel/focus";
 import { contains, type Kernel } from "../kernel/kernel";
 import { labelAt, Names } from "../kernel/names";
 import { PAGE } from "../kernel/paging";
@@ -72,7 +72,8 @@ export function buildScene(
   const { position } = recording;
   const moment = momentAt(recording, detail);
   const { call } = moment;
-  const marks = marksOf(moment);
+  // A free run is no call and touches everything, so marking its changes would say nothing.
+  const marks = moment.lead?.call === null ? new Marks() : marksOf(moment);
   const focus = call
     ? focusOf(kernel, moment, addressBefore(recording, call))
     : restingFocus(kernel);

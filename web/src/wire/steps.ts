@@ -76,7 +76,7 @@ export function stopsBefore(step: Step, detail: Detail): boolean {
     case "basics":
       return Boolean(step.spec.plain);
     case "call":
-      return step.probe === "call_begin";
+      return step.probe === "call_begin" || step.probe === "free_run";
   }
 }
 

@@ -47,7 +47,7 @@ export function QueueLayer({ scene: { kernel, marks } }: { scene: Picture }) {
     >
       <div className="queue">
         <p data-testid="elsewhere">
-          <Cores cores={others} most={waiters.length > 4 ? 2 : 6} hollow />
+          <Cores cores={others} most={waiters.length > 4 ? 2 : 8} hollow />
           {others.length > 0 ? "not asking" : "all cores want it"}
         </p>
         <p className={classes("line-up", waiters.length > 0 && "busy")} data-testid="queue">
