@@ -7,6 +7,7 @@ from functools import partial
 
 from pagewalk.guest.config import MachineConfig
 from pagewalk.machine import family
+from pagewalk.machine.jobs import SHORT_TRACE
 from pagewalk.machine.journal.entries import ScenarioText
 from pagewalk.machine.pool import Pool, PoolSettings
 from pagewalk.machine.session import Session
@@ -27,7 +28,7 @@ def seconds(work: Callable[[], object]) -> float:
 def median_rewind(pool: Pool, session: Session, step: int) -> float:
     """From the request until the new machine is live there, its boot included."""
     times = []
-    for _ in range(REPEATS):
+    for _ in range(REPEATS if step <= SHORT_TRACE else 1):
         began = time.perf_counter()
         branch = family.branch(pool, session, step)
         if job := branch.job:

@@ -92,6 +92,7 @@ def test_a_scenario_goes_on_from_anywhere_in_a_branch_and_in_a_reopened_journal(
             copy.delete()
 
 
+@pytest.mark.long
 def test_a_long_replay_is_a_job_that_outlives_the_original(server):
     machine = server.open("long.strace", mmap_log(2400))
     end = machine.wait()["steps"]

@@ -68,6 +68,12 @@ def test_a_reopened_journal_is_the_same_machine_and_saves_the_same_file(server, 
     assert reopened.finish()["names"]["b"] == "0x7"
 
 
+def test_any_comment_can_be_saved(server, machine):
+    body = json.dumps({"do": 'owner(0) // "\ud800 \u2028 <b>'})
+    ok(server.http.post(f"{machine.path}/calls", content=body))
+    assert server.open("saved", machine.journal()).calls() == machine.calls()
+
+
 def test_a_journal_of_version_1_still_replays(server):
     machine = server.open(VERSION_1.name, VERSION_1.read_bytes())
     status = machine.opened
@@ -85,6 +91,7 @@ def test_a_file_reads_the_same_however_it_was_saved(saved):
         saved.replace("\n", "\r").encode("utf-16-le"),
         ("\n \n" + saved.replace("\n", " \n\n")).encode(),
         "\n".join(resorted).encode(),
+        f"```json\n# my race\n{saved}```\n".replace('"core":1', '"core":1.0').encode(),
     ):
         assert file.looks_like_journal(data)
         assert read(data) == read(saved.encode())
@@ -136,7 +143,7 @@ def test_other_wrong_files_are_refused(server, saved, monkeypatch):
         (rest, "line 1: This is not the header"),
         (b"\x00\xff" * 99, "line 1: This is not the header"),
         (f"{header}\n{'[' * 100_000}\n", "line 2: The line is not one JSON object"),
-        (saved + saved, "line"),
+        (edited(VERSION_1.read_text(), "scenario", text="[")[0], "line 2: Its scenario cannot"),
         (saved + rest, "goes on after its `close`"),
     ]:
         assert words in refused(server.upload("bad.journal", data), 400)

@@ -116,11 +116,15 @@ def test_a_saved_trace_holds_the_calls_and_every_state(tmp_path, name):
     assert (first["name"], first["value"]) == ("a", hex(address))
     assert (second["text"], second["note"]) == (f"munmap({address:#x}, 0x1000)", "half of it")
     assert len(list(saved.steps())) == second["end"]
+    assert (second["started"], second["tally"]["shootdowns"]) == (first["end"], 1)
 
 
 def test_a_trace_of_version_1_still_opens():
     saved = TraceFile(VERSION_1)
     assert [call["function"] for call in saved.calls()] == ["mmap", "store", "munmap"]
+    assert {(call["reason"], call["stale"], call["tally"]) for call in saved.calls()} == {
+        (None, False, None)
+    }
     assert list(saved.steps())[-1]["probe"] == "call_end"
     assert 4096 in saved.state_at(saved.last_step)["node.size"].values()
 

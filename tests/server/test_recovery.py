@@ -6,7 +6,12 @@ import signal
 import pytest
 from serving import RW, eventually, ok, refused
 
+from pagewalk.errors import MachineError
+from pagewalk.guest.config import MachineConfig
+from pagewalk.machine.machine import Machine
+
 NODE_LEFT, NODE_RIGHT = 24, 32  # the offsets of a node's links to its children
+APIC = 0xFEE00000  # through which a core hands over its turn
 KERNEL_SLOT = 511 * 8  # the entry of the root table that leads to the kernel's image
 
 
@@ -78,6 +83,16 @@ def test_damage_through_a_hand_made_entry_counts_too(mapped):
     good = mapped.status()["steps"]
     mapped.value(f"store(b + (p & 4095) + {NODE_LEFT}, 0xdead0000)")
     assert_rewinds_to(mapped, good)
+
+
+def test_a_store_that_kills_only_after_its_call_has_ended_is_still_the_culprit():
+    with Machine(MachineConfig(cores=2, memory="32M")) as machine:
+        machine.submit(f"t = 0x{machine.snapshot().get('geometry.linear_base'):x}")
+        machine.submit(f"entry = pte(t + {APIC}, 4)")
+        good = machine.recording.trace.end
+        with pytest.raises(MachineError):
+            machine.submit(f"store(t + (entry & PTE_FRAME) + 8 * ({APIC} >> 30), 0)")
+        assert machine.history.last_good.step == good
 
 
 def test_the_journal_of_a_panic_leads_to_it_again(server, mapped):

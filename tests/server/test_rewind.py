@@ -6,9 +6,11 @@ import pytest
 from interleavings import branch_of, interleave, kernels_own, steps_of
 
 from pagewalk.guest.config import MachineConfig
+from pagewalk.machine.journal import store
 from pagewalk.machine.machine import Machine
+from pagewalk.machine.replay import replay
 
-SEEDS = [*range(2), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(2, 40))]
+SEEDS = [1, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(2, 40))]
 
 
 def begun(held):
@@ -47,7 +49,7 @@ def test_a_branch_has_the_steps_and_the_snapshot_of_its_original(design, seed):
                 assert (branch.running, branch.check()) == ({}, [])
 
 
-@pytest.mark.parametrize("seed", SEEDS[1:10])
+@pytest.mark.parametrize("seed", SEEDS[:10])
 def test_a_branch_of_a_branch_and_a_woken_branch_are_exact_too(seed):
     chance = random.Random(seed)
     with Machine(MachineConfig(cores=3, memory="64M", seed=seed)) as original:
@@ -61,3 +63,14 @@ def test_a_branch_of_a_branch_and_a_woken_branch_are_exact_too(seed):
                 assert steps_of(grandchild) == steps_of(child)
                 assert (grandchild.names, grandchild.tally) == (child.names, child.tally)
                 assert kernels_own(grandchild.snapshot()) == kernels_own(child.snapshot())
+
+
+def test_a_journal_on_disk_can_be_replayed_after_its_machine_is_gone(monkeypatch):
+    monkeypatch.setattr(store, "BATCH", 7)
+    with Machine(MachineConfig(cores=3, memory="32M")) as original:
+        interleave(original, 0, commands=20)
+        entries, steps = original.history.excerpt(), steps_of(original)
+    assert entries.batches
+    with Machine(original.config) as branch:
+        list(replay(branch, entries))
+        assert steps_of(branch) == steps

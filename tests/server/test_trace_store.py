@@ -57,6 +57,26 @@ def test_every_kept_position_and_window_reads_back(seed, limit):
     trace.close()
 
 
+def test_large_steps_are_outlined_and_every_last_change_is_found(monkeypatch):
+    monkeypatch.setattr(store, "MOST_LISTED_CHANGES", 19)
+    monkeypatch.setattr(store, "CHUNK_STEPS", 4)
+    chance, state = random.Random(0), State()
+    trace, steps = Trace(state), [random_step(chance, state) for _ in range(300)]
+    trace.append(steps, [None] * len(steps))
+    listed = [step.changes if len(step.changes) < 20 else None for step in steps]
+    assert [step.changes for step in trace.outlines(7, 300)] == listed[7:]
+    assert [step.changes for step in trace.steps(0, 300)] == [step.changes for step in steps]
+    for _ in range(200):
+        field, key, before = chance.randrange(16), chance.randrange(14), chance.randrange(301)
+        positions = [
+            position
+            for position, step in enumerate(steps[:before], 1)
+            if any(each.field == field and 0 <= key - each.key < each.run for each in step.changes)
+        ]
+        assert trace.last_change({field}, key, before) == max(positions, default=None)
+    trace.close()
+
+
 def test_keyframes_and_seeks_stay_in_proportion_to_a_growing_state(monkeypatch):
     keyframes = []
     pack = store.pack_state

@@ -189,6 +189,8 @@ class Driver:
             except (MachineError, OSError):
                 self.held = {}
                 self._take_note(guest)  # the journal of a failure leads to it again
+                if self._history:  # even if its call has ended, as a wild store's may have
+                    self._history.go_wrong(self._history.calm)
                 raise
             if sorted([*progress.finished, *progress.held]) != sorted(self.running):
                 raise garbled("news of other calls than it was given")

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from pagewalk.errors import MachineError
+from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.config import MachineConfig
 from pagewalk.machine.jobs import Reopening, Repeating, Rewinding
 from pagewalk.machine.journal.entries import ScenarioText
@@ -45,7 +45,10 @@ def twin(pool: Pool, original: Session, config: MachineConfig) -> Session:
 
 
 def reopen(pool: Pool, file: JournalFile) -> Session:
-    session = pool.create(file.config, origin=file.scenario)
+    try:
+        session = pool.create(file.config, origin=file.scenario)
+    except InputError as error:
+        raise file.blame_scenario(error) from None
     session.start_job(Reopening(session.machine, _scenario(session), file))
     return session
 

@@ -111,7 +111,8 @@ class Machine(Driver):
     def _submit(
         self, statement: Statement, text: str, core: int, hold: bool, mark: Mark | None
     ) -> Call | Outcome:
-        function, name, text = statement.function, statement.name, text.strip()
+        function, name = statement.function, statement.name
+        text = text.strip().encode(errors="replace").decode()  # UTF-8 has no lone surrogates
         if function is None:
             return self.evaluate(Evaluated(text=text, name=name, value=statement.value, mark=mark))
         self.ensure_alive()

@@ -33,7 +33,7 @@ class Point(NamedTuple):
 
 class _Line:
     __slots__ = ()
-    __pydantic_config__ = ConfigDict(extra="forbid", strict=True)
+    __pydantic_config__ = ConfigDict(extra="forbid")
 
 
 @dataclass(slots=True, kw_only=True)

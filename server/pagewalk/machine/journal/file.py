@@ -26,7 +26,11 @@ LINE_LIMIT = 64 * 2**20  # room for the largest scenario, with its escapes
 # A mistake further on is found when the replay gets there.
 ENTRIES_CHECKED_AT_ONCE = 50_000
 
-_HEADER = re.compile(rf'\s*[\[{{][^\0]{{0,2000}}?"format"\s*:\s*"{FORMAT}"')
+# Blanks, the ^Z with which DOS tools end a file, a comment, or the fence around a pasted journal.
+_NO_ENTRY = re.compile(r"[\s\x1a]*+(?:$|#|//|```)")
+_HEADER = re.compile(
+    rf'(?:\s*(?:#|//|```).*\n)*+\s*[\[{{][^\0]{{0,2000}}?"format"\s*:\s*"{FORMAT}"'
+)
 
 
 def journal_lines(
@@ -63,6 +67,7 @@ class JournalFile:
         self.size = stream.seek(0, io.SEEK_END)
         self.config = MachineConfig()
         self.scenario: ScenarioText | None = None
+        self._scenario_line = 0
         self.is_from_this_build = False
         self.is_whole = False
         self._stream = stream
@@ -90,6 +95,10 @@ class JournalFile:
         except InputError as error:
             raise in_file(self.filename, error) from None
 
+    def blame_scenario(self, error: InputError) -> InputError:
+        message = f"Its scenario cannot be read. {error.message}"
+        return in_file(self.filename, InputError(message, line=self._scenario_line))
+
     def close(self) -> None:
         self._text.close()
 
@@ -104,7 +113,7 @@ class JournalFile:
                 elif (line := _decoded(text)) is not None:
                     rules.admit(line)
                     if isinstance(line, ScenarioText):
-                        self.scenario = line
+                        self.scenario, self._scenario_line = line, number
                     elif isinstance(line, Closed):
                         self.is_whole = True
                     else:
@@ -119,7 +128,7 @@ class JournalFile:
         for number, text in enumerate(iter(lambda: self._text.readline(LINE_LIMIT), ""), 1):
             if len(text) == LINE_LIMIT:
                 raise InputError("A line is past the limit of 64 MiB.", line=number)
-            if text.strip(" \t\n\x1a"):  # DOS tools end a file with ^Z
+            if not _NO_ENTRY.match(text):
                 yield number, text
 
     def _read_header(self, text: str) -> None:
@@ -132,9 +141,9 @@ class JournalFile:
                 "This is not the header of a journal. A journal has one JSON object on each line, "
                 f'and the first has "format": "{FORMAT}".'
             )
-        if (version := header.get("version")) != VERSION or isinstance(version, bool):
+        if (version := str(header.get("version"))) not in (f"{VERSION}", f"{VERSION}.0"):
             raise InputError(
-                f"This pagewalk reads journals of version {VERSION}, not {quote(str(version))}. "
+                f"This pagewalk reads journals of version {VERSION}, not {quote(version)}. "
                 "Upgrade pagewalk."
             )
         if not isinstance(header.get("machine"), dict):
