@@ -19,7 +19,7 @@ export default defineConfig({
       testDir: "../tests/browser",
       use: { contextOptions: { reducedMotion: "reduce" } },
     },
-    { name: "benchmark", testDir: "../benchmarks", testMatch: "page.mts", timeout: 900_000 },
+    { name: "benchmark", testDir: "../benchmarks", testMatch: "*.mts", timeout: 900_000 },
     { name: "screenshots", testDir: "harness", testMatch: "screenshots.ts" },
   ],
 });

@@ -171,3 +171,15 @@ test("a broken invariant leads to the step that broke it", async ({ app, page, s
   await click(app, `Go to step ${reserved}`);
   expect(await app.title()).toBe("Reserve with 254");
 });
+
+test("after a rewind a scenario's cores can be moved in an order that avoids its deadlock", async ({ app, page, server }) => {
+  await app.show(await server.api("POST", "examples/deadlock"));
+  await click(app, "Run to the end");
+  await click(app, /^Rewind to step/);
+  await app.press("1");
+  await moveUntil(app, 1, /unlock\(ranges\)\s+Returned/);
+  await click(app, "Run to the end");
+  await expect(page.getByTestId("liveness")).toHaveText("Live · idle");
+  const { program } = await server.api("GET", `machines/${await app.machine()}`);
+  expect(program).toMatchObject({ finished: true, failed: 0 });
+});

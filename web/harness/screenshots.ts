@@ -54,3 +54,38 @@ test("basics.png", async ({ app }) => {
   await app.stepUntil("The access reaches the frame");
   await save(app, "basics");
 });
+
+test("race.png", async ({ app, page, server }) => {
+  await app.show(await server.api("POST", "examples/lost-swap"));
+  await app.stepUntil("The compare-and-swap is lost");
+  const loss = await app.position();
+  await app.press("Shift+ArrowRight", 2);
+  await page.locator("#position").fill("8");
+  await app.press("Enter");
+  await page.locator(".runner", { hasText: "Branch" }).getByRole("button").click();
+  await app.settled();
+  await app.press("Shift+ArrowRight");
+  await app.press("b");
+  await expect(page.locator(".family .current")).toContainText("original");
+  await page.locator("#position").fill(String(loss + 1));
+  await app.press("Enter");
+  await page.mouse.click(700, 2);
+  await save(app, "race");
+});
+
+test("compare.png", async ({ app, page, server }) => {
+  await app.show(await server.api("POST", "examples/two-designs"));
+  await page.getByRole("radio", { name: "Compare" }).click();
+  await page.getByRole("button", { name: "Run it on the baseline" }).click();
+  await page.locator(".call-table tbody button", { hasText: "mmap(" }).last().click();
+  await expect(page.locator(".call-table .current")).toContainText("mmap(");
+  await save(app, "compare");
+});
+
+test("live.png", async ({ app, page, server }) => {
+  await app.show(await server.api("POST", "machines", { cores: 64 }));
+  await page.getByRole("radio", { name: "Live" }).click();
+  await page.getByRole("button", { name: /^mixed/ }).click();
+  await expect(page.getByTestId("run-time")).toHaveText(/for \d\d\.\d s/);
+  await save(app, "live");
+});

@@ -107,11 +107,13 @@ function overlappingCalls(recording: Recording): Call[] {
   return latest.filter(({ end }) => end === null || end > since);
 }
 
-/** The first line for each core of the `together` that the scenario would start next. */
-function linesToCome({ status, lines }: Recording): Runner[] {
-  const next = status.program?.next ?? 0;
-  const group = lines.at(next)?.group;
-  const together = lines.all().filter((line) => line.group === group && line.call === null);
+/** For each idle core, its next line in the `together` that is under way or would start next. */
+function linesToCome({ status: { held, program }, lines }: Recording): Runner[] {
+  const known = lines.all();
+  const current = held.length > 0 ? known.find(({ call }) => held.some((each) => each.call === call)) : lines.at(program?.next ?? 0);
+  const together = known.filter(
+    ({ group, call, passed, core }) => group === current?.group && call === null && passed === null && !held.some((each) => each.core === core),
+  );
   const firsts = new Map(together.toReversed().map((line) => [line.core, line.do]));
   const start = { call: null, ended: false, next: PROBES.call_begin?.title ?? null, wait: null };
   return [...firsts]
@@ -130,8 +132,8 @@ export function fieldAt(recording: Recording, kernel: Kernel): Field {
   const { position, status, steps } = recording;
   const live = position >= status.steps;
   if (live && status.failure) return { runners: [], owing: [], recorded: null };
-  const toCome = live && status.activity === "idle" ? linesToCome(recording) : [];
-  if (toCome.length > 1) return { runners: toCome, owing: [], recorded: null };
+  const toCome = live ? linesToCome(recording) : [];
+  if (toCome.length > 1 && status.held.length === 0) return { runners: toCome, owing: [], recorded: null };
 
   const [before, after] = [
     steps.slice(position - REACH, position),
@@ -149,5 +151,8 @@ export function fieldAt(recording: Recording, kernel: Kernel): Field {
     if (!live && step !== after[0]) wait = recordedWait(kernel, core, before);
     return { core, text, call, ended: false, next, wait };
   });
-  return { runners, owing: owingCores(kernel, status, live), recorded };
+  const joining = status.held.length > 0 ? toCome : [];
+  const byCore = new Map([...runners, ...joining].map((runner) => [runner.core, runner]));
+  const inOrder = [...byCore.values()].sort((a, b) => a.core - b.core);
+  return { runners: inOrder, owing: owingCores(kernel, status, live), recorded };
 }

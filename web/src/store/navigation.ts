@@ -7,7 +7,7 @@ import { concerns } from "../kernel/concerns";
 import { formatCount } from "../text/format";
 import type { Recording } from "../trace/recording";
 import { type Detail, stopsBefore } from "../wire/steps";
-import { getPage, redraw, setPage } from "./store";
+import { getPage, inform, redraw, setPage } from "./store";
 
 const PLAY_INTERVAL_MS = { basics: 2400, kernel: 1000 };
 /** Showing a job's progress slows the job, so after each picture the page rests several times as long. */
@@ -82,6 +82,14 @@ export function canAdvance({ activity, program }: Status): boolean {
   return activity === "held" || (activity === "idle" && !!program && program.next < program.lines);
 }
 
+function explainStandstill({ held, last_good_step }: Status): void {
+  pause();
+  const blocked = held.find(({ waits_for }) => waits_for);
+  // A machine that can only be rewound has a banner already.
+  if (blocked && last_good_step === null)
+    inform(`No call can go on: core ${blocked.core} waits for ${blocked.waits_for?.text}.`);
+}
+
 export function stepForward(detail: Detail = getPage().detail): Promise<void> {
   return enqueue(async (recording) => {
     const { position } = recording;
@@ -93,6 +101,7 @@ export function stepForward(detail: Detail = getPage().detail): Promise<void> {
         return redraw();
       }
       adoptStatus(recording, await recording.api.advance(detail));
+      if (recording.status.steps === position) explainStandstill(recording.status);
     }
     await moveTo(recording, recording.status.steps);
   });

@@ -1,4 +1,4 @@
-import { memo } from "react";
+import { memo, useState } from "react";
 import type { CallResult, ComparedCall } from "../../api/types";
 import type { Pair, Sides } from "../../store/comparison";
 import { formatCount, formatWord, plural } from "../../text/format";
@@ -50,9 +50,10 @@ interface CallTableProps {
   onPick(call: ComparedCall): void;
 }
 
-export function CallTable({ sides: { comparison, positions }, letters, onPick }: CallTableProps) {
+export const CallTable = memo(function CallTable({ sides: { comparison, positions }, letters, onPick }: CallTableProps) {
   const { calls, tallies } = comparison;
   const differing = calls.filter(({ same }) => !same).length;
+  const [onlyDiffering, setOnlyDiffering] = useState(false);
   const partial = calls.length < Math.max(tallies[0].calls, tallies[1].calls);
   return (
     <section className="panel call-table" aria-label="Calls">
@@ -64,6 +65,11 @@ export function CallTable({ sides: { comparison, positions }, letters, onPick }:
             : `${plural(differing, "result differs", "results differ")}`}
           {partial && `, of the ${formatCount(calls.length)} shown`}
         </span>
+        {differing > 0 && differing < calls.length && (
+          <button type="button" className="link" onClick={() => setOnlyDiffering(!onlyDiffering)}>
+            {onlyDiffering ? "Show all calls" : "Show only these"}
+          </button>
+        )}
       </h3>
       <div className="scrolls">
         <table>
@@ -88,7 +94,7 @@ export function CallTable({ sides: { comparison, positions }, letters, onPick }:
             </tr>
           </thead>
           <tbody>
-            {calls.map((call, index) => (
+            {calls.filter(({ same }) => !(onlyDiffering && same)).map((call, index) => (
               <tr
                 key={index}
                 className={classes(
@@ -108,4 +114,4 @@ export function CallTable({ sides: { comparison, positions }, letters, onPick }:
       </div>
     </section>
   );
-}
+});

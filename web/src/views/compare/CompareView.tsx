@@ -1,12 +1,11 @@
 // This machine beside another of its family: a branch, or the same program on another kernel.
 
-import { useEffect, useState } from "react";
+import { useCallback, useEffect, useMemo, useState } from "react";
 import type { ComparedCall, Status } from "../../api/types";
 import { describeConfig, originOf } from "../../race/family";
 import { type Pair, useSides, useStatusOf } from "../../store/comparison";
 import { letterOf, type Member, refreshFamily, useFamily } from "../../store/family";
 import { setPage, usePage } from "../../store/store";
-import { plural } from "../../text/format";
 import { describeOrigin } from "../branches/Family";
 import { CallTable } from "./CallTable";
 import { Differences } from "./Differences";
@@ -14,13 +13,17 @@ import { Side } from "./Side";
 import { Totals } from "./Totals";
 import { TwinCards, TwinMenu } from "./Twins";
 
-function Compared({ status, rival }: { status: Status; rival: Status }) {
-  const machines: Pair<Status> = [status, useStatusOf(rival)];
-  const letters: Pair<string> = [letterOf(status.id) ?? "", letterOf(rival.id) ?? ""];
+function Compared({ status, rival, older }: { status: Status; rival: Status; older: boolean }) {
+  const other = useStatusOf(rival);
+  // The older machine stays on the left and keeps its colour, whichever of the two is open.
+  const machines: Pair<Status> = older ? [status, other] : [other, status];
+  const [left, right] = [letterOf(machines[0].id) ?? "", letterOf(machines[1].id) ?? ""];
+  const letters = useMemo<Pair<string>>(() => [left, right], [left, right]);
   const [chosen, setChosen] = useState<Pair<number | null>>([null, null]);
-  const positions: Pair<number> = [chosen[0] ?? status.steps, chosen[1] ?? machines[1].steps];
+  const positions: Pair<number> = [chosen[0] ?? machines[0].steps, chosen[1] ?? machines[1].steps];
   const { sides, problem } = useSides(machines, positions);
-  const job = machines[1].job ?? status.job;
+  const job = other.job ?? status.job;
+  const showAfter = useCallback(({ results }: ComparedCall) => setChosen([results[0]?.end ?? null, results[1]?.end ?? null]), []);
 
   if (problem)
     return (
@@ -36,8 +39,6 @@ function Compared({ status, rival }: { status: Status; rival: Status }) {
       </p>
     );
   }
-  const showAfter = ({ results }: ComparedCall) =>
-    setChosen([results[0]?.end ?? null, results[1]?.end ?? null]);
   return (
     <div className="compared">
       <div className="accounts">
@@ -80,7 +81,7 @@ export function CompareView({ status }: { status: Status }) {
   return (
     <>
       <div className="toolbar">
-        <h2>{status.program?.title ?? `${plural(status.calls, "call")} from the console`}</h2>
+        <h2>{members[0]?.status.program?.title ?? "Calls from the console"}</h2>
         <label>
           Compare {letterOf(status.id)} with{" "}
           <select
@@ -96,7 +97,7 @@ export function CompareView({ status }: { status: Status }) {
         </label>
         <TwinMenu status={status} />
       </div>
-      <Compared key={`${status.id} ${rival.status.id}`} status={status} rival={rival.status} />
+      <Compared key={`${status.id} ${rival.status.id}`} status={status} rival={rival.status} older={members.findIndex((member) => member.status.id === status.id) < members.indexOf(rival)} />
     </>
   );
 }

@@ -54,7 +54,7 @@ function Row({
   return (
     <li>
       <span>
-        <b>{entity === "superblock" ? `superblock ${subject}` : subject}</b>{" "}
+        <b>{/^[\d,]+$/.test(subject) ? `${entity.replace("_", " ")} ${subject}` : subject}</b>{" "}
         <span className="muted">{attribute.replaceAll("_", " ")}</span>
       </span>
       {([ours, theirs] as const).map((value, side) => (

@@ -8,8 +8,10 @@ import { plural } from "../../text/format";
 import { classes, coreClass, IconButton } from "../../widgets/controls";
 import { Modal } from "../../widgets/Modal";
 
-/** More than one superblock, so that the cores compete for a run of them. */
-const SUGGESTION = "mmap(NULL, 2G, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)";
+/** The first core wants a run of superblocks, which another can take a part of. */
+function suggestion(isFirst: boolean): string {
+  return `mmap(NULL, ${isFirst ? "2G" : "4K"}, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)`;
+}
 
 /** The calls of the latest race, since it is often run again with a small change. */
 let latest: Entry[] = [];
@@ -23,9 +25,8 @@ function idleCores(): number[] {
 
 function firstEntries(idle: number[]): Entry[] {
   if (latest.length > 0 && latest.every(({ core }) => idle.includes(core))) return latest;
-  return idle
-    .slice(0, getPage().status?.held.length ? 1 : 2)
-    .map((core) => ({ core, text: SUGGESTION }));
+  const missing = getPage().status?.held.length ? 1 : 2;
+  return idle.slice(0, missing).map((core, index) => ({ core, text: suggestion(index === 0) }));
 }
 
 export function RaceDialog() {
@@ -38,7 +39,7 @@ export function RaceDialog() {
   const add = (cores: number[]) =>
     setEntries([
       ...entries,
-      ...cores.map((core) => ({ core, text: entries.at(-1)?.text ?? SUGGESTION })),
+      ...cores.map((core) => ({ core, text: entries.at(-1)?.text ?? suggestion(false) })),
     ]);
 
   async function submit(event: FormEvent): Promise<void> {

@@ -12,6 +12,9 @@ const FINDING_TITLES: Record<Finding["kind"], string> = {
   results: "A schedule gives results that no serial order allows",
 };
 
+const ordinals = new Intl.PluralRules("en-US", { type: "ordinal" });
+const ORDINAL_ENDINGS: Record<string, string> = { one: "st", two: "nd", few: "rd" };
+
 export function progressOf({ tried, queued, preemptions, bound }: Exploration): string {
   return `${plural(tried, "schedule")} tried and ${formatCount(queued)} queued, now with ${preemptions} of at most ${plural(bound, "preemption")}.`;
 }
@@ -33,5 +36,6 @@ export function coverageOf(exploration: Exploration): string {
 export function describeMove({ until, occurrence }: ScheduledMove): string {
   if (until === null) return "runs until it ends or has to wait";
   const title = PROBES[until]?.title ?? until;
-  return `runs, and is held just before “${title}”${occurrence > 1 ? `, at its pass number ${occurrence}` : ""}`;
+  const which = occurrence > 1 ? `its ${occurrence}${ORDINAL_ENDINGS[ordinals.select(occurrence)] ?? "th"} ` : "";
+  return `runs, and is held just before ${which}“${title}”`;
 }
