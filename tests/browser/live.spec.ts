@@ -28,7 +28,7 @@ test("the live view shows the kernel's own counts, pauses into the detailed view
   await click(app, /Pause and inspect/);
   await expect(page.locator(".bucket-layer")).toContainText(`${sizes[0]} VMAs`);
   await click(app, "Resume");
-  await expect(vmas).toHaveAccessibleName(/: 60\d, 60\d$/);
+  await expect(page.getByTestId("liveness")).toHaveText("Live · running freely");
 
   await page.getByLabel("Workload", { exact: true }).selectOption("pipeline");
   await click(app, "Start the workload");

@@ -172,7 +172,11 @@ test("a broken invariant leads to the step that broke it", async ({ app, page, s
   expect(await app.title()).toBe("Reserve with 254");
 });
 
-test("after a rewind a scenario's cores can be moved in an order that avoids its deadlock", async ({ app, page, server }) => {
+test("after a rewind a scenario's cores can be moved in an order that avoids its deadlock", async ({
+  app,
+  page,
+  server,
+}) => {
   await app.show(await server.api("POST", "examples/deadlock"));
   await click(app, "Run to the end");
   await click(app, /^Rewind to step/);

@@ -110,9 +110,16 @@ function overlappingCalls(recording: Recording): Call[] {
 /** For each idle core, its next line in the `together` that is under way or would start next. */
 function linesToCome({ status: { held, program }, lines }: Recording): Runner[] {
   const known = lines.all();
-  const current = held.length > 0 ? known.find(({ call }) => held.some((each) => each.call === call)) : lines.at(program?.next ?? 0);
+  const current =
+    held.length > 0
+      ? known.find(({ call }) => held.some((each) => each.call === call))
+      : lines.at(program?.next ?? 0);
   const together = known.filter(
-    ({ group, call, passed, core }) => group === current?.group && call === null && passed === null && !held.some((each) => each.core === core),
+    ({ group, call, passed, core }) =>
+      group === current?.group &&
+      call === null &&
+      passed === null &&
+      !held.some((each) => each.core === core),
   );
   const firsts = new Map(together.toReversed().map((line) => [line.core, line.do]));
   const start = { call: null, ended: false, next: PROBES.call_begin?.title ?? null, wait: null };
@@ -133,7 +140,8 @@ export function fieldAt(recording: Recording, kernel: Kernel): Field {
   const live = position >= status.steps;
   if (live && status.failure) return { runners: [], owing: [], recorded: null };
   const toCome = live ? linesToCome(recording) : [];
-  if (toCome.length > 1 && status.held.length === 0) return { runners: toCome, owing: [], recorded: null };
+  if (toCome.length > 1 && status.held.length === 0)
+    return { runners: toCome, owing: [], recorded: null };
 
   const [before, after] = [
     steps.slice(position - REACH, position),

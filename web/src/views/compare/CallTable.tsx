@@ -50,7 +50,11 @@ interface CallTableProps {
   onPick(call: ComparedCall): void;
 }
 
-export const CallTable = memo(function CallTable({ sides: { comparison, positions }, letters, onPick }: CallTableProps) {
+export const CallTable = memo(function CallTable({
+  sides: { comparison, positions },
+  letters,
+  onPick,
+}: CallTableProps) {
   const { calls, tallies } = comparison;
   const differing = calls.filter(({ same }) => !same).length;
   const [onlyDiffering, setOnlyDiffering] = useState(false);
@@ -94,21 +98,23 @@ export const CallTable = memo(function CallTable({ sides: { comparison, position
             </tr>
           </thead>
           <tbody>
-            {calls.filter(({ same }) => !(onlyDiffering && same)).map((call, index) => (
-              <tr
-                key={index}
-                className={classes(
-                  SIDES.every((side) => call.results[side]?.end === positions[side]) && "current",
-                )}
-              >
-                <th scope="row">
-                  <button type="button" title={call.text} onClick={() => onPick(call)}>
-                    <CoreBadge core={call.core} /> <code>{call.text}</code>
-                  </button>
-                </th>
-                <Figures call={call} />
-              </tr>
-            ))}
+            {calls
+              .filter(({ same }) => !(onlyDiffering && same))
+              .map((call, index) => (
+                <tr
+                  key={index}
+                  className={classes(
+                    SIDES.every((side) => call.results[side]?.end === positions[side]) && "current",
+                  )}
+                >
+                  <th scope="row">
+                    <button type="button" title={call.text} onClick={() => onPick(call)}>
+                      <CoreBadge core={call.core} /> <code>{call.text}</code>
+                    </button>
+                  </th>
+                  <Figures call={call} />
+                </tr>
+              ))}
           </tbody>
         </table>
       </div>

@@ -23,7 +23,10 @@ function Compared({ status, rival, older }: { status: Status; rival: Status; old
   const positions: Pair<number> = [chosen[0] ?? machines[0].steps, chosen[1] ?? machines[1].steps];
   const { sides, problem } = useSides(machines, positions);
   const job = other.job ?? status.job;
-  const showAfter = useCallback(({ results }: ComparedCall) => setChosen([results[0]?.end ?? null, results[1]?.end ?? null]), []);
+  const showAfter = useCallback(
+    ({ results }: ComparedCall) => setChosen([results[0]?.end ?? null, results[1]?.end ?? null]),
+    [],
+  );
 
   if (problem)
     return (
@@ -97,7 +100,14 @@ export function CompareView({ status }: { status: Status }) {
         </label>
         <TwinMenu status={status} />
       </div>
-      <Compared key={`${status.id} ${rival.status.id}`} status={status} rival={rival.status} older={members.findIndex((member) => member.status.id === status.id) < members.indexOf(rival)} />
+      <Compared
+        key={`${status.id} ${rival.status.id}`}
+        status={status}
+        rival={rival.status}
+        older={
+          members.findIndex((member) => member.status.id === status.id) < members.indexOf(rival)
+        }
+      />
     </>
   );
 }

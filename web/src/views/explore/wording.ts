@@ -36,6 +36,9 @@ export function coverageOf(exploration: Exploration): string {
 export function describeMove({ until, occurrence }: ScheduledMove): string {
   if (until === null) return "runs until it ends or has to wait";
   const title = PROBES[until]?.title ?? until;
-  const which = occurrence > 1 ? `its ${occurrence}${ORDINAL_ENDINGS[ordinals.select(occurrence)] ?? "th"} ` : "";
+  const which =
+    occurrence > 1
+      ? `its ${occurrence}${ORDINAL_ENDINGS[ordinals.select(occurrence)] ?? "th"} `
+      : "";
   return `runs, and is held just before ${which}“${title}”`;
 }

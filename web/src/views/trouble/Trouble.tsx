@@ -13,6 +13,8 @@ import { Banner } from "../shell/Banner";
 import { Cycle } from "./Cycle";
 
 const MOST_LISTED = 20;
+/** The server ends a failure's message with what the buttons here offer. */
+const ADVICE = / Continue from an earlier step.*/;
 
 function showStep(position: number): void {
   redraw({
@@ -42,7 +44,7 @@ function Failed({ failure, status }: { failure: Failure; status: Status }) {
   const { message, file, line } = failure;
   const text = (
     <>
-      {message}{" "}
+      {message.replace(ADVICE, "")}{" "}
       {file && (
         <button
           type="button"
