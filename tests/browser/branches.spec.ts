@@ -65,6 +65,8 @@ test("one scenario runs on both designs, and the counts are each kernel's own", 
   await expect(row.locator("td").nth(-5)).toHaveText(String(first.tally.probes));
   await row.getByRole("button").click();
   await expect(page.getByLabel("Position of B")).toHaveValue(String(first.end));
+  await expect(page.locator(".call-table .current")).toContainText(first.text);
+  await expect(page.locator(".call-table tbody tr")).toHaveCount(machines[0].calls);
 
   await expect(page).toHaveURL(/tool=compare&with=/);
   await page.reload();

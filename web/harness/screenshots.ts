@@ -57,18 +57,19 @@ test("basics.png", async ({ app }) => {
 
 test("race.png", async ({ app, page, server }) => {
   await app.show(await server.api("POST", "examples/lost-swap"));
-  await app.stepUntil("The compare-and-swap is lost");
-  const loss = await app.position();
-  await app.press("Shift+ArrowRight", 2);
-  await page.locator("#position").fill("8");
-  await app.press("Enter");
+  await app.press("Shift+ArrowRight", 3);
+  await app.press("Home");
+  await app.stepUntil("Reserve with 254");
+  await app.press("ArrowRight");
+  const choice = await app.position();
   await page.locator(".runner", { hasText: "Branch" }).getByRole("button").click();
   await app.settled();
-  await app.press("Shift+ArrowRight");
+  await app.press("Shift+ArrowRight", 2);
   await app.press("b");
   await expect(page.locator(".family .current")).toContainText("original");
-  await page.locator("#position").fill(String(loss + 1));
-  await app.press("Enter");
+  expect(await app.position()).toBe(choice);
+  await app.stepUntil("Swap 255 for the owner");
+  await page.getByRole("button", { name: "Show", exact: true }).first().click();
   await page.mouse.click(700, 2);
   await save(app, "race");
 });

@@ -1,6 +1,6 @@
 // Fetches what Compare shows, and fetches it again while either machine is still at work.
 
-import { useEffect, useState } from "react";
+import { useCallback, useEffect, useState } from "react";
 import { machineApi, messageOf } from "../api/client";
 import { listen } from "../api/events";
 import type { Comparison, Status } from "../api/types";
@@ -13,7 +13,7 @@ export type Pair<T> = [T, T];
 export interface Sides {
   positions: Pair<number>;
   kernels: Pair<Kernel>;
-  /** Of the whole runs, but for the differences, which are those between the two positions. */
+  /** Of the two positions. */
   comparison: Comparison;
 }
 
@@ -46,15 +46,20 @@ async function fetchSides(ids: Pair<string>, positions: Pair<number>): Promise<S
   return { positions, kernels, comparison };
 }
 
-export function useSides([ours, theirs]: Pair<Status>, [here, there]: Pair<number>) {
-  const [outcome, setOutcome] = useState<{ sides?: Sides; problem?: string }>({});
-  const working = ours.job !== null || theirs.job !== null;
+interface Fetched<T> {
+  value?: T;
+  problem?: string;
+}
+
+/** Keeps the last answer while the next is on its way. `load` must be stable, and null waits. */
+function useFetched<T>(load: (() => Promise<T>) | null): Fetched<T> {
+  const [outcome, setOutcome] = useState<Fetched<T>>({});
   useEffect(() => {
-    if (working) return;
+    if (!load) return;
     let wanted = true;
     const timer = window.setTimeout(async () => {
-      const next = await fetchSides([ours.id, theirs.id], [here, there]).then(
-        (sides) => ({ sides }),
+      const next = await load().then(
+        (value) => ({ value }),
         (error) => ({ problem: messageOf(error) }),
       );
       if (wanted) setOutcome(next);
@@ -63,6 +68,16 @@ export function useSides([ours, theirs]: Pair<Status>, [here, there]: Pair<numbe
       wanted = false;
       clearTimeout(timer);
     };
-  }, [ours.id, theirs.id, here, there, working]);
+  }, [load]);
   return outcome;
+}
+
+/** `whole` compares the two runs to their ends, and `sides` the two states at some positions. */
+export function useComparison([ours, theirs]: Pair<Status>, [here, there]: Pair<number>) {
+  const working = ours.job !== null || theirs.job !== null;
+  const loadWhole = useCallback(() => machineApi(ours.id).compare(theirs.id, ours.steps, theirs.steps), [ours.id, theirs.id, ours.steps, theirs.steps]);
+  const loadSides = useCallback(() => fetchSides([ours.id, theirs.id], [here, there]), [ours.id, theirs.id, here, there]);
+  const whole = useFetched(working ? null : loadWhole);
+  const sides = useFetched(working ? null : loadSides);
+  return { whole: whole.value, sides: sides.value, problem: whole.problem ?? sides.problem };
 }

@@ -30,6 +30,9 @@ export async function attach(status: Status, link?: Partial<Link>): Promise<Reco
   const layers = LAYERS.filter((layer) => wish?.layers?.includes(layer) ?? true);
   pause();
   stopListening();
+  // A workload that nobody watches would only keep the processors busy.
+  const left = getPage().recording;
+  if (left?.status.activity === "free" && left.status.id !== status.id) left.api.pauseWorkload().catch(() => {});
   const { selection = null, rival = null } = link ?? {};
   const tool = status.activity === "free" ? "live" : (link?.tool ?? null);
   redraw({ recording, view, detail, layers, selection, tool, rival });

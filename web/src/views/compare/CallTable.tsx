@@ -1,6 +1,6 @@
 import { memo, useState } from "react";
-import type { CallResult, ComparedCall } from "../../api/types";
-import type { Pair, Sides } from "../../store/comparison";
+import type { CallResult, ComparedCall, Comparison } from "../../api/types";
+import type { Pair } from "../../store/comparison";
 import { formatCount, formatWord, plural } from "../../text/format";
 import { CoreBadge, classes } from "../../widgets/controls";
 import { COUNTS, SIDES } from "./counts";
@@ -45,13 +45,14 @@ const Figures = memo(function Figures({ call: { results, same } }: { call: Compa
 });
 
 interface CallTableProps {
-  sides: Sides;
+  comparison: Comparison;
+  positions: Pair<number>;
   letters: Pair<string>;
   onPick(call: ComparedCall): void;
 }
 
 export const CallTable = memo(function CallTable({
-  sides: { comparison, positions },
+  comparison, positions,
   letters,
   onPick,
 }: CallTableProps) {

@@ -3,7 +3,7 @@
 import { useCallback, useEffect, useMemo, useState } from "react";
 import type { ComparedCall, Status } from "../../api/types";
 import { describeConfig, originOf } from "../../race/family";
-import { type Pair, useSides, useStatusOf } from "../../store/comparison";
+import { type Pair, useComparison, useStatusOf } from "../../store/comparison";
 import { letterOf, type Member, refreshFamily, useFamily } from "../../store/family";
 import { setPage, usePage } from "../../store/store";
 import { describeOrigin } from "../branches/Family";
@@ -21,7 +21,7 @@ function Compared({ status, rival, older }: { status: Status; rival: Status; old
   const letters = useMemo<Pair<string>>(() => [left, right], [left, right]);
   const [chosen, setChosen] = useState<Pair<number | null>>([null, null]);
   const positions: Pair<number> = [chosen[0] ?? machines[0].steps, chosen[1] ?? machines[1].steps];
-  const { sides, problem } = useSides(machines, positions);
+  const { whole, sides, problem } = useComparison(machines, positions);
   const job = other.job ?? status.job;
   const showAfter = useCallback(
     ({ results }: ComparedCall) => setChosen([results[0]?.end ?? null, results[1]?.end ?? null]),
@@ -34,7 +34,7 @@ function Compared({ status, rival, older }: { status: Status; rival: Status; old
         {problem}
       </p>
     );
-  if (!sides || job) {
+  if (!whole || !sides || job) {
     return (
       <p className="empty">
         {job?.label ?? "Comparing"}…<br />
@@ -45,8 +45,8 @@ function Compared({ status, rival, older }: { status: Status; rival: Status; old
   return (
     <div className="compared">
       <div className="accounts">
-        <Totals comparison={sides.comparison} letters={letters} />
-        <CallTable sides={sides} letters={letters} onPick={showAfter} />
+        <Totals comparison={whole} letters={letters} />
+        <CallTable comparison={whole} positions={sides.positions} letters={letters} onPick={showAfter} />
         <Differences sides={sides} letters={letters} />
       </div>
       {([0, 1] as const).map((side) => (
