@@ -75,8 +75,14 @@ function useFetched<T>(load: (() => Promise<T>) | null): Fetched<T> {
 /** `whole` compares the two runs to their ends, and `sides` the two states at some positions. */
 export function useComparison([ours, theirs]: Pair<Status>, [here, there]: Pair<number>) {
   const working = ours.job !== null || theirs.job !== null;
-  const loadWhole = useCallback(() => machineApi(ours.id).compare(theirs.id, ours.steps, theirs.steps), [ours.id, theirs.id, ours.steps, theirs.steps]);
-  const loadSides = useCallback(() => fetchSides([ours.id, theirs.id], [here, there]), [ours.id, theirs.id, here, there]);
+  const loadWhole = useCallback(
+    () => machineApi(ours.id).compare(theirs.id, ours.steps, theirs.steps),
+    [ours.id, theirs.id, ours.steps, theirs.steps],
+  );
+  const loadSides = useCallback(
+    () => fetchSides([ours.id, theirs.id], [here, there]),
+    [ours.id, theirs.id, here, there],
+  );
   const whole = useFetched(working ? null : loadWhole);
   const sides = useFetched(working ? null : loadSides);
   return { whole: whole.value, sides: sides.value, problem: whole.problem ?? sides.problem };

@@ -32,7 +32,8 @@ export async function attach(status: Status, link?: Partial<Link>): Promise<Reco
   stopListening();
   // A workload that nobody watches would only keep the processors busy.
   const left = getPage().recording;
-  if (left?.status.activity === "free" && left.status.id !== status.id) left.api.pauseWorkload().catch(() => {});
+  if (left?.status.activity === "free" && left.status.id !== status.id)
+    left.api.pauseWorkload().catch(() => {});
   const { selection = null, rival = null } = link ?? {};
   const tool = status.activity === "free" ? "live" : (link?.tool ?? null);
   redraw({ recording, view, detail, layers, selection, tool, rival });

@@ -52,7 +52,8 @@ interface CallTableProps {
 }
 
 export const CallTable = memo(function CallTable({
-  comparison, positions,
+  comparison,
+  positions,
   letters,
   onPick,
 }: CallTableProps) {

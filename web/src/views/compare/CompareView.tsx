@@ -46,7 +46,12 @@ function Compared({ status, rival, older }: { status: Status; rival: Status; old
     <div className="compared">
       <div className="accounts">
         <Totals comparison={whole} letters={letters} />
-        <CallTable comparison={whole} positions={sides.positions} letters={letters} onPick={showAfter} />
+        <CallTable
+          comparison={whole}
+          positions={sides.positions}
+          letters={letters}
+          onPick={showAfter}
+        />
         <Differences sides={sides} letters={letters} />
       </div>
       {([0, 1] as const).map((side) => (
