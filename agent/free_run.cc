@@ -50,12 +50,12 @@ bool FreeRun::join_if_invited() {
         take_interrupts();
     }
     this_core().set_state(CoreState::idle);
-    if ((working_ &= ~self) == 0) wake_waiters();
+    if (working_.fetch_and(~self) == self) wake_waiters();
     // Those still at work need this core's answers.
     sleep_until([this] { return is_pausing_ && working_ == 0; });
 
     platform::flush_tlb();
-    if ((parked_ |= self) == platform::all_cores()) bare::wake(bare::agent_cpu());
+    if ((parked_.fetch_or(self) | self) == platform::all_cores()) bare::wake(bare::agent_cpu());
     return true;
 }
 

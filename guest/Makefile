@@ -39,8 +39,16 @@ test-address test-thread: test-%: wire $(BUILD)/%/build.ninja
 format:
 	cd .. && "$(BIN)/clang-format" -i $(SOURCES)
 
-# clang-tidy cannot read a compile database whose compiler is `zig c++`, so it gets the flags here.
+# Parsing the standard headers is most of clang-tidy's time, so it reads a folder as one file. Its
+# analyser follows included .cc files if that file's name has UnifiedSource in it.
+# It cannot read a compile database whose compiler is `zig c++`, so it gets the flags here.
+LINTED = tests/host guest/vms agent guest/apps guest/platform/bare guest/platform/host
 lint: wire
 	cd .. && "$(BIN)/clang-format" --dry-run --Werror $(SOURCES)
-	cd .. && printf '%s\n' $(filter %.cc,$(SOURCES)) | xargs -P 4 -I FILE \
+	mkdir -p $(BUILD)/lint
+	cd .. && for folder in $(LINTED); do \
+		unified=build/lint/UnifiedSource-$${folder##*/}-$${folder%%/*}.cc; \
+		find $$folder -name '*.cc' | sort | sed 's|.*|#include "&"  // NOLINT|' >$$unified; \
+		echo $$unified; \
+	done | xargs -P 4 -I FILE \
 		"$(BIN)/clang-tidy" --quiet FILE -- -std=c++2b -Iguest -I. -Ibuild/generated

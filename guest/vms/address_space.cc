@@ -8,12 +8,15 @@ namespace vms {
 namespace {
 
 // Inlined 65 times, this takes the sanitizers' compiler half a minute.
-[[gnu::noinline]] Bucket make_bucket(BucketId id, PhysicalMemory& memory) { return {id, memory}; }
+[[gnu::noinline]] Bucket make_bucket(BucketId id, PhysicalMemory& memory) {
+    // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): it is built in its final place
+    return {id, memory};
+}
 
 template <BucketId... ids>
 std::array<Bucket, bucket_count> make_buckets(PhysicalMemory& memory,
                                               std::integer_sequence<BucketId, ids...>) {
-    // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): each is built in its final place
+    // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): so is each of these
     return {make_bucket(ids, memory)...};
 }
 

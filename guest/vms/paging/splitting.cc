@@ -36,7 +36,9 @@ Result<> PageTable::split(EntrySlot& slot, VirtAddr page) {
 
 void PageTable::split_into_own_frame(VirtAddr doomed, FunctionRef<void(Range)> shoot_down) {
     const VirtAddr page = doomed.rounded_down(huge_page_size);
-    EntrySlot& slot = *page_entry(page).slot;
+    EntrySlot* const found = page_entry(page).slot;
+    verify(found != nullptr, "splitting a huge page that is not there, at", page.value);
+    EntrySlot& slot = *found;
     probe(Probe::entry_retire, page, platform::physical(&slot));
     const Entry huge = slot.exchange({});
     shoot_down(Range::of(page, huge_page_size));
