@@ -7,6 +7,7 @@ import pytest
 from serving import PATIENCE, RW, eventually, mmap_log, ok, pagewalk, refused
 
 from pagewalk.scenario import list_examples
+from pagewalk.wire.schema import BUGS
 
 SCENARIO = f"""\
 title: <b>Two cores</b>
@@ -68,7 +69,27 @@ def example_case(example):
     return pytest.param(example, id=example.name, marks=[pytest.mark.long] if is_long else [])
 
 
-@pytest.mark.parametrize("example", list(map(example_case, list_examples())))
+FAILING_ON_PURPOSE = ["deadlock", *BUGS]
+
+
+@pytest.mark.parametrize("name", FAILING_ON_PURPOSE)
+def test_an_example_that_fails_on_purpose_can_be_rewound_and_fails_again(server, name):
+    machine = server.example(name)
+    status = machine.finish()
+    assert status["program"]["failed"] or "cannot go on" in status["notice"]
+    assert status["held"] or machine.violations()
+    branch = machine.rewind()
+    assert (branch.opened["program"]["failed"], branch.violations()) == (0, [])
+    assert branch.finish()["program"] == status["program"]
+    assert branch.steps() == machine.steps()
+    for each in (machine, branch):
+        each.delete()
+
+
+@pytest.mark.parametrize(
+    "example",
+    [example_case(each) for each in list_examples() if each.name not in FAILING_ON_PURPOSE],
+)
 def test_an_example_runs_as_it_does_on_the_command_line(server, example):
     assert example.name in [each["name"] for each in ok(server.http.get("/api/examples"))]
     machine = server.example(example.name)
