@@ -111,7 +111,7 @@ def _print(search: Search, file: str) -> None:
         )
     for note in search.notes:
         about = f"{place(file, note.line)}: {note.do} on core {note.core}"
-        say(f"  Note: {about}: {note.problem}, in {count(note.schedules, 'schedule')}")
+        say(f"  Note: in {count(note.schedules, 'schedule')}, {about}: {note.problem}")
     say(f"Tried {count(search.tried, 'schedule')} in {search.seconds:.1f} s. {_verdict(search)}")
 
 
