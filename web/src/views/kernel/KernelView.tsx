@@ -1,4 +1,6 @@
 import type { Scene } from "../../store/scene";
+import { LAYERS, usePage } from "../../store/store";
+import { classes } from "../../widgets/controls";
 import { BucketLayer } from "./BucketLayer";
 import { QueueLayer } from "./baseline/QueueLayer";
 import { FramesLayer } from "./FramesLayer";
@@ -8,8 +10,16 @@ import { WalkLayer } from "./WalkLayer";
 
 /** Follows one address from the top of the kernel to the bottom. */
 export function KernelView({ scene }: { scene: Scene }) {
+  // Classes, since a :has() rule here would be checked again at every change inside the layers.
+  const someFolded = usePage((page) => page.layers.length < LAYERS.length);
   return (
-    <div className="layers">
+    <div
+      className={classes(
+        "layers",
+        someFolded && "some-folded",
+        scene.kernel.loose.size > 0 && "with-loose-vmas",
+      )}
+    >
       <Holdings scene={scene} />
       {scene.kernel.geometry.isBaseline ? (
         <QueueLayer scene={scene} />
