@@ -137,14 +137,14 @@ void RbTree::repair_red_parent(Node* node) {
 
 void RbTree::erase(Node& node) {
     verify_locked();
-    probe(Probe::tree_unlink, &node, key());
-
     // One position with at most one child goes: the node's own, or else its successor's.
     const bool has_both = node.left != nullptr && node.right != nullptr;
     Node& leaving = has_both ? *leftmost(node.right) : node;
     Node* orphan = leaving.left != nullptr ? leaving.left.get() : leaving.right.get();
     Node* orphans_parent = leaving.parent;
     const Colour lost = leaving.colour;
+
+    probe(Probe::tree_unlink, &node, key());
     replace(leaving, orphan);
 
     if (has_both) {
