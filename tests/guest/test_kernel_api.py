@@ -137,7 +137,9 @@ def test_misuse_is_refused_with_a_reason_and_changes_nothing(console, locking):
         for line in lines.split(";"):
             assert console.attempt(line).error == error, line
             reason = console.guest.progress.endings[0].reason
-            assert ("VMA lock" in reason or "free-range lock" in reason) == (error != "EINVAL"), line
+            assert ("VMA lock" in reason or "free-range lock" in reason) == (error != "EINVAL"), (
+                line
+            )
             assert list(before.changes_to(console.guest.snapshot())) == [], line
 
 

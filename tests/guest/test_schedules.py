@@ -123,3 +123,14 @@ def test_without_the_shootdown_another_core_reads_the_stale_value(boot):
         guest.call("munmap", a, PAGE)
         assert guest.call("load", a, core=1) == expected
         assert guest.progress.endings[0].stale == bool(bugs) == bool(guest.check())
+
+
+def test_a_stale_entry_outlasts_other_work_at_any_address(boot):
+    guest = boot(cores=2, bugs=["no-shootdown"])
+    for page in range(0, 256, 3):
+        a = mmap(guest, PAGE, at=AREA + page * PAGE).value
+        guest.call("flush_tlb_all", core=1)
+        guest.call("store", a, 7, core=1)
+        guest.call("munmap", a, PAGE)
+        guest.call("store", guest.call("malloc", 9000, core=1).value, 1, core=1)
+        assert guest.call("load", a, core=1).error is None

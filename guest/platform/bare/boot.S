@@ -42,7 +42,7 @@ enter_long_mode:
     mov %eax, %ds
     mov %eax, %es
     mov %eax, %ss
-    mov $0x20, %eax                         // CR4.PAE
+    mov $0x200020, %eax                     // CR4.PAE, and SMAP: see entries.S
     mov %eax, %cr4
     mov $PHYSICAL(boot_root_table), %eax
     mov %eax, %cr3

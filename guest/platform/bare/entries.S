@@ -25,6 +25,7 @@ exception_entry:
     .cfi_def_cfa %rsp, 16
     .cfi_offset %rip, 0
     .cfi_offset %rsp, 24
+    clac
     .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
     push %\register
     .cfi_adjust_cfa_offset 8
@@ -45,20 +46,27 @@ interrupt_entry:
     iretq
 
 // Each returns an AccessResult. A refused fault puts its error in %rdx and resumes at the end.
+//
+// No page here is a user page, so stac and clac forbid nothing. But QEMU keeps a separate TLB for
+// what runs between them, where the kernel's own traffic cannot evict a stale entry.
     .globl accesses_start, access_load, access_store, access_touch, accesses_end
 accesses_start:
     .cfi_startproc
 access_load:
     xor %edx, %edx
+    stac
     mov (%rdi), %rax
-    ret
+    jmp accesses_end
 access_store:
     xor %edx, %edx
+    stac
     mov %rsi, (%rdi)
-    ret
+    jmp accesses_end
 access_touch:
     xor %edx, %edx
+    stac
     lock orb $0, (%rdi)
 accesses_end:
+    clac
     ret
     .cfi_endproc

@@ -60,7 +60,7 @@ def arguments(config: MachineConfig, accel: Accel, kernel: Path, ram: int, line:
         *("-machine", "microvm,acpi=off,pit=off,pic=off,rtc=off,memory-backend=ram"),
         # The default cache of translated code is 1 GiB, far more than this kernel can fill.
         *("-accel", "tcg,thread=multi,tb-size=64" if accel == "tcg" else "kvm"),
-        *("-cpu", "qemu64,+pdpe1gb,+popcnt"),
+        *("-cpu", "qemu64,+pdpe1gb,+popcnt,+smap"),
         *("-smp", f"{cpus},sockets=1,cores={cpus},threads=1"),
         *("-m", f"{config.memory}B"),
         "-object",
