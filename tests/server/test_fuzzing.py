@@ -7,9 +7,9 @@ from serving import RW, ok
 
 from pagewalk.wire.schema import CONSTANTS, FUNCTIONS
 
-QUICK_SEEDS, LONG_SEEDS, CALLS = 4, 200, 200
+QUICK_SEEDS, LONG_SEEDS, CALLS = (0, 3), 200, 200
 SEEDS = [
-    pytest.param(seed, marks=[] if seed < QUICK_SEEDS else [pytest.mark.long])
+    pytest.param(seed, marks=[] if seed in QUICK_SEEDS else [pytest.mark.long])
     for seed in range(LONG_SEEDS)
 ]
 LINEAR = 0x4000_0000_0000

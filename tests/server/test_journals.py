@@ -4,6 +4,7 @@ import io
 import json
 import random
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -20,6 +21,7 @@ from pagewalk.machine.journal import file
 from pagewalk.machine.journal.file import JournalFile
 from pagewalk.machine.machine import Machine
 from pagewalk.machine.replay import replay
+from pagewalk.wire.schema import PROBES
 
 ROOT = Path(__file__).parents[2]
 VERSION_1 = Path(__file__).with_name("version-1.journal")
@@ -217,6 +219,10 @@ def build_with_another_probe(tree):
         site = r"(?m)^( +)(probe\(Probe::(?:tree_visit|vma_insert|pte_\w+)\b)"
         source.write_text(re.sub(site, r"\1probe(Probe::added);\n\1\2", code))
     subprocess.run(["make", "-C", tree / "guest"], check=True, capture_output=True)
+    assert list(runpy.run_path(tree / "server/pagewalk/wire/generated.py")["PROBES"]) == [
+        "added",
+        *PROBES,
+    ]
 
 
 @pytest.mark.long

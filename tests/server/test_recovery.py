@@ -1,32 +1,35 @@
 """Every way to lose a machine, and the way back from each."""
 
 import os
+import re
 import signal
+import subprocess
 
 import pytest
 from serving import RW, eventually, ok, refused
 
 from pagewalk.errors import MachineError
 from pagewalk.guest.config import MachineConfig
+from pagewalk.guest.qemu import KERNEL
 from pagewalk.machine.machine import Machine
 
 NODE_LEFT, NODE_RIGHT = 24, 32  # the offsets of a node's links to its children
 APIC = 0xFEE00000  # through which a core hands over its turn
-KERNEL_SLOT = 511 * 8  # the entry of the root table that leads to the kernel's image
+GATE_SIZE, DOUBLE_FAULT, PAGE_FAULT = 16, 8, 14
 
 
 @pytest.fixture
-def mapped(machine):
+def mapped(server):
     """Three VMAs, of which `c` is the left child of `root`, and one free range, `gap`."""
+    machine = server.create(cores=2, memory="32M")
     for name in "abc":
         machine.value(f"{name} = mmap(NULL, 4K, {RW})")
     machine.value("store(a, 7)")
     entities = machine.state()["entities"]
-    geometry = entities["geometry"]["0x0"]
     machine.value(f"root = {entities['tree']['0x0']['root']}")
     machine.value(f"gap = {entities['tree']['0x1']['root']}")
-    machine.value(f"top = {geometry['linear_base']} + {geometry['page_table_root']}")
-    return machine
+    yield machine
+    machine.delete()
 
 
 def assert_rewinds_to(machine, step):
@@ -51,9 +54,8 @@ def assert_rewinds_to(machine, step):
             "stopped passing probes",
             marks=pytest.mark.long,
         ),
-        (f"store(top + {KERNEL_SLOT}, 0)", "flush_tlb_all()", "exit", "triple fault"),
     ],
-    ids=["panic", "endless", "silent", "triple fault"],
+    ids=["panic", "endless", "silent"],
 )
 def test_after_a_failure_the_last_good_step_is_before_the_damage(
     mapped, damage, victim, kind, words
@@ -66,6 +68,21 @@ def test_after_a_failure_the_last_good_step_is_before_the_damage(
     assert words in message
     assert "Continue from an earlier step" in message
     assert mapped.status()["failure"]["kind"] == kind
+    assert_rewinds_to(mapped, good)
+
+
+def test_after_a_triple_fault_the_last_good_step_is_before_the_first_damage(mapped):
+    symbols = subprocess.run(
+        ["gdb", "-batch", "-nx", "-ex", "maintenance print msymbols", KERNEL],
+        capture_output=True,
+        text=True,
+    )
+    table = re.search(r" [bd] (0x[0-9a-f]+) \S*interrupt_table", symbols.stdout)[1]
+    good = mapped.status()["steps"]
+    for vector in (DOUBLE_FAULT, PAGE_FAULT):
+        mapped.value(f"store({table} + {GATE_SIZE * vector}, 0)")
+    assert "triple fault" in refused(mapped.post("/calls", do="load(b)"), 409)
+    assert mapped.status()["failure"]["kind"] == "exit"
     assert_rewinds_to(mapped, good)
 
 
