@@ -186,6 +186,17 @@ def test_nothing_outlives_the_server(start_server, number):
     assert server.errors() == ""
 
 
+def test_a_server_ends_cleanly_in_the_middle_of_a_long_call(start_server):
+    server = start_server()
+    machine = server.create(cores=1, memory="4G")
+    with ThreadPoolExecutor(1) as threads:
+        reply = threads.submit(machine.post, "/calls", do=f"mmap(NULL, 3G, {RW}|MAP_POPULATE)")
+        eventually(lambda: machine.status()["calls"])
+        server.process.terminate()
+        refused(reply.result(), 409)
+    assert (server.process.wait(PATIENCE), server.errors()) == (0, "")
+
+
 def one_line(result, status):
     assert result.returncode == status, result.stderr
     assert len(result.stderr.splitlines()) == 1, result.stderr

@@ -46,6 +46,18 @@ def _why_not_listening(error: OSError, host: str, port: int) -> str:
     return f"Cannot listen on {host}: {error.strerror}. Give --host an address of this computer."
 
 
+class _Server(uvicorn.Server):
+    """A request that waits for a long call would outlast the time that it gets to end."""
+
+    def __init__(self, pool: Pool, config: uvicorn.Config) -> None:
+        super().__init__(config)
+        self._pool = pool
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        self._pool.interrupt()
+        await super().shutdown(sockets)
+
+
 def run(
     listener: socket.socket, settings: PoolSettings, access: Access, on_ready: Callable[[], None]
 ) -> None:
@@ -53,7 +65,8 @@ def run(
     _allow_more_open_files()
     sys.setswitchinterval(THREAD_SWITCH_SECONDS)
     pool = Pool(settings)
-    server = uvicorn.Server(
+    server = _Server(
+        pool,
         uvicorn.Config(
             create_app(pool, access),
             log_level="warning",
@@ -64,7 +77,7 @@ def run(
             ws_max_size=4096,
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=GRACE_SECONDS,
-        )
+        ),
     )
 
     def leave(*_: object) -> None:

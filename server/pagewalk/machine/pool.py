@@ -87,6 +87,12 @@ class Pool:
         if self._sessions.pop(session.id, None):
             session.close()
 
+    def interrupt(self) -> None:
+        """Makes the commands under way fail at once."""
+        for session in self.sessions():
+            if session.slot.users and (session.job is None or session.job.is_short):
+                session.machine.abort()
+
     def close(self) -> None:
         self._closing.set()
         for session in self.sessions():

@@ -25,7 +25,8 @@ def note_check(machine: Machine, *, passed: bool) -> None:
 def verify_last_good(machine: Machine) -> None:
     """Moves it back if the kernel was broken by then, as a race can do long before a call trips."""
     good = machine.history.last_good
-    if good and 0 < good.entries <= LONGEST_JOURNAL:
+    is_deleted = machine.failure and machine.failure.kind == "closed"
+    if good and not is_deleted and 0 < good.entries <= LONGEST_JOURNAL:
         with suppress(MachineError, OSError):  # without a guest, the step stays as it is
             machine.history.go_wrong(_last_sound_point(machine, good))
 
