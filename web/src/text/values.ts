@@ -143,9 +143,17 @@ export function titleOf(step: Step, plain: boolean): string {
   return `${isApplicationStep(step) ? "App · " : ""}${step.spec.title}`;
 }
 
+/** A range from 0 to beyond the linear map, such as flush_tlb_all's. */
+function isForAllAddresses({ args: [address, size] }: Step): boolean {
+  return address?.value === 0n && size?.type === "size" && size.value > 1n << 46n;
+}
+
 export function captionOf(kernel: Kernel, step: Step, plain: boolean): string {
   const special = kernel.geometry.isBaseline && BASELINE_CAPTIONS[step.probe];
-  const template = (plain && step.spec.plain) || special || step.spec.caption;
+  const general = (plain && step.spec.plain) || special || step.spec.caption;
+  const template = isForAllAddresses(step)
+    ? general.replace("the {size} at {address}", "all addresses")
+    : general;
   return template.replace(/\{(\w+)\}/g, (placeholder, name) => {
     const arg = step.args.find((each) => each.name === name);
     if (!arg) return name === "core" ? String(step.core) : placeholder;
