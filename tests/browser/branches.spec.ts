@@ -109,3 +109,13 @@ test("Explore finds a planted bug, tells its schedule and opens it", async ({
   await click(app, "Search");
   await expect(page.locator(".verdict.good")).toContainText("complete up to 1 preemption");
 });
+
+test("a long search goes on behind its dialog, and can be stopped", async ({ app, page, server }) => {
+  await app.show(await server.api("POST", "examples/two-designs"));
+  await app.press("e");
+  await click(app, "Search");
+  await app.press("Escape");
+  await page.locator(".banner", { hasText: "Exploring" }).getByRole("button").click();
+  await click(app, "Stop");
+  await expect(page.locator(".verdict")).toContainText("The search was not complete");
+});

@@ -53,6 +53,13 @@ export async function moveUntil(app, core, text) {
   }
 }
 
+/** Lets cores run their calls to the end, one after another. */
+export async function finish(app, ...cores) {
+  await app.press("1");
+  for (const core of cores) await moveUntil(app, core, "Returned");
+  await app.press("3");
+}
+
 /** Makes calls by HTTP, each given as [core, line], to get to where a test begins. */
 export async function machineAfter(server, config, calls) {
   const machine = await server.api("POST", "machines", config);

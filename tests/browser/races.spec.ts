@@ -1,5 +1,5 @@
 import { expect, test } from "../../web/harness/test";
-import { card, click, machineAfter, map, moveUntil, race, seriousFindings } from "./gestures";
+import { card, click, finish, machineAfter, map, moveUntil, race, seriousFindings } from "./gestures";
 
 test("a race is lost, rolled back, and taken back by choosing the other core in the past", async ({
   app,
@@ -16,8 +16,7 @@ test("a race is lost, rolled back, and taken back by choosing the other core in 
   await card(page, 0).click();
   await app.settled();
   const choice = await app.position();
-  await moveUntil(app, 1, "Returned");
-  await moveUntil(app, 0, "Returned");
+  await finish(app, 1, 0);
   await expect(page.locator(".incident.lost")).toHaveAccessibleName(
     /core 0: The compare-and-swap is lost/,
   );
@@ -32,8 +31,7 @@ test("a race is lost, rolled back, and taken back by choosing the other core in 
   await card(page, 0).click();
   await app.settled();
   await expect(page.locator(".family li.current")).toContainText(`from A at ${choice}`);
-  await moveUntil(app, 0, "Returned");
-  await moveUntil(app, 1, "Returned");
+  await finish(app, 0, 1);
   await expect(page.locator(".incident")).toHaveCount(0);
   const won = await server.api("GET", `machines/${await app.machine()}`);
   expect(won.parent).toEqual({ id: machine.id, step: choice });
@@ -73,7 +71,7 @@ test("a waiting core names the lock and its holder, and an idle core answers a s
   await click(app, "Let core 2 answer");
   expect([await app.position(), await app.title()]).toEqual([blocked + 1, "Answer the shootdown"]);
   await expect(page.locator(".caption .badge")).toHaveText("core 2");
-  await moveUntil(app, 0, "Returned 0");
+  await finish(app, 0);
   await app.press("m");
   expect(await app.title()).toBe("Stop waiting");
   await expect(page.locator(".lanes canvas")).toHaveAccessibleName(/2 waits/);
@@ -164,9 +162,7 @@ test("a broken invariant leads to the step that broke it", async ({ app, page, s
   await moveUntil(app, 0, "Next: Reserve with 254");
   await app.press("Shift+Digit0");
   const reserved = await app.position();
-  await app.press("1");
-  await moveUntil(app, 1, "Returned");
-  await moveUntil(app, 0, "Returned");
+  await finish(app, 1, 0);
   await expect(page.getByRole("alert")).toContainText("Superblock 0 holds 254");
   await click(app, `Go to step ${reserved}`);
   expect(await app.title()).toBe("Reserve with 254");
