@@ -1,6 +1,11 @@
 import { defineConfig } from "@playwright/test";
 import { CHROMIUM_ARGUMENTS, findChromium } from "./harness/chromium";
 
+const BROWSER_TESTS = {
+  testDir: "../tests/browser",
+  use: { contextOptions: { reducedMotion: "reduce" } },
+} as const;
+
 export default defineConfig({
   workers: 1,
   // These only end a test that hangs. No test waits for time to pass.
@@ -14,11 +19,8 @@ export default defineConfig({
     launchOptions: { executablePath: findChromium(), args: CHROMIUM_ARGUMENTS },
   },
   projects: [
-    {
-      name: "tests",
-      testDir: "../tests/browser",
-      use: { contextOptions: { reducedMotion: "reduce" } },
-    },
+    { name: "tests", grepInvert: /@long/, ...BROWSER_TESTS },
+    { name: "long", grep: /@long/, ...BROWSER_TESTS },
     { name: "benchmark", testDir: "../benchmarks", testMatch: "*.mts", timeout: 900_000 },
     { name: "screenshots", testDir: "harness", testMatch: "screenshots.ts" },
   ],

@@ -110,7 +110,11 @@ test("Explore finds a planted bug, tells its schedule and opens it", async ({
   await expect(page.locator(".verdict.good")).toContainText("complete up to 1 preemption");
 });
 
-test("a long search goes on behind its dialog, and can be stopped", async ({ app, page, server }) => {
+test("a long search goes on behind its dialog, and can be stopped", { tag: "@long" }, async ({
+  app,
+  page,
+  server,
+}) => {
   await app.show(await server.api("POST", "examples/two-designs"));
   await app.press("e");
   await click(app, "Search");

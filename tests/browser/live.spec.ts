@@ -41,7 +41,7 @@ test("the live view shows the kernel's own counts, pauses into the detailed view
   await expect(page.getByRole("button", { name: /Continue from here.*ran freely/ })).toBeDisabled();
 });
 
-test("on the baseline the live view shows the one tree and the pools", async ({
+test("on the baseline the live view shows the one tree and the pools", { tag: "@long" }, async ({
   app,
   page,
   server,

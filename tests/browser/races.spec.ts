@@ -1,5 +1,14 @@
 import { expect, test } from "../../web/harness/test";
-import { card, click, finish, machineAfter, map, moveUntil, race, seriousFindings } from "./gestures";
+import {
+  card,
+  click,
+  finish,
+  machineAfter,
+  map,
+  moveUntil,
+  race,
+  seriousFindings,
+} from "./gestures";
 
 test("a race is lost, rolled back, and taken back by choosing the other core in the past", async ({
   app,
@@ -52,11 +61,9 @@ test("a race is lost, rolled back, and taken back by choosing the other core in 
   await expect(page.locator(".differences details[open]")).toContainText("superblock 0 owner");
 });
 
-test("a waiting core names the lock and its holder, and an idle core answers a shootdown", async ({
-  app,
-  page,
-  server,
-}) => {
+test("a waiting core names the lock and its holder, and an idle core answers a shootdown", {
+  tag: "@long",
+}, async ({ app, page, server }) => {
   await app.show(
     await machineAfter(server, { cores: 3 }, [
       [0, `a = ${map("8K")}`],
@@ -81,7 +88,11 @@ test("a waiting core names the lock and its holder, and an idle core answers a s
   await expect(card(page, 1)).toContainText("Waits for the VMA lock of bucket 0, held by core 0");
 });
 
-test("any of 64 cores can be chosen, and a typo starts nothing", async ({ app, page, server }) => {
+test("any of 64 cores can be chosen, and a typo starts nothing", { tag: "@long" }, async ({
+  app,
+  page,
+  server,
+}) => {
   const machine = await server.api("POST", "machines", { cores: 64 });
   await app.show(machine);
   await race(app, "mmpa(0)", map("4K"));
@@ -129,10 +140,9 @@ test("a deadlock is drawn with its cycle, and rewinding undoes it", async ({
   await expect(page.getByRole("alert")).toHaveCount(0);
 });
 
-test("a planted bug is named in the header, and its hazard leads to its step", async ({
-  app,
-  page,
-}) => {
+test("a planted bug is named in the header, and its hazard leads to its step", {
+  tag: "@long",
+}, async ({ app, page }) => {
   await app.open();
   await page.getByRole("button", { name: "New machine" }).click();
   await page.getByRole("checkbox", { name: /no-shootdown/ }).check();
@@ -156,7 +166,11 @@ test("a planted bug is named in the header, and its hazard leads to its step", a
   );
 });
 
-test("a broken invariant leads to the step that broke it", async ({ app, page, server }) => {
+test("a broken invariant leads to the step that broke it", { tag: "@long" }, async ({
+  app,
+  page,
+  server,
+}) => {
   await app.show(await server.api("POST", "machines", { cores: 2, bugs: ["no-rollback"] }));
   await race(app, map("2G"), map("4K"));
   await moveUntil(app, 0, "Next: Reserve with 254");
@@ -168,11 +182,9 @@ test("a broken invariant leads to the step that broke it", async ({ app, page, s
   expect(await app.title()).toBe("Reserve with 254");
 });
 
-test("after a rewind a scenario's cores can be moved in an order that avoids its deadlock", async ({
-  app,
-  page,
-  server,
-}) => {
+test("after a rewind a scenario's cores can be moved in an order that avoids its deadlock", {
+  tag: "@long",
+}, async ({ app, page, server }) => {
   await app.show(await server.api("POST", "examples/deadlock"));
   await click(app, "Run to the end");
   await click(app, /^Rewind to step/);

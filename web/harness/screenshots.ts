@@ -69,7 +69,7 @@ test("race.png", async ({ app, page, server }) => {
   await expect(page.locator(".family .current")).toContainText("original");
   expect(await app.position()).toBe(choice);
   await app.stepUntil("Swap 255 for the owner");
-  await page.getByRole("button", { name: "Show", exact: true }).first().click();
+  await page.locator(".layer-toggle[aria-expanded=false]").first().click();
   await page.mouse.click(700, 2);
   await save(app, "race");
 });
