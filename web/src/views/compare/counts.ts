@@ -5,7 +5,7 @@ export const COUNTS: { key: keyof Tally; name: string; about: string }[] = [
   {
     key: "probes",
     name: "Steps",
-    about: "Probes that the kernel passed, folded ones too. It is no measure of time.",
+    about: "Probes that the calls passed, folded ones too. It is no measure of time.",
   },
   {
     key: "lock_waits",
