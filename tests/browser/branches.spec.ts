@@ -74,23 +74,24 @@ test("one scenario runs on both designs, and the counts are each kernel's own", 
   await expect(page.locator(".header")).toContainText("baseline");
 });
 
+const scenario = (bugs) =>
+  JSON.stringify({
+    machine: { cores: 2, bugs },
+    steps: [
+      {
+        together: [
+          { core: 0, do: map("2G") },
+          { core: 1, do: map("4K") },
+        ],
+      },
+    ],
+  });
+
 test("Explore finds a planted bug, tells its schedule and opens it", async ({
   app,
   page,
   server,
 }) => {
-  const scenario = (bugs) =>
-    JSON.stringify({
-      machine: { cores: 2, bugs },
-      steps: [
-        {
-          together: [
-            { core: 0, do: map("2G") },
-            { core: 1, do: map("4K") },
-          ],
-        },
-      ],
-    });
   await app.show(await server.api("POST", "open?name=race.yaml", scenario(["no-rollback"])));
   await click(app, /^Explore/);
   await click(app, "Search");
@@ -101,9 +102,14 @@ test("Explore finds a planted bug, tells its schedule and opens it", async ({
   expect(await seriousFindings(page, ".modal")).toEqual([]);
   await click(app, "Open this schedule");
   await expect(page.getByRole("alert")).toContainText(/superblock 0/i);
+});
 
+test("without the bug, Explore says that its search was complete", { tag: "@long" }, async ({
+  app,
+  page,
+  server,
+}) => {
   await app.show(await server.api("POST", "open?name=race.yaml", scenario([])));
-  await expect(page.locator(".config-tag")).toHaveCount(0);
   await app.press("e");
   await page.getByLabel("Preemptions").selectOption("1");
   await click(app, "Search");

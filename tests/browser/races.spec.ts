@@ -86,6 +86,12 @@ test("a waiting core names the lock and its holder, and an idle core answers a s
   await page.locator("#position").fill(String(blocked));
   await app.press("Enter");
   await expect(card(page, 1)).toContainText("Waits for the VMA lock of bucket 0, held by core 0");
+  await card(page, 0).click();
+  await app.settled();
+  expect([await app.position(), await server.api("GET", "machines")]).toMatchObject([
+    blocked + 1,
+    { length: 1 },
+  ]);
 });
 
 test("any of 64 cores can be chosen, and a typo starts nothing", { tag: "@long" }, async ({

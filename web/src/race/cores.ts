@@ -35,13 +35,18 @@ export interface Field {
   runners: Runner[];
   /** The cores that have yet to answer a shootdown. */
   owing: number[];
-  /** In the past, the core that did move next. */
-  recorded: number | null;
+  /** In the past, the cores whose move is the recorded next step. An answer is its asker's move too. */
+  recorded: number[];
 }
 
 export function canMove({ ended, wait }: Runner): boolean {
   // Moving a core that waits for its shootdown makes the others answer.
   return !ended && (wait === null || wait.kind === "shootdown");
+}
+
+/** Whether moving a core would leave the recorded past. */
+export function branchesWith({ recorded }: Field, core: number): boolean {
+  return recorded.length > 0 && !recorded.includes(core);
 }
 
 export function movableCores({ runners, owing }: Field): number[] {
@@ -138,16 +143,15 @@ function owingCores({ table }: Kernel, status: Status, live: boolean): number[] 
 export function fieldAt(recording: Recording, kernel: Kernel): Field {
   const { position, status, steps } = recording;
   const live = position >= status.steps;
-  if (live && status.failure) return { runners: [], owing: [], recorded: null };
+  if (live && status.failure) return { runners: [], owing: [], recorded: [] };
   const toCome = live ? linesToCome(recording) : [];
   if (toCome.length > 1 && status.held.length === 0)
-    return { runners: toCome, owing: [], recorded: null };
+    return { runners: toCome, owing: [], recorded: [] };
 
   const [before, after] = [
     steps.slice(position - REACH, position),
     steps.slice(position, position + REACH),
   ];
-  const recorded = after[0]?.core ?? null;
   const runners = overlappingCalls(recording).map((call): Runner => {
     const { core, text } = call;
     if (hasEnded(call, position)) return { core, text, call, ended: true, next: null, wait: null };
@@ -159,6 +163,10 @@ export function fieldAt(recording: Recording, kernel: Kernel): Field {
     if (!live && step !== after[0]) wait = recordedWait(kernel, core, before);
     return { core, text, call, ended: false, next, wait };
   });
+  const asker = runners.find(
+    ({ call, wait }) => wait?.kind === "shootdown" && call?.id === after[0]?.call,
+  );
+  const recorded = [after[0]?.core, asker?.core].filter((core) => core !== undefined);
   const joining = status.held.length > 0 ? toCome : [];
   const byCore = new Map([...runners, ...joining].map((runner) => [runner.core, runner]));
   const inOrder = [...byCore.values()].sort((a, b) => a.core - b.core);

@@ -2,7 +2,7 @@
 
 import { create } from "zustand";
 import type { Status } from "../api/types";
-import { type Field, fieldAt, movableCores } from "../race/cores";
+import { branchesWith, type Field, fieldAt, movableCores } from "../race/cores";
 import type { Recording } from "../trace/recording";
 import { type Detail, stopsBefore } from "../wire/steps";
 import { branchAt } from "./branches";
@@ -76,7 +76,7 @@ export function moveCore(core: number): Promise<void> {
     useChosenCore.setState({ core });
     setPage({ notice: null });
     if (position === status.steps) await advance(recording, core, getPage().detail);
-    else if (field.recorded === core) await replayMove(recording, core, getPage().detail);
+    else if (!branchesWith(field, core)) await replayMove(recording, core, getPage().detail);
     else await branchAndMove(position, field, core).catch(report);
   });
 }
@@ -84,7 +84,7 @@ export function moveCore(core: number): Promise<void> {
 /** The chosen core if it can move, and otherwise the one that moved next or the first that can. */
 export function chosenIn(field: Field, chosen: number | null): number | undefined {
   const movable = movableCores(field);
-  return [chosen, field.recorded, ...movable].find(
+  return [chosen, ...field.recorded, ...movable].find(
     (core): core is number => core !== null && movable.includes(core),
   );
 }

@@ -3,7 +3,7 @@
 import { Flag, ShieldCheck } from "lucide-react";
 import { memo, useEffect, useReducer } from "react";
 import type { Status } from "../../api/types";
-import { type Field, fieldAt } from "../../race/cores";
+import { branchesWith, type Field, fieldAt } from "../../race/cores";
 import { checkNow } from "../../store/checks";
 import { chosenIn, moveCore, useChosenCore } from "../../store/cores";
 import type { Scene } from "../../store/scene";
@@ -99,7 +99,8 @@ export function CoresPanel({
   );
   const open = !status.job && offersChoice(field, plain);
   if (plain && !open) return null;
-  const { runners, owing, recorded } = field;
+  const { runners, owing } = field;
+  const consequence = (core: number) => (branchesWith(field, core) ? ", on a new branch" : "");
   const underWay = runners.filter(({ ended }) => !ended);
   return (
     <section className="cores" aria-label="Cores">
@@ -112,7 +113,10 @@ export function CoresPanel({
           <Chips
             label="Yet to answer a shootdown"
             chosen={chosen}
-            chips={owing.map((core) => ({ core, does: `Let core ${core} answer the shootdown` }))}
+            chips={owing.map((core) => ({
+              core,
+              does: `Let core ${core} answer the shootdown${consequence(core)}`,
+            }))}
           />
           {runners.length > MOST_IN_SIGHT && (
             <Chips
@@ -123,7 +127,7 @@ export function CoresPanel({
                 waits: wait !== null,
                 does: wait
                   ? `Core ${core} waits for ${wait.text}`
-                  : `Core ${core}: ${next ?? "move"}`,
+                  : `Core ${core}: ${next ?? "move"}${consequence(core)}`,
               }))}
             />
           )}
@@ -136,7 +140,7 @@ export function CoresPanel({
                   runner.ended && runner.call ? formatResult(scene.kernel, runner.call) : null
                 }
                 owes={owing.includes(runner.core)}
-                branches={recorded !== null && recorded !== runner.core}
+                branches={branchesWith(field, runner.core)}
                 chosen={runner.core === chosen}
               />
             ))}
