@@ -109,7 +109,7 @@ MISUSE = {
         "new_vma(a, 0, RW); new_vma(a + 1, 4K, RW); new_vma(a, 4K, 64); vma_lock(LINEAR);"
         "validate(a + 1, 4K); set_pte(LINEAR, 0); set_pte(a, mine | PTE_PRESENT);"
         "set_pte(m, PTE_HUGE | PTE_PRESENT); set_pte(a, PTE_RETIRED);"
-        "free(m); free(mine); free(block + 4K); free(8)",
+        "free(m); free(mine); free(block + 4K); free(8); pte(m, 5)",
     },
     "read_lock(l)": {
         "ENOLCK": "insert(v); erase(w)",
@@ -205,6 +205,7 @@ def test_frames_of_every_order_are_aligned_zeroed_and_counted(console, order):
     if order:
         console.run(f"frames_free(f + {size // 2}, {order - 1})")
         assert console.attempt(f"frames_free(f, {order})").error == "EINVAL"
+        assert f"{console.f + size // 2:#x} is free" in console.guest.progress.endings[0].reason
     console.run(f"frames_free(f, {max(order - 1, 0)})")
     assert free_bytes(console.guest) == before
     assert console.guest.first_damage is None

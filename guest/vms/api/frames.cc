@@ -42,7 +42,12 @@ Result<> frames_free(AddressSpace& space, VirtAddr address, u64 order) {
 
     probe(Probe::frames_take_back, *first, checked.frames());
     if (!space.memory.lent.remove(Frame::at(*first), checked.frames())) {
-        return refuse(Refusal::not_your_frame, address);
+        u64 own = 0;
+        while (own + page_size < checked.bytes() &&
+               space.memory.lent.contains(Frame::at(*first + own))) {
+            own += page_size;
+        }
+        return refuse(Refusal::not_your_frame, address + own);
     }
     space.memory.free(*first, checked);
     return {};
@@ -62,7 +67,7 @@ void invlpg(VirtAddr address) {
 }
 
 Result<u64> pte(VirtAddr address, u64 level) {
-    if (level < leaf_level || level > root_level) return fail(Error::einval);
+    if (level < leaf_level || level > root_level) return refuse(Refusal::bad_level, level);
     const Entry entry = level == leaf_level ? page_entry(address).entry : entry_at(address, level);
     return entry.bits & ~Entry::by_hand;
 }

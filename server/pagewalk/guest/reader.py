@@ -143,7 +143,8 @@ class Reader:
         if refusal >= len(schema.REFUSAL_BY_ID):
             raise garbled("an unknown refusal")
         lock = lock_name(value, self._config.design)
-        self._reasons[core] = schema.REFUSAL_BY_ID[refusal].format(value, lock=lock)
+        signed = value - (value >> 63 << 64)
+        self._reasons[core] = schema.REFUSAL_BY_ID[refusal].format(value, lock=lock, signed=signed)
 
     def _read_tally(self, record: Record) -> None:
         self._tally = Tally(*record[4:])
