@@ -28,6 +28,7 @@ test: test-programs lint
 test-long: test
 	PAGEWALK_STRESS=20 $(MAKE) --no-print-directory -C guest test
 	$(PYTEST) -m long
+	$(NPM_RUN) test:browser:long
 
 lint: assets .venv/test.stamp
 	$(BIN)/ruff check

@@ -63,11 +63,11 @@ def test_a_workload_needs_idle_cores_and_free_locks_and_a_refusal_costs_nothing(
     assert (status["activity"], status["replayable_until"]) == ("idle", None)
 
 
-def test_a_machine_that_has_run_freely_is_never_stopped(start_server):
+def test_an_unwatched_workload_is_paused_and_its_machine_is_never_stopped(start_server):
     server = start_server("--idle-seconds", "0", "--max-machines", "2", "--set", "memory=32M")
     free = server.create(cores=1)
-    pid = ok(free.post("/workload", name="fill", count=10))["pid"]
-    ok(free.post("/pause"))
+    pid = ok(free.post("/workload", name="pipeline"))["pid"]
+    eventually(lambda: free.status()["activity"] == "idle")
     others = [server.create(cores=1) for _ in range(2)]
     eventually(lambda: not any(each.status()["pid"] for each in others))
     assert (free.status()["pid"], free.violations()) == (pid, [])

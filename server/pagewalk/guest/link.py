@@ -19,7 +19,7 @@ COMMANDS: list[str] = MAILBOX["enums"]["Command"]
 RECORD_TYPES: dict[str, int] = {n: i for i, n in enumerate(MAILBOX["enums"]["RecordType"])}
 
 # A kernel that passes no probe for twice this long has hung. A busy host only slows it down.
-HANG_SECONDS = 5.0
+HANG_SECONDS = 10.0
 
 _RECORD = struct.Struct("<BBHI4Q")
 _WORD = struct.Struct("<Q")

@@ -77,6 +77,7 @@ class Pool:
 
     def find(self, machine_id: str) -> Session:
         if session := self._sessions.get(machine_id):
+            session.last_asked_for = time.monotonic()
             return session
         raise NotFoundError(
             "There is no such machine: it was deleted, or the server was restarted. "
@@ -116,6 +117,7 @@ class Pool:
         while not self._closing.wait(PATROL_SECONDS):
             for session in self.sessions():
                 session.notice_loss()
+                session.pause_if_unwatched(self.settings.idle_seconds)
                 if session.machine.failure:
                     session.slot.release()
                 elif session.machine.journal_length <= LONGEST_JOURNAL_TO_STOP:

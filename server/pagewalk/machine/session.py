@@ -58,6 +58,7 @@ class Session:
         self.notice: str | None = None
         self.closed = False
         self.revision = 0
+        self.last_asked_for = time.monotonic()
         self.listeners: set[Callable[[], None]] = set()
         self.turn = TurnLock()
         slot.vacate = self.stop
@@ -115,6 +116,14 @@ class Session:
                 self.free_run.pause()
                 self.free_run = None
                 self.announce()
+
+    def pause_if_unwatched(self, seconds: float) -> None:
+        """A workload in a tab that was closed would keep the host busy for ever."""
+        if self.listeners:
+            self.last_asked_for = time.monotonic()
+        elif self.free_run and time.monotonic() - self.last_asked_for >= seconds:
+            with suppress(PagewalkError):
+                self.pause()
 
     def snapshot(self) -> tuple[int, State]:
         with self._using():
