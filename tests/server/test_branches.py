@@ -186,3 +186,10 @@ def test_a_bad_request_is_explained(server, machine, method, route, keys, status
     before = len(ok(server.http.get("/api/machines")))
     assert words in refused(getattr(machine, method)(route, **keys), status)
     assert len(ok(server.http.get("/api/machines"))) == before
+
+
+def test_a_twin_says_what_it_leaves_out(server):
+    machine = server.example("first-mapping")
+    assert machine.twin(design="global").status()["notice"] is None
+    machine.value("malloc(8)")
+    assert "without the calls from the console" in machine.twin(design="global").status()["notice"]

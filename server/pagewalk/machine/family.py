@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.config import MachineConfig
-from pagewalk.machine.jobs import Reopening, Repeating, Rewinding
-from pagewalk.machine.journal.entries import ScenarioText
+from pagewalk.machine.jobs import Finishing, Job, Reopening, Repeating, Rewinding
+from pagewalk.machine.journal.entries import ScenarioText, Started
 from pagewalk.machine.journal.file import JournalFile, journal_lines
 from pagewalk.machine.journal.store import Excerpt
 from pagewalk.machine.machine import Machine
@@ -36,11 +36,17 @@ def twin(pool: Pool, original: Session, config: MachineConfig) -> Session:
         entries, calls = original.machine.history.excerpt(), original.machine.call_count
     session = pool.create(config, origin=original.origin)
     session.twin = original.id
+    job: Job
     if session.program:
-        session.run_to_end()
+        job = Finishing(session.machine, session.program, None, is_short=False)
     else:
         in_step = config.design == original.machine.config.design
-        session.start_job(Repeating(session.machine, entries, calls, in_step=in_step))
+        job = Repeating(session.machine, entries, calls, in_step=in_step)
+    if original.machine.history.replayable_until is not None:
+        job.caveat = "The original ran a workload. This machine leaves it out, and all after it."
+    elif _scenario(session) and any(isinstance(e, Started) and e.mark is None for e in entries):
+        job.caveat = "This machine ran the scenario alone, without the calls from the console."
+    session.start_job(job)
     return session
 
 

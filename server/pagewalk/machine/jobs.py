@@ -27,6 +27,7 @@ class Job(ABC):
     def __init__(self, label: str, *, is_short: bool = False) -> None:
         self.label = label
         self.is_short = is_short
+        self.caveat: str | None = None  # for its user, if the conclusion has nothing to say
         self.cancelled = False
         self.ended = threading.Event()
 

@@ -230,7 +230,7 @@ class Session:
             while True:
                 with self._watching_for_trouble():
                     if job.cancelled or next(pieces, job) is job:
-                        return job.conclude()
+                        return job.conclude() or job.caveat
                     self.announce()
 
     def _watch(self, free_run: FreeRun) -> None:
