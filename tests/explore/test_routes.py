@@ -55,6 +55,28 @@ def test_calls_that_are_held_in_the_console_are_one_together(server):
     assert names["a"] == names["b"]
 
 
+def test_a_race_by_hand_is_searched_after_its_end_and_in_place_of_a_scenario(server):
+    machine = server.example("first-mapping", bugs="no-rollback")
+    assert not explored(machine)["overlaps"]
+    machine.hold("big = malloc(2G)")
+    machine.value("size = 4K")
+    machine.hold("small = malloc(size)", core=1)
+    for core in (1, 0):
+        ok(machine.post("/advance", detail="call", core=core))
+    exploration = explored(machine)
+    assert exploration["overlaps"]
+    assert "holds 254" in exploration["failure"]["text"]
+
+
+def test_a_call_that_needs_another_cores_result_is_not_raced_with_it(server):
+    machine = server.create(cores=3)
+    machine.hold("owner(0)")
+    machine.value(f"a = {PAGE}", core=1)
+    machine.value("load(a)", core=2)
+    exploration = explored(machine, preemptions=1)
+    assert (exploration["complete"], exploration["notes"]) == (True, [])
+
+
 def test_a_search_can_be_stopped(server):
     machine = server.example("two-designs")
     ok(machine.post("/explore"))

@@ -99,7 +99,10 @@ class Search:
         return " ".join(reasons) or None
 
     def status(self) -> SearchStatus:
+        groups = self.scenario.groups
         return SearchStatus(
+            title=self.scenario.title,
+            overlaps=any(line.core != group[0].core for group in groups for line in group),
             tried=self.tried,
             queued=self.queued,
             diverged=self.diverged,

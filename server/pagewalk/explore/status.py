@@ -35,6 +35,8 @@ class UnmetExpectation(BaseModel):
 
 class SearchStatus(BaseModel):
     running: bool = False
+    title: str = Field(description="Of the scenario that is searched")
+    overlaps: bool = Field(description="Whether any of its calls overlap")
     tried: int
     queued: int
     diverged: int = Field(description="Schedules whose beginning could not be repeated")

@@ -74,6 +74,9 @@ export interface Finding {
 
 export interface Exploration {
   running: boolean;
+  /** Of the scenario that is searched, and whether any of its calls overlap. */
+  title: string;
+  overlaps: boolean;
   tried: number;
   queued: number;
   /** How many preemptions the schedules have that are being tried. */

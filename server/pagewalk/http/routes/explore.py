@@ -8,7 +8,7 @@ from fastapi import APIRouter
 
 from pagewalk.errors import InputError
 from pagewalk.explore.background import Exploration
-from pagewalk.explore.console import scenario_of_console
+from pagewalk.explore.console import has_race_by_hand, scenario_of_console
 from pagewalk.explore.search import Bounds, Search
 from pagewalk.http import models
 from pagewalk.http.routes.shared import MACHINE, ThePool, TheSession, start_machine
@@ -71,15 +71,17 @@ def open_failing_schedule(pool: ThePool, session: TheSession) -> models.Status:
 
 def _scenario_of(session: Session) -> Scenario:
     machine = session.machine
-    if isinstance(session.program, ScenarioProgram):
-        return session.program.scenario._replace(machine=machine.config)
-    if isinstance(session.origin, LogFile):
-        raise InputError("The calls of a log never overlap here. Explore a scenario instead.")
     with session.turn:
-        if session.free_run or machine.history.replayable_until is not None:
-            raise InputError(
-                "The cores have run freely, which no search can repeat. "
-                "Continue from a step before that, or start a new machine."
-            )
         entries = machine.history.excerpt()
+        has_run_freely = machine.history.replayable_until is not None
+    if not has_race_by_hand(entries):
+        if isinstance(session.program, ScenarioProgram):
+            return session.program.scenario._replace(machine=machine.config)
+        if isinstance(session.origin, LogFile):
+            raise InputError("The calls of a log never overlap here. Explore a scenario instead.")
+    if has_run_freely:
+        raise InputError(
+            "The cores have run freely, which no search can repeat. "
+            "Continue from a step before that, or start a new machine."
+        )
     return scenario_of_console(entries, machine.config)

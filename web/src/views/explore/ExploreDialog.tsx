@@ -5,7 +5,7 @@ import type { Exploration, Finding, Status } from "../../api/types";
 import { openFinding } from "../../store/branches";
 import { startExploring, stopExploring } from "../../store/exploration";
 import { usePage } from "../../store/store";
-import { capitalise, formatCount, plural } from "../../text/format";
+import { capitalise, plural } from "../../text/format";
 import { CoreBadge } from "../../widgets/controls";
 import { Modal } from "../../widgets/Modal";
 import { coverageOf, describeMove, progressOf, verdictOf } from "./wording";
@@ -36,7 +36,7 @@ function Schedule({ finding }: { finding: Finding }) {
 }
 
 function Outcome({ exploration }: { exploration: Exploration }) {
-  const { running, failure, complete, notes, tried, queued } = exploration;
+  const { running, failure, complete, overlaps, notes, tried, queued } = exploration;
   if (running) {
     return (
       <div className="verdict">
@@ -48,7 +48,10 @@ function Outcome({ exploration }: { exploration: Exploration }) {
   }
   return (
     <>
-      <div className={`verdict ${failure ? "bad" : complete ? "good" : ""}`} role="status">
+      <div
+        className={`verdict ${failure ? "bad" : complete && overlaps ? "good" : ""}`}
+        role="status"
+      >
         <h3>{verdictOf(exploration)}</h3>
         {failure && <p>{capitalise(failure.text)}</p>}
         <p className="muted">{coverageOf(exploration)}</p>
@@ -77,11 +80,9 @@ function Outcome({ exploration }: { exploration: Exploration }) {
   );
 }
 
-function subjectOf({ program, held }: Status): string {
-  if (program) return `“${program.title ?? "this scenario"}”`;
-  return held.length > 1
-    ? `the ${formatCount(held.length)} calls under way`
-    : "the calls that you start with Race";
+function subjectOf({ program }: Status): string {
+  const raced = "the calls that you have raced";
+  return program ? `${raced}, or else “${program.title ?? "this scenario"}”,` : raced;
 }
 
 export function ExploreDialog() {

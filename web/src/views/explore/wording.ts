@@ -19,16 +19,20 @@ export function progressOf({ tried, queued, preemptions, bound }: Exploration): 
   return `${plural(tried, "schedule")} tried and ${formatCount(queued)} queued, now with ${preemptions} of at most ${plural(bound, "preemption")}.`;
 }
 
-export function verdictOf({ failure, complete }: Exploration): string {
+export function verdictOf({ failure, complete, overlaps }: Exploration): string {
   if (failure) return FINDING_TITLES[failure.kind];
+  if (complete && !overlaps) return "Nothing races here";
   return complete ? "No schedule fails" : "No failure so far";
 }
 
 export function coverageOf(exploration: Exploration): string {
   const { tried, seconds, complete, exhaustive, bound, failure, notice } = exploration;
-  const effort = `${plural(tried, "schedule")} tried in ${seconds.toFixed(1)} s.`;
+  const effort = `${plural(tried, "schedule")} of “${exploration.title}” tried in ${seconds.toFixed(1)} s.`;
   if (failure) return `${effort} The search ended at this failure, so it is not complete.`;
   if (!complete) return `${effort} The search was not complete. ${notice ?? ""}`;
+  if (!exploration.overlaps) {
+    return `No two calls of “${exploration.title}” overlap, so it has one schedule, which passes. Start calls with Race, or open a scenario that has a “together”.`;
+  }
   const beyond = exhaustive ? ", and no schedule has more" : "";
   return `${effort} The search was complete up to ${plural(bound, "preemption")}${beyond}.`;
 }
