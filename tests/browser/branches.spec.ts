@@ -57,6 +57,8 @@ test("one scenario runs on both designs, and the counts are each kernel's own", 
     await expect(page.locator(`[data-count=${count}] b`)).toHaveText(
       machines.map(({ tally }) => tally[count].toLocaleString("en-US")),
     );
+  await expect(page.locator(".call-table h3")).toContainText("all results agree, addresses aside");
+  await expect(page.locator(".call-table .differs")).toHaveCount(0);
   expect(await seriousFindings(page, "main")).toEqual([]);
 
   const [first] = (await server.api("GET", `machines/${machines[1].id}/calls?start=0&count=1`))

@@ -51,15 +51,31 @@ test("a form gives the reason for a refusal, and takes the lock that is missing"
   await expect(form.getByRole("alert")).toHaveText(/ENOLCK.*VMA lock of bucket 0 for writing/);
   await form.getByRole("button", { name: "Take it" }).click();
   await expect(form.getByTestId("needs")).toContainText("Core 0 holds");
+  await expect(page.locator(".calls code").nth(-2)).toHaveText("l = vma_lock(a)");
+  await expect(page.locator(".calls code").last()).toHaveText("write_lock(l)");
   await form.getByRole("button", { name: "Run" }).click();
   await expect(page.locator(".strip .vma text")).toHaveText(["a", "8K r--"]);
 
   await app.type("load(a)", 1);
-  await expect(page.locator(".blocked")).toContainText("waits for the VMA lock of bucket 0");
+  await expect(page.locator(".runners")).toContainText("Waits for the VMA lock of bucket 0");
+  await expect(page.locator(".blocked")).toHaveCSS("height", "1px");
   await expect(page.locator("[data-held]")).toContainText("1 waiting");
   await page.getByRole("button", { name: /^Unlock/ }).click();
   await expect(page.locator(".blocked")).toContainText("load(a) = 0");
   await expect(page.locator("[data-held]")).toHaveCount(0);
+
+  await app.type("f = frames_alloc(2)");
+  await page.getByRole("button", { name: "Form" }).click();
+  for (const [call, lines] of [
+    ["frames_free", "frames_free(f, 2)"],
+    ["set_pte", "set_pte(a, 0)"],
+    ["read_lock", "read_lock(l)"],
+  ]) {
+    await form.getByRole("radio", { name: call }).check();
+    await expect(form.locator(".preview")).toHaveText(lines);
+  }
+  await form.getByRole("button", { name: /free-range lock/ }).click();
+  await expect(form.locator(".preview")).toHaveText("m = free_ranges_lock(a) read_lock(m)");
 });
 
 test("an access that contradicts the table is flagged everywhere, and only then", async ({
@@ -102,7 +118,7 @@ test("a lost compare-and-swap and its rollback show among the superblocks", asyn
     /0: 254 reserved by core 0; 1: core 1/,
   );
   await app.press("ArrowRight");
-  await expect(page.getByTestId("mishap")).toContainText("and gave back 1");
+  await expect(page.getByTestId("mishap")).toContainText("and gave back 1 other");
   await expect(page.locator(".superblocks canvas")).toHaveAttribute(
     "aria-label",
     "Superblocks. 1: core 1",

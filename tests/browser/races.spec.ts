@@ -52,7 +52,7 @@ test("a race is lost, rolled back, and taken back by choosing the other core in 
   expect(await seriousFindings(page, ".header", ".cores", ".bottom")).toEqual([]);
 
   await click(app, "Compare with B");
-  await expect(page.getByRole("region", { name: "Totals" })).toContainText(
+  await expect(page.getByRole("region", { name: "Calls" })).toContainText(
     `the first ${choice} steps in common`,
   );
   await expect(page.locator(".call-table tbody tr").first().locator(".differs")).toHaveText(

@@ -43,7 +43,7 @@ test("a 2 MiB page is one entry and one row until it is split", async ({ app, pa
   await expect(page.getByTestId("physical")).toHaveText(`${whole.walk[2].frame} + 0x3000`);
   await app.press("v");
   await expect(page.locator(".page.mapped .top")).toHaveText(["a · 2 MiB page"]);
-  await expect(page.locator(".frame.data .top")).toHaveText(["a: holds 7"]);
+  await expect(page.locator(".frame.data .top")).toHaveText(["a+12K: holds 7"]);
   await app.press("v");
 
   await app.type("munmap(a + 4K, 4K)");

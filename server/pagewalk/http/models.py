@@ -281,6 +281,7 @@ class ComparedCall(BaseModel):
     core: int
     results: tuple[ComparedResult | None, ComparedResult | None]
     same: bool
+    moved: bool = Field(description="Two designs' results differ only in an address or a handle")
 
 
 class Comparison(BaseModel):

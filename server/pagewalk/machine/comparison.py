@@ -10,10 +10,14 @@ from pagewalk.machine.session import Session
 from pagewalk.machine.totals import Totals
 from pagewalk.trace.calls import Call
 from pagewalk.trace.shapes import call_text, hex_or_none
-from pagewalk.wire.schema import FIELD_BY_ID
+from pagewalk.wire.schema import CONSTANTS, FIELD_BY_ID, FUNCTIONS, WORD_MASK
 from pagewalk.wire.state import State
 
 MOST_ROWS = 1000
+# For each type of result that names a place, the bits that a design is free to choose.
+PLACE_BITS = dict.fromkeys(("address", "frame", "node", "lock_handle"), WORD_MASK) | {
+    "pte": CONSTANTS["PTE_FRAME"]
+}
 
 Json = dict[str, Any]
 
@@ -37,6 +41,11 @@ class Side:
 
     def has_ended(self, call: Call) -> bool:
         return call.end is not None and call.end <= self.step
+
+    def value(self, call: Call) -> int | None:
+        """What a call returned, if it has ended without an error."""
+        value, error = call.outcome if self.has_ended(call) and call.outcome else (None, None)
+        return None if error else value
 
     def result(self, call: Call | None) -> Json | None:
         if call is None:
@@ -98,14 +107,15 @@ def _rows(ours: Side, theirs: Side) -> list[Json]:
     our_calls, their_calls = (_keyed(side.calls, by_function) for side in (ours, theirs))
     pairs = [(our_calls.get(key), their_calls.get(key)) for key in our_calls | their_calls]
     same = [_are_same(ours, our_call, theirs, their_call) for our_call, their_call in pairs]
-    kept = sorted(range(len(pairs)), key=same.__getitem__)[:MOST_ROWS]
+    moved = [_has_moved(ours, our_call, theirs, their_call) for our_call, their_call in pairs]
+    kept = sorted(range(len(pairs)), key=lambda index: (same[index], moved[index]))[:MOST_ROWS]
     rows = []
     for index in sorted(kept):
         our_call, their_call = pairs[index]
         if call := our_call or their_call:
             results = [ours.result(our_call), theirs.result(their_call)]
             row = {"text": call_text(call), "core": call.core, "results": results}
-            rows.append(row | {"same": same[index]})
+            rows.append(row | {"same": same[index], "moved": moved[index]})
     return rows
 
 
@@ -125,6 +135,18 @@ def _are_same(ours: Side, our_call: Call | None, theirs: Side, their_call: Call 
         return False
     ended = ours.has_ended(our_call), theirs.has_ended(their_call)
     return our_call.outcome == their_call.outcome if all(ended) else not any(ended)
+
+
+def _has_moved(ours: Side, our_call: Call | None, theirs: Side, their_call: Call | None) -> bool:
+    """Whether a call did the same on two designs, but in another place. 0 is no place."""
+    if ours.session.machine.config.design == theirs.session.machine.config.design:
+        return False
+    if our_call is None or their_call is None:
+        return False
+    here, there = ours.value(our_call), theirs.value(their_call)
+    if not here or not there or here == there:
+        return False
+    return not (here ^ there) & ~PLACE_BITS.get(FUNCTIONS[our_call.function].returns, 0)
 
 
 def _differences(ours: State, theirs: State) -> Iterator[tuple[str, int, int, int]]:

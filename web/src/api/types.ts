@@ -215,6 +215,8 @@ export interface ComparedCall {
   core: number;
   results: [CallResult | null, CallResult | null];
   same: boolean;
+  /** Two designs gave results that differ only in an address or a handle. */
+  moved: boolean;
 }
 
 export interface Comparison {

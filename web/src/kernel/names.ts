@@ -74,9 +74,13 @@ export class Names {
     return call && (!range || contains(range, BigInt(call.args[0] ?? 0))) ? call.name : null;
   }
 
-  /** The type of the result that a name was bound to, if its call is at hand. */
-  typeOf(name: string, value: string): string | undefined {
+  /** The call whose result a name was bound to, if it is at hand. */
+  callOf(name: string, value: string): Call | undefined {
     const call = this.latest.get(name);
-    return call?.value === value ? CALLS[call.function]?.returns : undefined;
+    return call?.value === value ? call : undefined;
+  }
+
+  typeOf(name: string, value: string): string | undefined {
+    return CALLS[this.callOf(name, value)?.function ?? ""]?.returns;
   }
 }

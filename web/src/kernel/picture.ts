@@ -55,6 +55,9 @@ export function stillPicture(
     place: placeOf(kernel, restingFocus(kernel), marks, selection),
     follows: selection === null,
     label: (address) => names.label(address, 0),
-    nodeName: (node) => (node.kind === "free" ? null : names.label(node.start, 0)),
+    nodeName: ({ kind, key, start }) => {
+      const handle = kind === "loose" ? names.label(key, 0) : null;
+      return kind === "free" ? null : (handle ?? names.label(start, 0));
+    },
   };
 }

@@ -99,10 +99,19 @@ export async function submit(line: string, stepInto: boolean): Promise<boolean> 
   return taken;
 }
 
-/** Makes the console's core the one given, and runs a line on it. */
-export function submitOn(core: number, line: string): Promise<boolean> {
+/** Runs lines in turn until one fails. Only the last is stepped into. */
+export async function submitAll(lines: string[], stepInto: boolean): Promise<boolean> {
+  for (const [index, line] of lines.entries()) {
+    const taken = await submit(line, stepInto && index === lines.length - 1);
+    if (!taken || useConsole.getState().reply?.failed) return false;
+  }
+  return true;
+}
+
+/** Makes the console's core the one given, and runs lines on it. */
+export function submitOn(core: number, lines: string[]): Promise<boolean> {
   useConsole.setState({ core });
-  return submit(line, false);
+  return submitAll(lines, false);
 }
 
 /** Stepping into a call must not run all of it. */

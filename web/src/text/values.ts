@@ -119,7 +119,8 @@ export function formatResult(kernel: Kernel, call: Call): string {
   const type = CALLS[call.function]?.returns ?? "value";
   const value = BigInt(call.value ?? 0);
   if (type !== "node") return formatValue(kernel, type, value);
-  return value ? `the VMA at ${format.shortAddress(BigInt(call.args[0] ?? 0))}` : "0, no VMA";
+  const where = call.function === "new_vma" ? "at" : "that contains";
+  return value ? `the VMA ${where} ${format.shortAddress(BigInt(call.args[0] ?? 0))}` : "0, no VMA";
 }
 
 /** Why a call failed: the kernel's own reason if it gave one, or else what the error means. */

@@ -42,11 +42,12 @@ function contentsOf(scene: Scene, frame: bigint, count: number, use: FrameUse): 
   const holds = at === undefined ? null : `holds ${formatWord(kernel.table.get("word.value", at))}`;
   const named = (name: string | null, text: string) => (name ? `${name}: ${text}` : text);
   const page = mapperOf(kernel, frame)?.address;
+  // The name is that of the word, which may lie anywhere in the page.
+  const address = (page ?? kernel.geometry.linearBase + frame) + ((at ?? frame) - frame);
   if (use === "data")
-    return named(label(page ?? 0n), holds ?? (count > 1 ? "512 frames" : "all zeros"));
+    return named(label(address), holds ?? (count > 1 ? "512 frames" : "all zeros"));
   if (!holds) return USES[use];
-  if (use === "heap" || use === "lent")
-    return named(label(page ?? kernel.geometry.linearBase + (at ?? frame)), holds);
+  if (use === "heap" || use === "lent") return named(label(address), holds);
   return frame === scene.staleAccess?.frame ? `${USES[use]}, ${holds}` : USES[use];
 }
 

@@ -72,12 +72,12 @@ export function Skipped({ above, text }: { above: Box; text: string }) {
   );
 }
 
-/** A word pinned to the corner of a box. */
+/** A word pinned to the upper edge of a box, clear of its text. */
 export function Tag({ on, tone, text }: { on: Box; tone: string; text: string }) {
   return (
     <g className={`tag ${tone}`} transform={`translate(${on.x + on.width - 44},${on.y})`}>
-      <rect x={-40} y={-6} width={80} height={19} rx={9.5} />
-      <text y={4}>{text}</text>
+      <rect x={-40} y={-11} width={80} height={16} rx={8} />
+      <text y={-3}>{text}</text>
     </g>
   );
 }

@@ -5,6 +5,10 @@ import { formatCount, formatWord, plural } from "../../text/format";
 import { CoreBadge, classes } from "../../widgets/controls";
 import { COUNTS, SIDES } from "./counts";
 
+const MOVED = "The same outcome: the two designs only put it in different places";
+
+const differs = ({ same, moved }: ComparedCall): boolean => !same && !moved;
+
 const PER_CALL = COUNTS.filter(({ key }) => key !== "faults");
 
 function resultText(result: CallResult | null): string {
@@ -12,7 +16,8 @@ function resultText(result: CallResult | null): string {
   return result.error ?? (result.value === null ? "not ended" : formatWord(BigInt(result.value)));
 }
 
-const Figures = memo(function Figures({ call: { results, same } }: { call: ComparedCall }) {
+const Figures = memo(function Figures({ call }: { call: ComparedCall }) {
+  const { results, same, moved } = call;
   return (
     <>
       {same ? (
@@ -21,7 +26,15 @@ const Figures = memo(function Figures({ call: { results, same } }: { call: Compa
         </td>
       ) : (
         SIDES.map((side) => (
-          <td key={side} className={classes("result differs", results[side]?.error && "failed")}>
+          <td
+            key={side}
+            title={moved ? MOVED : undefined}
+            className={classes(
+              "result",
+              moved ? "muted" : "differs",
+              results[side]?.error && "failed",
+            )}
+          >
             {resultText(results[side])}
           </td>
         ))
@@ -57,8 +70,8 @@ export const CallTable = memo(function CallTable({
   letters,
   onPick,
 }: CallTableProps) {
-  const { calls, tallies } = comparison;
-  const differing = calls.filter(({ same }) => !same).length;
+  const { calls, tallies, common_steps } = comparison;
+  const differing = calls.filter(differs).length;
   const [onlyDiffering, setOnlyDiffering] = useState(false);
   const partial = calls.length < Math.max(tallies[0].calls, tallies[1].calls);
   return (
@@ -67,9 +80,10 @@ export const CallTable = memo(function CallTable({
         Call by call{" "}
         <span className="muted">
           {differing === 0
-            ? "all results agree"
+            ? `all results agree${calls.some(({ moved }) => moved) ? ", addresses aside" : ""}`
             : `${plural(differing, "result differs", "results differ")}`}
           {partial && `, of the ${formatCount(calls.length)} shown`}
+          {!!common_steps && ` · the first ${plural(common_steps, "step")} in common`}
         </span>
         {differing > 0 && differing < calls.length && (
           <button type="button" className="link" onClick={() => setOnlyDiffering(!onlyDiffering)}>
@@ -101,7 +115,7 @@ export const CallTable = memo(function CallTable({
           </thead>
           <tbody>
             {calls
-              .filter(({ same }) => !(onlyDiffering && same))
+              .filter((call) => !onlyDiffering || differs(call))
               .map((call, index) => (
                 <tr
                   key={index}

@@ -84,11 +84,12 @@ export const Differences = memo(function Differences({
           {difference_count === 0
             ? "are the same"
             : `differ in ${plural(difference_count, "value")}`}
-          {differences.length < difference_count &&
-            `; these are the first ${formatCount(differences.length)}`}
         </span>
       </h3>
       <div className="scrolls">
+        {differences.length < difference_count && (
+          <p className="muted">These are the first {formatCount(differences.length)}.</p>
+        )}
         {kinds.map(([kind, rows]) => (
           <details key={kind} open={kind === "Superblocks" || kinds.length === 1}>
             <summary>

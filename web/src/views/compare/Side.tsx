@@ -56,7 +56,7 @@ export function Side({ side, status, sides, position, onSeek }: SideProps) {
       <div className="side-owners">
         <strong>Superblocks</strong>
         {kernel.geometry.isBaseline ? (
-          <span className="muted">none: all cores share one address space</span>
+          <span className="muted">none: all cores share one VMA tree and its lock</span>
         ) : (
           <OwnerCells kernel={kernel} />
         )}

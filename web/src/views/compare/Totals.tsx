@@ -1,17 +1,14 @@
 import type { Comparison } from "../../api/types";
 import type { Pair } from "../../store/comparison";
-import { formatCount, plural } from "../../text/format";
+import { formatCount } from "../../text/format";
 import { COUNTS, SIDES } from "./counts";
 
 export function Totals({ comparison, letters }: { comparison: Comparison; letters: Pair<string> }) {
-  const { tallies, common_steps } = comparison;
+  const { tallies } = comparison;
   return (
     <section className="panel totals" aria-label="Totals">
       <h3>
-        In total{" "}
-        {!!common_steps && (
-          <span className="muted">the first {plural(common_steps, "step")} in common</span>
-        )}
+        In total <span className="muted">for the calls that ended</span>
       </h3>
       <dl>
         {COUNTS.map(({ key, name, about }) => (

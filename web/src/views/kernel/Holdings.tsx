@@ -13,7 +13,7 @@ import { formatCores, plural } from "../../text/format";
 import { lockName, shortLockName } from "../../text/values";
 import { CoreBadge } from "../../widgets/controls";
 import { Term } from "../../widgets/Tip";
-import { lockExpression } from "../program/values";
+import { heldLockExpression, linesFor } from "../program/lines";
 
 function HeldLock({ scene, lock, core }: { scene: Scene; lock: Lock; core: number }) {
   const { kernel, names, position, recording } = scene;
@@ -38,7 +38,9 @@ function HeldLock({ scene, lock, core }: { scene: Scene; lock: Lock; core: numbe
           type="button"
           className="link"
           aria-label={`Unlock ${name} on core ${core}`}
-          onClick={() => submitOn(core, `unlock(${lockExpression(scene, lock.key)})`)}
+          onClick={() =>
+            submitOn(core, linesFor(scene, "unlock", [heldLockExpression(scene, lock.key)]))
+          }
         >
           Unlock
         </button>

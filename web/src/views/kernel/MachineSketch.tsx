@@ -46,8 +46,8 @@ function BucketChips({ scene: { kernel, place } }: { scene: Picture }) {
         >
           <strong className="core-name">
             {bucket === outsideBucket ? "outside" : `core ${bucket}`}
-          </strong>{" "}
-          {plural(vmas, "VMA")}
+          </strong>
+          : {plural(vmas, "VMA")}
         </button>
       ))}
     </div>

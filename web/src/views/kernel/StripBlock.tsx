@@ -12,12 +12,15 @@ const LONG = 1n << 24n;
 
 /** The words for a block, from the fullest to the shortest. */
 function namesOf(scene: Picture, node: Node | undefined, kind: string): string[] {
-  if (!node) return [kind === "hole" ? kind : "in a call"];
+  if (!node) return [kind === "hole" ? kind : "in no tree"];
   const name = scene.nodeName(node);
   if (kind === "taken") return name === "guard" ? [name] : [name ? `${name} · taken` : kind, kind];
   if (kind !== "vma") return [kind];
-  const sort = wantsHugePages(node) ? "huge" : isHeapBlock(node) ? "heap" : null;
-  return sort ? [`${name ?? "VMA"} · ${sort}`, name ?? sort] : [name ?? "VMA"];
+  const sort = wantsHugePages(node) ? "wants huge" : isHeapBlock(node) ? "heap" : null;
+  // A VMA gets 2 MiB pages only where they fit, so the strip tells its wish and the walk the fact.
+  return sort
+    ? [`${name ?? "VMA"} · ${sort}`, ...(name ? [name] : [sort, "VMA"])]
+    : [name ?? "VMA"];
 }
 
 function fitting(texts: string[], room: number): string {

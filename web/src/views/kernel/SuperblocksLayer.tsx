@@ -6,7 +6,7 @@ import { PAGE } from "../../kernel/paging";
 import { claimedRuns, RESERVED, superblockOf, superblockRange } from "../../kernel/superblocks";
 import type { Scene } from "../../store/scene";
 import { selectAddress } from "../../store/store";
-import { formatAddress, formatBytes, formatCount } from "../../text/format";
+import { formatAddress, formatBytes, formatCount, plural } from "../../text/format";
 import { formatValue } from "../../text/values";
 import { Canvas, type Point } from "../../widgets/Canvas";
 import { type Choice, Segmented } from "../../widgets/controls";
@@ -39,7 +39,7 @@ function describeMishap(
     found === RESERVED ? "another core’s 254" : formatValue(kernel, "owner", BigInt(found));
   if (kind === "overwritten") return `Core ${core} wrote over ${other} in superblock ${superblock}`;
   const count = sum(returned, (each) => each.count);
-  return `Core ${core} lost superblock ${superblock} to ${other}${count ? `, and gave back ${formatCount(count)}` : ""}`;
+  return `Core ${core} lost superblock ${superblock} to ${other}${count ? `, and gave back ${plural(count, "other")}` : ""}`;
 }
 
 export function SuperblocksLayer({ scene }: { scene: Scene }) {

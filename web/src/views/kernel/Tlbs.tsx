@@ -1,4 +1,4 @@
-import { pageOf } from "../../kernel/paging";
+import { isKernelAddress, pageOf } from "../../kernel/paging";
 import type { Scene } from "../../store/scene";
 import { formatCores } from "../../text/format";
 import { CoreBadge, classes, coreClass } from "../../widgets/controls";
@@ -9,6 +9,15 @@ import { argument } from "../../wire/steps";
 const MOST_BADGES = 5;
 
 function MayBeCached({ scene }: { scene: Scene }) {
+  // Only the application's pages are followed into the TLBs.
+  if (isKernelAddress(scene.kernel, scene.place.address))
+    return (
+      <p data-testid="cached">
+        <span>
+          A kernel address: may be in any <Term name="TLB" />
+        </span>
+      </p>
+    );
   const cores = setBits(scene.kernel.table.get("tlb.cores", pageOf(scene.place.address)));
   const shown = cores.length > MOST_BADGES ? 3 : MOST_BADGES;
   return (

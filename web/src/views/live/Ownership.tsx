@@ -13,6 +13,7 @@ import type { Size } from "../../widgets/Sized";
 /** The scale grows by this many cells, so that they stand still most of the time. */
 const STRIDE = 32;
 const LABELLED_CELL = 15;
+const LETTER = 6.5;
 const SEPARATE_CELL = 4;
 const WORDED_CELL = 100;
 
@@ -35,7 +36,7 @@ function cellBox(size: Size, cells: number, index: number): Box {
 
 function paintCell(brush: Brush, box: Box, text: string, colour: string | null): void {
   brush.fill(box, colour ?? "vacant", 3);
-  if (box.width + 2 >= LABELLED_CELL)
+  if (box.width + 2 >= Math.max(LABELLED_CELL, text.length * LETTER))
     brush.text(text, centreOf(box), colour ? "on-core" : "muted", 10);
 }
 

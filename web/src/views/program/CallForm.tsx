@@ -3,52 +3,21 @@
 import { Check, Lock } from "lucide-react";
 import { useState } from "react";
 import { create } from "zustand";
-import { locksHeldByHand } from "../../kernel/locks";
-import { coreFor, submit, useConsole } from "../../store/console";
+import { coreFor, submitAll, useConsole } from "../../store/console";
 import type { Scene } from "../../store/scene";
 import { openDialog, usePage } from "../../store/store";
-import { formatAddress } from "../../text/format";
 import { lockName } from "../../text/values";
 import { classes } from "../../widgets/controls";
 import { Modal } from "../../widgets/Modal";
-import { CALL_GROUPS, CALLS, type CallSpec, type ParamSpec } from "../../wire/schema";
+import { CALL_GROUPS, CALLS, type CallSpec } from "../../wire/schema";
 import { CorePicker } from "./Console";
+import { initialValue } from "./defaults";
+import { freshName, linesFor, lockExpression, NAME_LETTERS } from "./lines";
 import { Parameter } from "./Parameter";
-import { lockExpression, lockNeeded, valuesFor } from "./values";
-
-/** The results that are worth a name, and the letters to suggest. */
-const NAME_LETTERS: Record<string, string> = {
-  address: "pqrstuwxyz",
-  node: "vw",
-  lock_handle: "lmn",
-  frame: "fg",
-};
+import { lockNeeded } from "./values";
 
 /** The form opens on the call that was chosen last. */
 const useChosen = create(() => ({ call: "mmap" }));
-
-function lockHeldByConsole(scene: Scene): string | undefined {
-  const core = coreFor(useConsole.getState().core, scene.kernel.geometry.cores);
-  const lock = locksHeldByHand(scene.kernel).find(({ byHand }) => byHand.includes(core));
-  return lock && lockExpression(scene, lock.key);
-}
-
-function initialValue(scene: Scene, call: string, param: ParamSpec): string {
-  const known =
-    (call === "unlock" ? lockHeldByConsole(scene) : param.example) ?? param.default?.toString();
-  if (known !== undefined) return known;
-  if (param.type !== "address") return valuesFor(scene, param)[0]?.text ?? "";
-  const address = scene.place.vma?.start ?? scene.place.address;
-  return scene.label(address) ?? formatAddress(address);
-}
-
-function freshName({ recording }: Scene, type: string): string {
-  const letters = [...(NAME_LETTERS[type] ?? "")];
-  const candidates = ["", "2", "3", "4"].flatMap((suffix) =>
-    letters.map((letter) => letter + suffix),
-  );
-  return candidates.find((name) => !Object.hasOwn(recording.status.names, name)) ?? "";
-}
 
 /** Which lock the call needs, whether the chosen core has it, and a way to take it. */
 function Needs({
@@ -60,7 +29,7 @@ function Needs({
   scene: Scene;
   spec: CallSpec;
   first: string;
-  run(line: string): void;
+  run(lines: string[]): void;
 }) {
   const core = coreFor(
     useConsole((state) => state.core),
@@ -69,6 +38,7 @@ function Needs({
   const isLive = scene.position === scene.recording.status.steps;
   const lock = isLive ? lockNeeded(scene, spec, first) : null;
   const isHeld = lock?.isHeldBy(core) ?? false;
+  const handle = lock && lockExpression(scene, lock.key, lock.address);
   const name = lock
     ? `${lockName(scene.kernel, lock.key)}${lock.forWriting ? ", for writing" : ""}`
     : spec.holds;
@@ -76,12 +46,12 @@ function Needs({
     <p className={classes("needs", isHeld && "met")} data-testid="needs">
       {isHeld ? <Check aria-hidden /> : <Lock aria-hidden />}
       <span>{isHeld ? `Core ${core} holds ${name}.` : `Needs ${name}.`}</span>
-      {lock && !isHeld && (
+      {lock && handle && !isHeld && (
         <button
           type="button"
           className="button small"
           onClick={() =>
-            run(`${lock.forWriting ? "write" : "read"}_lock(${lockExpression(scene, lock.key)})`)
+            run(linesFor(scene, lock.forWriting ? "write_lock" : "read_lock", [handle]))
           }
         >
           Take it
@@ -99,16 +69,16 @@ function Arguments({ scene, call, spec }: { scene: Scene; call: string; spec: Ca
   );
   const [refusal, setRefusal] = useState<string>();
   const given = values.findLastIndex((value, i) => value !== params[i]?.default?.toString()) + 1;
-  const line = `${name.trim() && `${name.trim()} = `}${call}(${values.slice(0, given).join(", ")})`;
+  const lines = linesFor(scene, call, values.slice(0, given), name.trim());
 
   /** The form stays open after a failure, so that it can be mended, and after taking a lock. */
-  async function send(text: string, stepInto = false): Promise<void> {
+  async function send(typed: string[], stepInto = false): Promise<void> {
     const waitedBefore = useConsole.getState().blocked.at(-1);
-    const taken = await submit(text, stepInto);
+    const succeeded = await submitAll(typed, stepInto);
     const { reply, blocked } = useConsole.getState();
     const waits = blocked.length > 0 && blocked.at(-1) !== waitedBefore;
     setRefusal(reply?.failed ? reply.text : undefined);
-    if (taken && !reply?.failed && (text === line || waits)) openDialog(null);
+    if (succeeded && (typed === lines || waits)) openDialog(null);
   }
 
   return (
@@ -117,7 +87,7 @@ function Arguments({ scene, call, spec }: { scene: Scene; call: string; spec: Ca
       aria-label={call}
       onSubmit={(event) => {
         event.preventDefault();
-        void send(line);
+        void send(lines);
       }}
     >
       <h3>
@@ -142,7 +112,7 @@ function Arguments({ scene, call, spec }: { scene: Scene; call: string; spec: Ca
         </label>
       )}
       {holds && <Needs scene={scene} spec={spec} first={values[0] ?? ""} run={send} />}
-      <code className="preview">{line}</code>
+      <code className="preview">{lines.join("\n")}</code>
       {refusal && (
         <p className="failed" role="alert">
           {refusal}
@@ -150,7 +120,7 @@ function Arguments({ scene, call, spec }: { scene: Scene; call: string; spec: Ca
       )}
       <div className="actions">
         <CorePicker />
-        <button type="button" className="button" onClick={() => send(line, true)}>
+        <button type="button" className="button" onClick={() => send(lines, true)}>
           Step into
         </button>
         <button type="submit" className="button primary">

@@ -82,7 +82,10 @@ function callRow(scene: Scene, call: Call, line: Line | undefined): RowProps {
   const result = unmet ? `${outcome}, expected ${line.expect ?? "no error"}` : outcome;
   const isWaiting =
     nameOf("core.state", scene.kernel.table.get("core.state", call.core)) === "waiting";
-  const progress = begun ? (isWaiting ? "waiting…" : "running…") : undefined;
+  const { failure, steps } = scene.recording.status;
+  const underWay = isWaiting ? "waiting…" : "running…";
+  const doing = failure && scene.position === steps ? "stopped with the machine" : underWay;
+  const progress = begun ? doing : undefined;
   const passed = begun ? "done" : "ahead";
   return {
     core: call.core,

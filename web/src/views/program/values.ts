@@ -15,6 +15,7 @@ import type { Scene } from "../../store/scene";
 import { formatAddress, formatSize, parseAddress, shortAddress } from "../../text/format";
 import { lockName } from "../../text/values";
 import type { CallSpec, ParamSpec } from "../../wire/schema";
+import { heldLockExpression, lockExpression } from "./lines";
 
 export interface Value {
   /** As the call language takes it. */
@@ -52,14 +53,6 @@ export function boundValues(scene: Scene): Value[] {
     });
 }
 
-/** The name of a lock's handle, or else an expression for it. */
-export function lockExpression(scene: Scene, key: number): string {
-  const named = boundValues(scene).find(
-    ({ type, value }) => type === "lock_handle" && lockOfHandle(value) === key,
-  );
-  return named?.text ?? `LOCK_HANDLE_BASE + ${key}`;
-}
-
 /** Handles that have no name: of the locks in sight or held, or of the VMAs in sight or loose. */
 function unnamedValues(scene: Scene, type: string): Value[] {
   const { kernel, place } = scene;
@@ -74,18 +67,12 @@ function unnamedValues(scene: Scene, type: string): Value[] {
   }
   if (type !== "lock_handle") return [];
   const held = locksHeldByHand(kernel).map(({ key }) => key);
-  return [...new Set([...held, vmaTree(place.bucket), freeTree(place.bucket), TABLES_LOCK])].map(
-    (key) => {
-      const about = describe(scene, type, handleOfLock(key));
-      return {
-        text: `LOCK_HANDLE_BASE + ${key}`,
-        label: about,
-        about,
-        type,
-        value: handleOfLock(key),
-      };
-    },
-  );
+  const keys = new Set([...held, vmaTree(place.bucket), freeTree(place.bucket), TABLES_LOCK]);
+  return [...keys].flatMap((key) => {
+    const text = held.includes(key) ? heldLockExpression(scene, key) : lockExpression(scene, key);
+    const about = describe(scene, type, handleOfLock(key));
+    return text ? [{ text, label: about, about, type, value: handleOfLock(key) }] : [];
+  });
 }
 
 /** An entry is made of a frame's physical address and flags. */
@@ -105,6 +92,8 @@ export function valuesFor(scene: Scene, param: ParamSpec): Value[] {
 
 export interface NeededLock extends Lock {
   forWriting: boolean;
+  /** The address that the call is about. */
+  address: bigint;
   isHeldBy(core: number): boolean;
 }
 
@@ -128,6 +117,7 @@ export function lockNeeded(
   return {
     ...lock,
     forWriting,
+    address,
     isHeldBy: (core) => (forWriting ? lock.writer === core : holdersOf(lock).includes(core)),
   };
 }

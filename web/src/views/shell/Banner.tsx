@@ -1,6 +1,13 @@
 import type { ReactNode } from "react";
 import type { Notice } from "../../store/store";
 
+/** The server's messages put calls between backticks. */
+function withCode(text: string): ReactNode {
+  return text
+    .split(/`([^`]+)`/)
+    .map((piece, index) => (index % 2 ? <code key={`${index} ${piece}`}>{piece}</code> : piece));
+}
+
 export function Banner({
   tone,
   text,
@@ -9,7 +16,7 @@ export function Banner({
 }: Omit<Notice, "text"> & { text: ReactNode; children?: ReactNode }) {
   return (
     <div className={`banner ${tone}`} role={tone === "error" ? "alert" : "status"}>
-      <span>{text}</span>
+      <span>{typeof text === "string" ? withCode(text) : text}</span>
       {action && (
         <button type="button" className="button" onClick={() => action.run()}>
           {action.label}

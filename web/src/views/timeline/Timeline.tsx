@@ -16,7 +16,16 @@ import { IconButton } from "../../widgets/controls";
 import { type Size, useSize } from "../../widgets/Sized";
 import type { Step } from "../../wire/steps";
 import { Incidents } from "./Incidents";
-import { AXIS, boxOf, type Happenings, type Layout, LEFT, paintTimeline, RIGHT } from "./painting";
+import {
+  AXIS,
+  boxOf,
+  type Happenings,
+  type Layout,
+  LEFT,
+  paintTimeline,
+  RIGHT,
+  stateOf,
+} from "./painting";
 
 const SPANS = [40, 100, 250, 600, 1500];
 const SHORTEST = 20;
@@ -113,7 +122,7 @@ export function Timeline({ scene, status }: { scene: Scene; status: Status }) {
   const layout = arrange(scene, status, { from, to }, size);
   const steps = useSteps(scene.recording, { from, to });
   const happenings = plain ? UNEVENTFUL : happeningsIn(scene, steps, layout);
-  const states = [...scene.kernel.table.column("core.state")].join();
+  const states = layout.lanes.map((_, core) => stateOf(scene, core)).join();
 
   function describe(point: Point): string {
     const at = layout.x.invert(point.x);

@@ -45,6 +45,15 @@ export function boxOf({ x, lanes }: Layout, { core, from, to }: Stretch): Box {
   };
 }
 
+/** The kernel's word for a core, but for what it cannot know: a call not yet begun, or its own end. */
+export function stateOf({ kernel, position, recording }: Scene, core: number): string {
+  const state = nameOf("core.state", kernel.table.get("core.state", core));
+  const { steps, failure, held } = recording.status;
+  if (position !== steps) return state;
+  if (failure) return "stopped";
+  return state === "idle" && held.some((each) => each.core === core) ? "ready" : state;
+}
+
 function paintLane(brush: Brush, scene: Scene, core: number, lane: Lane, width: number): void {
   const middle = lane.y + lane.height / 2;
   // Of lanes that are too thin to tell apart, every few get a line.
@@ -52,7 +61,7 @@ function paintLane(brush: Brush, scene: Scene, core: number, lane: Lane, width: 
     brush.fill({ x: LEFT, y: middle - 0.5, width: width - LEFT - RIGHT, height: 1 }, "line");
   if (lane.height < LABELLED_LANE) return;
   const size = Math.min(11, lane.height - 1);
-  const state = nameOf("core.state", scene.kernel.table.get("core.state", core));
+  const state = stateOf(scene, core);
   brush.text(`core ${core}`, { x: 2, y: middle }, Brush.core(core), size, "left");
   brush.text(
     state,
