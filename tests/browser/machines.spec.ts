@@ -153,6 +153,8 @@ test("a panic shows its cause and its source line, and the past stays", async ({
 
   await expect(page.locator(".banner").first()).toContainText("faulted on the address 0xdead00");
   await expect(page.locator(".excerpt.shown .current").first()).toContainText("tree_visit");
+  await expect(page.locator(".call.current .call-result")).toHaveText("stopped with the machine");
+  await expect(page.locator("button", { hasText: "Continue from here" })).toBeDisabled();
   await app.press("Shift+ArrowLeft", 2);
   await expect(page.locator(".strip .vma")).toHaveCount(3);
   await click(app, /^Rewind to step/);

@@ -43,7 +43,8 @@ export async function branchAt(position: number): Promise<boolean> {
 export function continueFromHere(): Promise<void> {
   pause();
   return enqueue(async ({ position, status }) => {
-    if (position < status.steps || status.failure) await branchAt(position);
+    if (position < status.steps) await branchAt(position);
+    else if (status.failure) inform("The machine stopped here. Go back to an earlier step first.");
     else
       inform("This is the live machine already. Go back to a step first, to continue from there.");
   });

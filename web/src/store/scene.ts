@@ -9,7 +9,7 @@ import { type Picture, restingFocus } from "../kernel/picture";
 import { placeOf, type Selection } from "../kernel/place";
 import { type StaleAccess, staleAccessOf } from "../kernel/stale";
 import { type Node, vmaAt } from "../kernel/trees";
-import { type Moment, momentAt } from "../trace/moment";
+import { hasEnded, type Moment, momentAt } from "../trace/moment";
 import type { Recording } from "../trace/recording";
 import { CALLS } from "../wire/schema";
 import type { Detail } from "../wire/steps";
@@ -48,9 +48,10 @@ function returnsAddress(call: Call): boolean {
   return CALLS[call.function]?.returns === "address";
 }
 
-function addressBefore(recording: Recording, { id }: Call): bigint | null {
+function addressBefore(recording: Recording, { id }: Call, position: number): bigint | null {
   for (const earlier of recording.calls.slice(id - LOOK_BACK, id).reverse()) {
-    if (returnsAddress(earlier) && earlier.value && !earlier.error) return BigInt(earlier.value);
+    const result = hasEnded(earlier, position) && !earlier.error && earlier.value;
+    if (result && returnsAddress(earlier)) return BigInt(result);
     const range = rangeOfCall(earlier);
     if (range) return range.start;
   }
@@ -75,7 +76,7 @@ export function buildScene(
   // A free run is no call and touches everything, so marking its changes would say nothing.
   const marks = moment.lead?.call === null ? new Marks() : marksOf(moment);
   const focus = call
-    ? focusOf(kernel, moment, addressBefore(recording, call))
+    ? focusOf(kernel, moment, addressBefore(recording, call, position))
     : restingFocus(kernel);
   const recent = () => recording.steps.slice(position - STALE_REACH, position);
   const staleAccess = call && staleAccessOf(kernel, call.core, recent);

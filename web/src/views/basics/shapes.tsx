@@ -72,10 +72,10 @@ export function Skipped({ above, text }: { above: Box; text: string }) {
   );
 }
 
-/** A word pinned to the upper edge of a box, clear of its text. */
+/** A word pinned to the corner of a box, clear of its text. */
 export function Tag({ on, tone, text }: { on: Box; tone: string; text: string }) {
   return (
-    <g className={`tag ${tone}`} transform={`translate(${on.x + on.width - 44},${on.y})`}>
+    <g className={`tag ${tone}`} transform={`translate(${on.x + on.width - 4},${on.y})`}>
       <rect x={-40} y={-11} width={80} height={16} rx={8} />
       <text y={-3}>{text}</text>
     </g>

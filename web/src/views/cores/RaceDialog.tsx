@@ -6,6 +6,7 @@ import { type Entry, startTogether } from "../../store/cores";
 import { getPage, openDialog } from "../../store/store";
 import { plural } from "../../text/format";
 import { classes, coreClass, IconButton } from "../../widgets/controls";
+import { Message } from "../../widgets/Message";
 import { Modal } from "../../widgets/Modal";
 
 /** The first core wants a run of superblocks, which another can take a part of. */
@@ -47,8 +48,8 @@ export function RaceDialog() {
     latest = entries;
     const outcome = await startTogether(entries);
     if (outcome.problem === null) return openDialog(null);
-    const kept =
-      outcome.started > 0 ? ` The ${plural(outcome.started, "call")} before it started.` : "";
+    const earlier = outcome.started > 1 ? "The calls before it have" : "The call before it has";
+    const kept = outcome.started > 0 ? ` ${earlier} started.` : "";
     setProblem(`Core ${entries[outcome.started]?.core}: ${outcome.problem}${kept}`);
     setEntries(entries.slice(outcome.started));
   }
@@ -98,7 +99,7 @@ export function RaceDialog() {
         {idle.length === 0 && <p className="muted">Every core is in a call already.</p>}
         {problem && (
           <p className="failed" role="alert">
-            {problem}
+            <Message text={problem} />
           </p>
         )}
         <div className="actions">

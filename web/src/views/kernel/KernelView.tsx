@@ -10,16 +10,10 @@ import { WalkLayer } from "./WalkLayer";
 
 /** Follows one address from the top of the kernel to the bottom. */
 export function KernelView({ scene }: { scene: Scene }) {
-  // Classes, since a :has() rule here would be checked again at every change inside the layers.
+  // A class, since a :has() rule here would be checked again at every change inside the layers.
   const someFolded = usePage((page) => page.layers.length < LAYERS.length);
   return (
-    <div
-      className={classes(
-        "layers",
-        someFolded && "some-folded",
-        scene.kernel.loose.size > 0 && "with-loose-vmas",
-      )}
-    >
+    <div className={classes("layers", someFolded && "some-folded")}>
       <Holdings scene={scene} />
       {scene.kernel.geometry.isBaseline ? (
         <QueueLayer scene={scene} />

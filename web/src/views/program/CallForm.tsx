@@ -8,6 +8,7 @@ import type { Scene } from "../../store/scene";
 import { openDialog, usePage } from "../../store/store";
 import { lockName } from "../../text/values";
 import { classes } from "../../widgets/controls";
+import { Message } from "../../widgets/Message";
 import { Modal } from "../../widgets/Modal";
 import { CALL_GROUPS, CALLS, type CallSpec } from "../../wire/schema";
 import { CorePicker } from "./Console";
@@ -115,7 +116,7 @@ function Arguments({ scene, call, spec }: { scene: Scene; call: string; spec: Ca
       <code className="preview">{lines.join("\n")}</code>
       {refusal && (
         <p className="failed" role="alert">
-          {refusal}
+          <Message text={refusal} />
         </p>
       )}
       <div className="actions">

@@ -46,7 +46,7 @@ const Row = memo(function Row(props: RowProps) {
       <span className="call-text">
         <code>
           {text
-            .split(/(?<=\|)/)
+            .split(/(?<=[|,])/)
             .flatMap((piece, index) => [piece, <wbr key={`${index} ${piece}`} />])}
         </code>
         {result && <span className={classes("call-result", failed && "failed")}>{result}</span>}

@@ -2,6 +2,7 @@ import { TriangleAlert } from "lucide-react";
 import { finishCall, type Reply, replyTo, useConsole } from "../../store/console";
 import { usePage } from "../../store/store";
 import { CoreBadge, classes } from "../../widgets/controls";
+import { Message } from "../../widgets/Message";
 
 const LONGEST_CALL = 24;
 
@@ -17,7 +18,7 @@ export function StaleFlag() {
 function ReplyText({ reply }: { reply: Reply }) {
   return (
     <>
-      {reply.text} {reply.stale && <StaleFlag />}
+      <Message text={reply.text} /> {reply.stale && <StaleFlag />}
     </>
   );
 }

@@ -1,12 +1,6 @@
 import type { ReactNode } from "react";
 import type { Notice } from "../../store/store";
-
-/** The server's messages put calls between backticks. */
-function withCode(text: string): ReactNode {
-  return text
-    .split(/`([^`]+)`/)
-    .map((piece, index) => (index % 2 ? <code key={`${index} ${piece}`}>{piece}</code> : piece));
-}
+import { Message } from "../../widgets/Message";
 
 export function Banner({
   tone,
@@ -16,7 +10,7 @@ export function Banner({
 }: Omit<Notice, "text"> & { text: ReactNode; children?: ReactNode }) {
   return (
     <div className={`banner ${tone}`} role={tone === "error" ? "alert" : "status"}>
-      <span>{typeof text === "string" ? withCode(text) : text}</span>
+      <span>{typeof text === "string" ? <Message text={text} /> : text}</span>
       {action && (
         <button type="button" className="button" onClick={() => action.run()}>
           {action.label}

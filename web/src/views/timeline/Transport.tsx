@@ -162,7 +162,7 @@ export function Transport({ position, status }: { position: number; status: Stat
     await seek(to);
     setDragged((latest) => (latest === to ? null : latest));
   }
-  const isLive = position >= status.steps && !status.failure;
+  const isAtEnd = position >= status.steps;
   return (
     <div className="transport">
       <Buttons
@@ -181,7 +181,7 @@ export function Transport({ position, status }: { position: number; status: Stat
       <PositionField position={position} steps={status.steps} />
       <Branching
         obstacle={
-          isLive
+          isAtEnd
             ? "Go back to any step, and the machine can continue from there"
             : whyNoBranch(status, position)
         }

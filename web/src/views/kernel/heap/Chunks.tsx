@@ -9,6 +9,8 @@ import type { Size } from "../../../widgets/Sized";
 import { useSelect } from "../selecting";
 
 const LETTER = 6.4;
+/** In a lower chunk, a name of the usual size would touch the outline. */
+const LOW = 14;
 
 const outline = ({ x, y, width, height }: Box) => `M${x},${y}h${width}v${height}h${-width}z`;
 
@@ -33,6 +35,7 @@ function Chunk(props: { scene: Scene; page: HeapPage; index: number; isUsed: boo
       className={classes(
         "chunk",
         isUsed && "used",
+        box.height < LOW && "low",
         isInHand && "selected",
         marks.has("address", address) && "changed",
       )}
