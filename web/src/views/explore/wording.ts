@@ -27,7 +27,7 @@ export function verdictOf({ failure, complete, overlaps }: Exploration): string 
 
 export function coverageOf(exploration: Exploration): string {
   const { tried, seconds, complete, exhaustive, bound, failure, notice } = exploration;
-  const effort = `${plural(tried, "schedule")} of “${exploration.title}” tried in ${seconds.toFixed(1)} s.`;
+  const effort = `${plural(tried, "schedule")} tried in ${seconds.toFixed(1)} s, of “${exploration.title}”.`;
   if (failure) return `${effort} The search ended at this failure, so it is not complete.`;
   if (!complete) return `${effort} The search was not complete. ${notice ?? ""}`;
   if (!exploration.overlaps) {
