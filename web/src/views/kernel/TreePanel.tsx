@@ -11,6 +11,8 @@ import { COMPACT, LABELLED, ROOMY } from "./TreeNode";
 
 /** Room for the row of ancestors, a node and its children. */
 const LEAST_HEIGHT = 92;
+/** Room for three levels. A small tree shrinks a little for them, rather than lose its root. */
+const THREE_LEVELS = 110;
 
 const HEADINGS = {
   vma: { name: "VMAs", term: "VMA" },
@@ -47,7 +49,8 @@ export function TreePanel({ scene, tree, share, compact, roomy }: TreePanelProps
           // Small trees are drawn larger where there is room, and any tree smaller where there is none.
           const larger =
             roomy && !compact ? Math.max(1, Math.min(width / 290, height / 150, 1.35)) : 1;
-          const zoom = Math.min(larger, height / LEAST_HEIGHT);
+          const needed = roomy && height > 0.88 * THREE_LEVELS ? THREE_LEVELS : LEAST_HEIGHT;
+          const zoom = Math.min(larger, height / needed);
           const size = { width: width / zoom, height: height / zoom };
           return (
             <g transform={`scale(${zoom})`}>
