@@ -9,9 +9,9 @@
 namespace agent {
 namespace {
 
-void send(Field field, u64 key, Word value) { emit_change(field, key, 0, value.bits); }
-
-constexpr auto sender = [](Field field, u64 key, Word value) { send(field, key, value); };
+constexpr auto send = [](Field field, u64 key, Word value) {
+    emit_change(field, key, 0, value.bits);
+};
 
 void send_cores() {
     CoreId id = 0;
@@ -37,7 +37,7 @@ CoreSet awaited_cores(const Core& core) {
 }  // namespace
 
 void send_snapshot() {
-    snapshot(space(), sender);
+    snapshot(space(), send);
     send_cores();
 }
 
@@ -65,7 +65,7 @@ void send_held_cores() {
 }
 
 void send_summary() {
-    summary(space(), sender);
+    summary(space(), send);
     send_cores();
     for (CoreId id = 0; id < platform::core_count(); id++) {
         const Tally& tally = all_cores[id].tally;
@@ -83,7 +83,7 @@ void send_summary() {
 void send_keyframe(Words words) {
     emit({.type = RecordType::keyframe, .id = 1});
     send_snapshot();
-    if (words == Words::unknown) data_words(space(), sender);
+    if (words == Words::unknown) data_words(space(), send);
     emit({.type = RecordType::keyframe, .id = 0, .count = words == Words::unknown ? 1U : 0U});
 }
 

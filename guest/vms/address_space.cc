@@ -89,6 +89,15 @@ Segment AddressSpace::first_segment(Range range) {
     return {range, nullptr};
 }
 
+Result<> AddressSpace::for_each_owned(Range range, FunctionRef<Result<>(Segment)> visit) {
+    while (!range.empty()) {
+        const Segment segment = first_segment(range);
+        if (segment.bucket != nullptr) TRY(visit(segment));
+        range.start = segment.range.end;
+    }
+    return {};
+}
+
 void AddressSpace::discard_pages(Range range) {
     const auto shoot_down = [this](Range huge_page) { shootdowns.flush_everywhere(huge_page); };
     if (!page_table.split_at(range.start)) page_table.split_into_own_frame(range.start, shoot_down);

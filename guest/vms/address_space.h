@@ -48,6 +48,9 @@ public:
     // The longest segment that `range` begins with. It stays true while its bucket is locked.
     Segment first_segment(Range range);
 
+    // Visits the segments of `range` that have a bucket, upwards, until one gives an error.
+    Result<> for_each_owned(Range range, FunctionRef<Result<>(Segment)> visit);
+
     // Frees the frames behind `range`, which must lie in a bucket that is locked for writing.
     void discard_pages(Range range);
 

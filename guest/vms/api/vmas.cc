@@ -2,19 +2,6 @@
 #include "vms/api/checks.h"
 
 namespace vms::api {
-namespace {
-
-// Visits the segments of `range` that have a bucket, until one gives an error.
-Result<> for_each_owned(AddressSpace& space, Range range, FunctionRef<Result<>(Segment)> visit) {
-    while (!range.empty()) {
-        const Segment segment = space.first_segment(range);
-        if (segment.bucket != nullptr) TRY(visit(segment));
-        range.start = segment.range.end;
-    }
-    return {};
-}
-
-}  // namespace
 
 Result<Node*> new_vma(AddressSpace& space, VirtAddr address, u64 size, u64 prot) {
     const Range range = TRY(checked_range(address, size));
@@ -71,9 +58,9 @@ Result<> find_intersecting_vmas(AddressSpace& space, VirtAddr address, u64 size,
                                 FunctionRef<void(Node&)> visit) {
     const Range range = Range::of(address, std::min(size, ~address.value));
     if (space.design == Design::superblocks) probe(Probe::owner_find, range.start);
-    TRY(for_each_owned(space, range,
-                       [](Segment segment) { return require_held(segment.bucket->vmas.lock()); }));
-    return for_each_owned(space, range, [&](Segment segment) -> Result<> {
+    TRY(space.for_each_owned(
+        range, [](Segment segment) { return require_held(segment.bucket->vmas.lock()); }));
+    return space.for_each_owned(range, [&](Segment segment) -> Result<> {
         Vmas& vmas = segment.bucket->vmas;
         // Another core may have claimed a superblock since the check.
         if (!vmas.lock().is_held_by_caller()) return {};

@@ -38,12 +38,10 @@ Result<> LockedBuckets::check_cuts(Range range) const {
 
 Result<> LockedBuckets::for_each_segment(Range range,
                                          FunctionRef<Result<>(Bucket&, Range)> visit) const {
-    while (!range.empty()) {
-        const Segment segment = space_.first_segment(range);
-        if ((locked_ & bit_of(segment.bucket)) != 0) TRY(visit(*segment.bucket, segment.range));
-        range.start = segment.range.end;
-    }
-    return {};
+    return space_.for_each_owned(range, [&](Segment segment) -> Result<> {
+        if ((locked_ & bit_of(segment.bucket)) == 0) return {};
+        return visit(*segment.bucket, segment.range);
+    });
 }
 
 Result<> LockedBuckets::for_each_vma(Range range,
@@ -60,11 +58,10 @@ Result<> LockedBuckets::for_each_vma(Range range,
 
 LockedBuckets::BucketSet LockedBuckets::owners_of(Range range) const {
     BucketSet owners = 0;
-    while (!range.empty()) {
-        const Segment segment = space_.first_segment(range);
+    std::ignore = space_.for_each_owned(range, [&](Segment segment) -> Result<> {
         owners |= bit_of(segment.bucket);
-        range.start = segment.range.end;
-    }
+        return {};
+    });
     return owners;
 }
 
