@@ -1,14 +1,5 @@
-import pytest
 from exploring import PAGE
-from serving import Remote, Server, eventually, ok, refused
-
-
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    started = Server(tmp_path_factory.mktemp("server"))
-    yield started
-    started.close()
-    assert "Traceback" not in started.errors(), started.errors()
+from serving import Remote, eventually, ok, refused
 
 
 def explored(machine, **bounds):

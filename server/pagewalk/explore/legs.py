@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from pagewalk.guest.results import Ending, Turn
 from pagewalk.guest.script import Move
+from pagewalk.guest.waits import cores_in
 from pagewalk.scenario import Line
 
 
@@ -50,9 +51,8 @@ def forks_in(legs: Sequence[Leg], index: int, turns: Sequence[Turn]) -> Iterator
         # Before the leg's first shared probe, another core simply moves in its place.
         stop = Move(turn.core, turn.probe, turn.occurrence) if number else None
         preempts = stop is not None and not _is_between_accesses(turn)
-        others = turn.ready & ~(1 << turn.core)
-        for core in range(others.bit_length()):
-            if others >> core & 1:
+        for core in cores_in(turn.ready):
+            if core != turn.core:
                 yield Fork(legs, index, stop, core), preempts
 
 

@@ -78,17 +78,14 @@ class Machine(Driver):
         statement = parse_line(text, self.names if names is None else names)
         return self._submit(statement, text, core, hold, mark)
 
-    def start_together(
-        self, lines: Sequence[tuple[int, str]], marks: Sequence[Mark | None] | None = None
-    ) -> list[Call | Outcome]:
+    def start_together(self, lines: Sequence[tuple[int, str]]) -> list[Call | Outcome]:
         """Starts all of the lines, or none if one cannot be read."""
         for core, _ in lines:
             self.check_core(core)
         statements = [parse_line(text, self.names) for _, text in lines]
-        marks = marks or [None] * len(lines)
         return [
-            self._submit(statement, text, core, True, mark)
-            for statement, (core, text), mark in zip(statements, lines, marks, strict=True)
+            self._submit(statement, text, core, hold=True, mark=None)
+            for statement, (core, text) in zip(statements, lines, strict=True)
         ]
 
     def evaluate(self, line: Evaluated) -> Outcome:
