@@ -17,6 +17,10 @@ struct Restart {
 constinit std::array<Restart, max_cores> restarts;
 
 void report_end(u64 value, u64 error) {
+    Totals& totals = this_core().totals;
+    totals.calls++;
+    if (static_cast<Error>(error) == Error::enomem) totals.out_of_memory++;
+
     const Tally& tally = this_core().tally;
     emit_for_core(RecordType::tally, {tally.probes, tally.times(Probe::fault_begin),
                                       tally.lock_waits, tally.times(Probe::shootdown_begin)});

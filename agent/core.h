@@ -22,6 +22,16 @@ struct Tally {
     }
 };
 
+// Counts since boot. Only its own core writes them while cores move.
+struct Totals {
+    u64 calls = 0;
+    u64 out_of_memory = 0;
+    u64 lock_waits = 0;
+    std::array<u64, probe_count> passed{};
+
+    u64 times(Probe probe) const { return passed[static_cast<u16>(probe)]; }
+};
+
 struct Core {
     Tracked<CoreState, Field::core_state> state;
     Tracked<platform::WaitKind, Field::core_waits_for> waits_for;
@@ -29,9 +39,15 @@ struct Core {
 
     Call call;
     Tally tally;
+    Totals totals;
     Probe next_probe = Probe::call_begin;
     const FunctionRef<bool()>* awaited = nullptr;
     CoreSet interrupts = 0;  // the cores that this one has interrupted, until they answer
+
+    void count(Probe probe) {
+        tally.count(probe);
+        totals.passed[static_cast<u16>(probe)]++;
+    }
 
     bool is_blocked() const { return awaited != nullptr && !(*awaited)(); }
     u32 next_occurrence() const { return tally.times(next_probe) + 1; }
@@ -42,7 +58,9 @@ struct Core {
         waits_for = reason.kind;
         wait_key = reason.key;
         awaited = &condition;
-        if (reason.kind == platform::WaitKind::lock) tally.lock_waits++;
+        if (reason.kind != platform::WaitKind::lock) return;
+        tally.lock_waits++;
+        totals.lock_waits++;
     }
 
     void set_state(CoreState next) {

@@ -7,7 +7,11 @@ namespace agent {
 
 constinit FreeRun free_run;
 
-void FreeRun::start(Workload workload, u64 count) {
+void FreeRun::start(Workload workload, u64 count) { invite(workload, count); }
+
+void FreeRun::start_churn() { invite(std::nullopt, 0); }
+
+void FreeRun::invite(std::optional<Workload> workload, u64 count) {
     workload_ = workload;
     count_ = count;
     begin();
@@ -35,6 +39,12 @@ void FreeRun::pause() {
         machine::discard_received_bytes();
     }
     is_active_ = false;
+    for (CoreId id = 0; id < platform::core_count(); id++) {
+        const apps::Score& score = workloads().scores()[id];
+        calls_ += score.calls;
+        all_cores[id].totals.calls += score.calls;
+        all_cores[id].totals.out_of_memory += score.out_of_memory;
+    }
 }
 
 bool FreeRun::join_if_invited() {
@@ -42,11 +52,28 @@ bool FreeRun::join_if_invited() {
     if ((invited_ & self) == 0) return false;
     invited_ &= ~self;
 
-    while (!is_pausing_ && workloads().step(space(), workload_, count_)) {
+    while (!is_pausing_ && take_step()) {
         mailbox().heartbeat = mailbox().heartbeat + 1;
         take_interrupts();
     }
     park();
+    return true;
+}
+
+bool FreeRun::take_step() {
+    return workload_ ? workloads().step(space(), *workload_, count_) : take_step_of_churn();
+}
+
+bool FreeRun::take_step_of_churn() {
+    apps::Churn& churn = workloads().churn;
+    if (!churn.has_work()) return false;
+    doze_until([&] { return is_pausing_ || churn.has_turn(); });
+    if (is_pausing_) return false;
+
+    const CoreId self = machine::current_cpu();
+    apps::CountedCalls calls(space(), workloads().scores()[self]);
+    churn.step(calls);
+    if (!churn.has_turn() && churn.whose_turn() != self) machine::wake(churn.whose_turn());
     return true;
 }
 
@@ -60,9 +87,12 @@ void FreeRun::attend() {
 void FreeRun::park() {
     const CoreSet self = only(machine::current_cpu());
     this_core().set_state(CoreState::idle);
-    if (working_.fetch_and(~self) == self) wake_waiters();
+    if (working_.fetch_and(~self) == self) {
+        wake_all(platform::all_cores());
+        machine::wake(machine::agent_cpu());
+    }
     // Those still at work need this core's answers.
-    sleep_until([this] { return is_pausing_ && working_ == 0; });
+    doze_until([this] { return is_pausing_ && working_ == 0; });
     take_interrupts();  // or one that was answered early would be left for the next run
 
     platform::flush_tlb();
@@ -71,7 +101,7 @@ void FreeRun::park() {
 }
 
 void FreeRun::pass(Probe probe) {
-    this_core().tally.count(probe);
+    this_core().count(probe);
     if (probe != Probe::tlb_answer) take_interrupts();
 }
 
@@ -104,6 +134,11 @@ void FreeRun::sleep_until(FunctionRef<bool()> condition) {
         machine::halt_until_woken();
     }
     sleeping_ &= ~self;
+}
+
+// For a condition whose maker wakes this very core. Not every release of a lock then wakes it too.
+void FreeRun::doze_until(FunctionRef<bool()> condition) {
+    for (take_interrupts(); !condition(); take_interrupts()) machine::halt_until_woken();
 }
 
 void FreeRun::take_interrupts() {

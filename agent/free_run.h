@@ -14,13 +14,20 @@ public:
     // On the agent's CPU. No call may be under way.
     void start(Workload workload, u64 count);
 
+    // The same for the churn that has been planned. It goes on from where a pause has left it.
+    void start_churn();
+
     // The same for cores that find their work by themselves, and call attend() in between.
     void begin();
 
     // Returns when every core has finished its calls, flushed its TLB and halted.
     void pause();
 
+    // How many calls the cores have made freely since this was last asked, up to a pause.
+    u64 take_count_of_calls() { return std::exchange(calls_, 0); }
+
     bool is_active() const { return is_active_.load(std::memory_order_relaxed); }
+    bool is_working() const { return working_ != 0; }
     bool is_pausing() const { return is_pausing_; }
 
     // On a core between calls: answers shootdowns, and parks if a pause is wanted.
@@ -37,12 +44,17 @@ public:
     void interrupt(CoreId core);
 
 private:
+    void invite(std::optional<Workload> workload, u64 count);
+    bool take_step();
+    bool take_step_of_churn();
     void park();
+    void doze_until(FunctionRef<bool()> condition);
     void sleep_until(FunctionRef<bool()> condition);
     void take_interrupts();
 
-    Workload workload_{};
+    std::optional<Workload> workload_;  // none for a churn
     u64 count_ = 0;
+    u64 calls_ = 0;
     std::atomic<bool> is_active_ = false;
     std::atomic<bool> is_pausing_ = false;
     std::atomic<CoreSet> invited_ = 0;

@@ -1,4 +1,5 @@
 // What the agent's CPU does for ever: serve the server's commands.
+#include "agent/churning.h"
 #include "agent/debugger.h"
 #include "agent/free_run.h"
 #include "agent/program.h"
@@ -44,12 +45,11 @@ void start_workload() {
 
 // All that the workload has done becomes one step.
 void pause_workload() {
-    free_run.pause();
+    if (free_run.is_active()) free_run.pause();
+    const u64 calls = free_run.take_count_of_calls();
     is_listening = true;
     scheduler.count_step_of_agent();
     if (mailbox().recording == 0) return;
-    u64 calls = 0;
-    for (const apps::Score& score : workloads().scores()) calls += score.calls;
     emit_step(0, Probe::free_run, {calls}, std::source_location::current());
     const bool is_program = platform::layout().host == platform::Host::osv_with_program;
     send_keyframe(is_program ? Words::too_many : Words::unknown);
@@ -75,6 +75,12 @@ void serve(Command command) {
             return start_program();
         case Command::run_program_calls:
             return run_program_calls();
+        case Command::measure:
+            return send_measures();
+        case Command::plan_churn:
+            return plan_churn();
+        case Command::run_churn:
+            return run_churn();
     }
     platform::panic("the server sent an unknown command", Word(command).bits);
 }

@@ -1,6 +1,7 @@
 #include "agent/reports.h"
 
 #include "agent/inspect/check.h"
+#include "agent/inspect/measures.h"
 #include "agent/inspect/snapshot.h"
 #include "agent/ring.h"
 #include "agent/scheduler.h"
@@ -34,6 +35,20 @@ CoreSet awaited_cores(const Core& core) {
     return cores;
 }
 
+void add_totals(const Totals& totals, Measures& measures) {
+    measures[Measure::calls] += totals.calls;
+    measures[Measure::out_of_memory] += totals.out_of_memory;
+    measures[Measure::nodes_visited] += totals.times(Probe::tree_visit);
+    for (const Probe attempt :
+         {Probe::range_try, Probe::range_try_best, Probe::range_try_next, Probe::hole_try}) {
+        measures[Measure::ranges_tried] += totals.times(attempt);
+    }
+    measures[Measure::rotations] += totals.times(Probe::tree_rotate);
+    measures[Measure::faults] += totals.times(Probe::fault_begin);
+    measures[Measure::shootdowns] += totals.times(Probe::shootdown_begin);
+    measures[Measure::lock_waits] += totals.lock_waits;
+}
+
 }  // namespace
 
 void send_snapshot() {
@@ -47,6 +62,18 @@ void send_violations() {
               .id = static_cast<u16>(violation),
               .words = {first, second}});
     });
+}
+
+void send_measures() {
+    std::optional<Measures> measures = measure_state(space());
+    if (!measures) return;
+    for (const Core& core : cores()) add_totals(core.totals, *measures);
+    (*measures)[Measure::churn_alive] = workloads().churn.alive();
+    (*measures)[Measure::churn_cut_short] = workloads().churn.cut_short();
+    u16 id = 0;
+    for (const u64 value : measures->values()) {
+        emit({.type = RecordType::measure, .id = id++, .words = {value}});
+    }
 }
 
 void send_held_cores() {

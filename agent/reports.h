@@ -5,6 +5,7 @@ namespace agent {
 
 void send_snapshot();
 void send_violations();
+void send_measures();  // none if a tree is too damaged to walk
 void send_held_cores();
 
 // A few counters, read while the cores run. They need not agree with each other.

@@ -46,7 +46,7 @@ bool Scheduler::pass(Probe probe) {
             hand_over();
             await_turn();
         }
-        this_core().tally.count(probe);
+        this_core().count(probe);
     }
     const bool is_step = filter_.pass(machine::current_cpu(), probe);
     if (is_step) steps_++;

@@ -23,7 +23,10 @@ constinit Storage<apps::Workloads> workloads_storage;
 void boot_subsystem() {
     machine::clear_address_space();
     vms::planted_bugs = machine::boot_option("bugs");
-    std::construct_at(space_storage.get(), static_cast<Design>(machine::boot_option("design")));
+    const u64 superblock_size = machine::boot_option("superblock_size");
+    std::construct_at(space_storage.get(), static_cast<Design>(machine::boot_option("design")),
+                      static_cast<Fit>(machine::boot_option("fit")),
+                      superblock_size != 0 ? superblock_size : vms::Superblocks::usual);
     std::construct_at(workloads_storage.get());
     if (static_cast<App>(machine::boot_option("app")) == App::guard_pages) {
         apps::install_guard_pages(space());

@@ -45,6 +45,7 @@ def load_schema() -> Table:
         "options": read(WIRE / "options.toml"),
         "refusals": read(WIRE / "refusals.toml"),
         "violations": read(WIRE / "violations.toml"),
+        "measures": read(WIRE / "measures.toml"),
         "mailbox": read(WIRE / "mailbox.toml"),
     }
 
@@ -119,6 +120,8 @@ def cpp_headers(schema: Table) -> dict[str, str]:
         "agent_ids.h": cpp_header(
             cpp_enum("Function", schema["calls"]),
             cpp_enum("Violation", schema["violations"]),
+            cpp_enum("Measure", schema["measures"]),
+            f"inline constexpr unsigned measure_count = {len(schema['measures'])};\n",
             cpp_probe_traits(schema["probes"]),
             cpp_field_salts(schema["fields"]),
             cpp_mailbox(schema["mailbox"]),

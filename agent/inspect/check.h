@@ -17,6 +17,9 @@ void check_invariants(const vms::AddressSpace& space, Report report);
 // Trees, tiling, superblocks and locks. Returns whether the trees are safe to search.
 bool check_buckets(const vms::AddressSpace& space, Report report);
 
+// Just the trees, with the same result.
+bool check_trees(const vms::AddressSpace& space, Report report);
+
 // Every entry lies in a VMA that permits it, and every used frame has one user.
 void check_pages(const vms::AddressSpace& space, Report report);
 

@@ -168,14 +168,19 @@ void check_lock(const vms::RwLock& lock, Report report) {
 
 }  // namespace
 
-bool check_buckets(const vms::AddressSpace& space, Report report) {
-    for_each_lock(space, [&](const vms::RwLock& lock) { check_lock(lock, report); });
+bool check_trees(const vms::AddressSpace& space, Report report) {
     bool links_hold = true;
     for (const vms::Bucket& bucket : space.buckets) {
         links_hold &= TreeCheck(bucket.vmas.tree(), vms::NodeKind::vma, report).run();
         links_hold &= TreeCheck(bucket.free_ranges.tree(), vms::NodeKind::free, report).run();
         links_hold &= TreeCheck(bucket.taken.tree(), vms::NodeKind::taken, report).run();
     }
+    return links_hold;
+}
+
+bool check_buckets(const vms::AddressSpace& space, Report report) {
+    for_each_lock(space, [&](const vms::RwLock& lock) { check_lock(lock, report); });
+    const bool links_hold = check_trees(space, report);
     check_no_node_is_lost(space, report);
     if (links_hold) check_tiling(space, report);
     return links_hold;

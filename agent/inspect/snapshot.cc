@@ -6,6 +6,7 @@ namespace {
 void visit_geometry(const vms::AddressSpace& space, FieldVisitor visit) {
     visit(Field::geometry_cores, 0, platform::core_count());
     visit(Field::geometry_design, 0, space.design);
+    visit(Field::geometry_fit, 0, space.fit);
     visit(Field::geometry_host, 0, platform::layout().host);
     visit(Field::geometry_ram_bytes, 0, vms::PhysicalMemory::total_bytes());
     visit(Field::geometry_linear_base, 0, platform::layout().linear_base);

@@ -22,11 +22,13 @@ std::array<Bucket, bucket_count> make_buckets(PhysicalMemory& memory,
 
 }  // namespace
 
-AddressSpace::AddressSpace(Design chosen)
+AddressSpace::AddressSpace(Design chosen, Fit chosen_fit, u64 superblock_size)
     : early_(platform::layout().ram),
       design(chosen),
+      fit(chosen_fit),
       memory(early_, design),
-      superblocks(design == Design::global ? Range{} : platform::layout().superblock_area),
+      superblocks(design == Design::global ? Range{} : platform::layout().superblock_area,
+                  design == Design::global ? Superblocks::usual : superblock_size),
       buckets(make_buckets(memory, std::make_integer_sequence<BucketId, bucket_count>())),
       page_table(memory, superblocks.size()),
       heap(memory) {
@@ -43,6 +45,7 @@ AddressSpace::AddressSpace(Design chosen)
     if (design == Design::global) {
         add_outside_zone(platform::layout().superblock_area);
     } else {
+        if (!overflow_zone().empty()) add_outside_zone(overflow_zone());
         FreeRanges& outside = buckets[outside_bucket].free_ranges;
         const WriteGuard guard(outside.lock());
         for (const Range& zone : outside_zones()) outside.give(zone);
@@ -67,6 +70,11 @@ void AddressSpace::add_outside_zone(Range zone) {
 
 Bucket& AddressSpace::own_bucket() {
     return buckets[design == Design::global ? outside_bucket : platform::current_core()];
+}
+
+Range AddressSpace::overflow_zone() const {
+    if (design == Design::global) return {};
+    return {superblocks.area().end, platform::layout().superblock_area.end};
 }
 
 bool AddressSpace::manages(Range range) const {

@@ -22,10 +22,12 @@ class AddressSpace final : public platform::Handlers {
 
 public:
     // Takes over the platform's free memory, its faults and its interrupts.
-    explicit AddressSpace(Design chosen = Design::superblocks);
+    explicit AddressSpace(Design chosen = Design::superblocks, Fit chosen_fit = Fit::first,
+                          u64 superblock_size = Superblocks::usual);
 
     // The global design has no superblocks, so every address belongs to the outside bucket.
     const Design design;
+    const Fit fit;
     PhysicalMemory memory;
     Superblocks superblocks;
     std::array<Bucket, bucket_count> buckets;
@@ -41,6 +43,10 @@ public:
 
     // The addresses of the outside bucket, ascending.
     std::span<const Range> outside_zones() const { return {zones_.data(), zone_count_}; }
+
+    // The part of the platform's superblock area that small superblocks do not reach. It is one of
+    // the outside zones, and takes the mappings for which no run of superblocks is left.
+    Range overflow_zone() const;
 
     // Whether any of `range` can be mapped. The rest is the platform's, or nobody's.
     bool manages(Range range) const;

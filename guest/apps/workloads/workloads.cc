@@ -52,7 +52,7 @@ void Workloads::pass_a_page_on(CountedCalls& calls) {
 }
 
 bool Workloads::clear(CountedCalls& calls, PageStack& pages) {
-    if (pages.unmap_one(calls)) return true;
+    if (pages.unmap_one(calls) || churn.clear_one(calls)) return true;
     if (const auto stack = std::exchange(pages.addresses, std::nullopt)) {
         calls.unmap(Range::of(*stack, stack_bytes));
     }

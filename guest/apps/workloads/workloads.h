@@ -2,6 +2,7 @@
 // What they have allocated stays between runs, until `clear` frees it.
 #pragma once
 
+#include "apps/workloads/churn.h"
 #include "apps/workloads/mixed.h"
 
 namespace apps {
@@ -14,6 +15,9 @@ public:
     bool step(vms::AddressSpace& space, Workload workload, u64 count);
 
     std::span<Score> scores() { return {scores_.data(), platform::core_count()}; }
+
+    // It has a plan in place of a count, and is stepped by itself.
+    Churn churn;
 
 private:
     // The pages that one core has mapped. Their addresses lie in a mapping of their own.

@@ -8,7 +8,7 @@ namespace {
 
 using platform::MemoryRegion;
 
-constinit std::array<char, 128> options{};
+constinit std::array<char, 256> options{};
 
 // x86/entries.S says what SMAP is for. OSv marks its pages as a user's, though it has no user mode,
 // and SMAP would forbid them unless an entry on the way says otherwise.

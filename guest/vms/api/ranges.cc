@@ -58,6 +58,21 @@ Result<bool> mark_as_returned_locked(Bucket& bucket, Range range) {
     return true;
 }
 
+Result<VirtAddr> reserve_in(AddressSpace& space, Bucket& bucket, u64 size) {
+    TRY(require_not_held(bucket.free_ranges.lock()));
+    TRY(bucket.nodes.stock(2));
+
+    if (bucket.id != outside_bucket) probe(Probe::range_find, size, bucket.id);
+    const auto vmas_guard = lock_vmas_for_holes(space, bucket);
+    const WriteGuard guard(bucket.free_ranges.lock());
+    const Range range =
+        TRY(space.design == Design::global
+                ? find_hole_locked(bucket, space.fit, {platform::layout().superblock_area, size})
+                : take_from_free_ranges(space, bucket, size, page_size));
+    bucket.taken.add(range);
+    return range.start;
+}
+
 }  // namespace
 
 Result<bool> validate(AddressSpace& space, VirtAddr address, u64 size) {
@@ -88,19 +103,10 @@ Result<VirtAddr> reserve_range(AddressSpace& space, u64 size) {
     if (size == 0) return refuse(Refusal::bad_size, size);
     if (size > platform::layout().mappable.size()) return fail(Error::enomem);
     size = round_up(size, page_size);
-    Bucket& bucket = space.own_bucket();
-    TRY(require_not_held(bucket.free_ranges.lock()));
-    TRY(bucket.nodes.stock(2));
-
-    if (space.design == Design::superblocks) probe(Probe::range_find, size, bucket.id);
-    const auto vmas_guard = lock_vmas_for_holes(space, bucket);
-    const WriteGuard guard(bucket.free_ranges.lock());
-    const Range range =
-        TRY(space.design == Design::global
-                ? find_hole_locked(bucket, platform::layout().superblock_area, size, page_size)
-                : take_from_free_ranges(space, bucket, size, page_size));
-    bucket.taken.add(range);
-    return range.start;
+    const Result<VirtAddr> own = reserve_in(space, space.own_bucket(), size);
+    if (own || own.error() != Error::enomem || space.overflow_zone().empty()) return own;
+    probe(Probe::range_overflow, size);
+    return reserve_in(space, space.buckets[outside_bucket], size);
 }
 
 Result<> free_range(AddressSpace& space, VirtAddr address, u64 size) {

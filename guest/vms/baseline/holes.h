@@ -5,8 +5,8 @@
 
 namespace vms {
 
-// The lowest gap in `area` that holds `size` aligned bytes. It passes every VMA below that gap.
-// The VMA lock must be held.
-Result<Range> find_hole_locked(Bucket& bucket, Range area, u64 size, u64 alignment);
+// The lower end of the gap that `fit` chooses. It passes one VMA for each gap that it looks at.
+// The VMA lock must be held: for writing, or else together with the free-range lock.
+Result<Range> find_hole_locked(Bucket& bucket, Fit fit, const Wanted& wanted);
 
 }  // namespace vms

@@ -24,6 +24,13 @@ Result<LockedBuckets> LockedBuckets::lock(AddressSpace& space, Range range, Free
     }
 }
 
+Result<> LockedBuckets::add_outside_bucket() {
+    const BucketSet before = locked_;
+    TRY(lock_all(bit_of(&space_.buckets[outside_bucket]) & ~before, FreeLocks::needed));
+    locked_ |= before;
+    return {};
+}
+
 Result<> LockedBuckets::check_cuts(Range range) const {
     if (!space_.has_seen_hugetlb) return {};
     for (const VirtAddr cut : {range.start, range.end}) {

@@ -21,6 +21,9 @@ public:
         : space_(other.space_), locked_(std::exchange(other.locked_, 0)) {}
     ~LockedBuckets() { unlock_all(); }
 
+    // Locks the outside bucket as well. It is the last in the order, so it may come late.
+    Result<> add_outside_bucket();
+
     // EINVAL if an end of `range` lies inside a page of a MAP_HUGETLB mapping.
     Result<> check_cuts(Range range) const;
 

@@ -59,7 +59,7 @@ Result<VirtAddr> malloc(AddressSpace& space, u64 size) {
 
 Result<VirtAddr> aligned_alloc(AddressSpace& space, u64 alignment, u64 size) {
     if (!std::has_single_bit(alignment)) return fail(Error::einval);
-    if (alignment > space.superblocks.size()) return fail(Error::enomem);
+    if (alignment > gib) return fail(Error::enomem);
     size = std::max(size, alignment);
     // Every power of two up to a page has a pool, whose chunks lie at multiples of their size.
     if (size < page_size) return space.heap.allocate(std::bit_ceil(size));

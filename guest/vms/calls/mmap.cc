@@ -73,10 +73,10 @@ Result<VirtAddr> map_anywhere(AddressSpace& space, u64 size, Attributes attribut
         return fail(Error::enomem);
     }
     Bucket& bucket = space.own_bucket();
-    const LockedBuckets locked = TRY(LockedBuckets::lock(space, bucket));
+    LockedBuckets locked = TRY(LockedBuckets::lock(space, bucket));
     TRY(bucket.nodes.stock(2));
-    const Range range = TRY(take_anywhere_locked(space, bucket, size, alignment));
-    return finish_locked(space, bucket, range, attributes, populate);
+    const Segment place = TRY(take_anywhere_locked(space, locked, bucket, size, alignment));
+    return finish_locked(space, *place.bucket, place.range, attributes, populate);
 }
 
 Result<VirtAddr> mmap(AddressSpace& space, VirtAddr address, u64 length, u64 prot, u64 flags,

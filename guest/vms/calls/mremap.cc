@@ -95,7 +95,7 @@ Result<VirtAddr> shrink(AddressSpace& space, VirtAddr address, u64 old_size, u64
 Result<VirtAddr> grow_or_move(AddressSpace& space, Range old, u64 new_size, u64 flags) {
     Bucket& own = space.own_bucket();
     const Bucket* also = has(flags, mremap_maymove) ? &own : nullptr;
-    const LockedBuckets buckets = TRY(LockedBuckets::lock(space, old, FreeLocks::needed, also));
+    LockedBuckets buckets = TRY(LockedBuckets::lock(space, old, FreeLocks::needed, also));
     const Source source = TRY(find_source_locked(buckets, old));
     if (source.attributes.flags.hugetlb) return fail(Error::einval);
     if (!has(flags, mremap_dontunmap) && grow_in_place_locked(space, buckets, source, new_size)) {
@@ -104,8 +104,8 @@ Result<VirtAddr> grow_or_move(AddressSpace& space, Range old, u64 new_size, u64 
     if (!has(flags, mremap_maymove)) return fail(Error::enomem);
 
     TRY(prepare_move_locked(buckets, old, own, flags));
-    const Range target = TRY(take_anywhere_locked(space, own, new_size));
-    return move_locked(space, buckets, old, source, {target, &own}, flags);
+    const Segment target = TRY(take_anywhere_locked(space, buckets, own, new_size));
+    return move_locked(space, buckets, old, source, target, flags);
 }
 
 bool suits_hugetlb(Range old, Range target, u64 flags) {

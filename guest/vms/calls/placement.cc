@@ -25,6 +25,18 @@ bool adopt_superblocks_locked(AddressSpace& space, Bucket& bucket, Range range) 
     return true;
 }
 
+Node* find_free_range(const Bucket& bucket, Fit fit, const Wanted& wanted) {
+    const RbTree& free_ranges = bucket.free_ranges.tree();
+    if (fit == Fit::best) return best_fit(free_ranges, wanted);
+    if (fit == Fit::next) return next_fit(free_ranges, wanted, bucket.rover);
+    return first_fit(free_ranges, wanted);
+}
+
+Result<Segment> take_in(AddressSpace& space, Bucket& bucket, u64 size, u64 alignment) {
+    const WriteGuard guard(bucket.free_ranges.lock());
+    return Segment{TRY(take_from_free_ranges(space, bucket, size, alignment)), &bucket};
+}
+
 }  // namespace
 
 Result<Range> fixed_range(VirtAddr address, u64 size) {
@@ -50,22 +62,38 @@ bool is_in_use_locked(Bucket& bucket, Range range) {
     return bucket.vmas.first_in(range) != nullptr || bucket.taken.first_overlapping(range);
 }
 
-Result<Range> take_anywhere_locked(AddressSpace& space, Bucket& bucket, u64 size, u64 alignment) {
+Result<Segment> take_anywhere_locked(AddressSpace& space, LockedBuckets& locked, Bucket& bucket,
+                                     u64 size, u64 alignment) {
     if (space.design == Design::global) {
-        return find_hole_locked(bucket, platform::layout().superblock_area, size, alignment);
+        const Wanted wanted{platform::layout().superblock_area, size, alignment};
+        return Segment{TRY(find_hole_locked(bucket, space.fit, wanted)), &bucket};
     }
     probe(Probe::range_find, size, bucket.id);
-    const WriteGuard guard(bucket.free_ranges.lock());
-    return take_from_free_ranges(space, bucket, size, alignment);
+    const Result<Segment> own = take_in(space, bucket, size, alignment);
+    if (own || space.overflow_zone().empty()) return own;
+
+    probe(Probe::range_overflow, size);
+    Bucket& outside = space.buckets[outside_bucket];
+    TRY(locked.add_outside_bucket());
+    TRY(outside.nodes.stock(nodes_to_place));
+    return take_in(space, outside, size, alignment);
 }
 
 Result<Range> take_from_free_ranges(AddressSpace& space, Bucket& bucket, u64 size, u64 alignment) {
-    if (const auto range = bucket.free_ranges.take_first_fit(size, alignment)) return *range;
+    const bool overflows = bucket.id == outside_bucket;
+    const Wanted wanted{overflows ? space.overflow_zone() : space.superblocks.area(), size,
+                        alignment};
+    if (Node* node = find_free_range(bucket, space.fit, wanted)) {
+        bucket.rover = node->start;
+        return bucket.free_ranges.cut_from(*node, wanted);
+    }
+    if (overflows) return fail(Error::enomem);
 
-    const Range claimed = TRY(space.superblocks.claim_any(size, bucket.id));
+    const Range claimed = TRY(space.superblocks.claim_any(size, bucket.id, alignment));
     const Range rest{claimed.start, claimed.end - size};
     probe(Probe::range_cut_claimed, rest.end, size);
     if (!rest.empty()) bucket.free_ranges.give(rest);
+    bucket.rover = claimed.start;
     return Range{rest.end, claimed.end};
 }
 

@@ -21,9 +21,10 @@ Result<Bucket*> bucket_for_fixed(AddressSpace& space, Range range);
 // Whether a VMA, or a range that the application has taken, overlaps `range`.
 bool is_in_use_locked(Bucket& bucket, Range range);
 
-// Takes `size` aligned bytes, wherever the design puts them.
-Result<Range> take_anywhere_locked(AddressSpace& space, Bucket& bucket, u64 size,
-                                   u64 alignment = page_size);
+// Takes `size` aligned bytes, wherever the design and the fit put them. If they overflow from
+// `bucket` into the outside bucket, that one is then locked and stocked as well.
+Result<Segment> take_anywhere_locked(AddressSpace& space, LockedBuckets& locked, Bucket& bucket,
+                                     u64 size, u64 alignment = page_size);
 
 // Takes exactly `range`: claims its free superblocks in the bucket's name, and unmaps what is
 // there. Fails, changing nothing, if another core has claimed one since bucket_for_fixed().
@@ -35,7 +36,8 @@ void abandon_locked(AddressSpace& space, Bucket& bucket, Range range);
 
 // The parts of those that the kernel API shares. They need no VMA lock, only stocked nodes.
 
-// By first fit, claiming superblocks if nothing fits. The free-range lock must be held.
+// By the machine's fit. If nothing fits, a core's bucket claims superblocks; the outside bucket
+// has only the overflow zone. The free-range lock must be held.
 Result<Range> take_from_free_ranges(AddressSpace& space, Bucket& bucket, u64 size, u64 alignment);
 
 // Takes the free-range lock itself.

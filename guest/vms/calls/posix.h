@@ -31,7 +31,7 @@ Result<u64> mincore(AddressSpace& space, VirtAddr address, u64 length,
 
 Result<VirtAddr> malloc(AddressSpace& space, u64 size);
 
-// EINVAL unless `alignment` is a power of two, and ENOMEM if it is larger than a superblock.
+// EINVAL unless `alignment` is a power of two, and ENOMEM if it is larger than 1 GiB.
 Result<VirtAddr> aligned_alloc(AddressSpace& space, u64 alignment, u64 size);
 
 // These give EINVAL for anything but null and what malloc has returned and nobody has freed.

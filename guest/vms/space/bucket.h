@@ -29,6 +29,7 @@ struct alignas(cache_line) Bucket {
     Vmas vmas;
     FreeRanges free_ranges;
     TakenRanges taken;
+    VirtAddr rover;  // where next fit resumes; guarded by the lock that a search takes
 };
 
 }  // namespace vms

@@ -2,18 +2,12 @@
 
 namespace vms {
 
-std::optional<Range> FreeRanges::take_first_fit(u64 size, u64 alignment) {
-    for (Node* node = tree().first(); node != nullptr; node = RbTree::next(*node)) {
-        probe(Probe::range_try, node, node->size.get(), size);
-        const VirtAddr end = node->end().rounded_down(alignment);
-        if (end < node->start.get() + size) continue;
-
-        const Range taken{end - size, end};
-        probe(Probe::range_cut, taken.start, size, node);
-        trim_locked(*node, taken);
-        return taken;
-    }
-    return std::nullopt;
+Range FreeRanges::cut_from(Node& node, const Wanted& wanted) {
+    const VirtAddr end = node.end().rounded_down(wanted.alignment);
+    const Range taken{end - wanted.size, end};
+    probe(Probe::range_cut, taken.start, wanted.size, &node);
+    trim_locked(node, taken);
+    return taken;
 }
 
 void FreeRanges::carve(Range range) {

@@ -1,6 +1,7 @@
 // The addresses of a bucket that nothing uses. No two free ranges touch.
 #pragma once
 
+#include "vms/space/fits.h"
 #include "vms/space/range_set.h"
 
 namespace vms {
@@ -12,8 +13,8 @@ public:
 
     bool covers(Range range) const { return covers_locked(range); }
 
-    // Cuts `size` bytes from the upper end of the lowest range that is large enough.
-    std::optional<Range> take_first_fit(u64 size, u64 alignment);
+    // Cuts what is wanted from the upper end of a range that one of the fits has found.
+    Range cut_from(Node& node, const Wanted& wanted);
 
     // Takes whatever is free inside `range`.
     void carve(Range range);

@@ -15,16 +15,18 @@ bool check_then_store(Superblocks::Owner& owner, SuperblockIndex index, u8 byte)
 
 }  // namespace
 
-Superblocks::Superblocks(Range area) : area_(area) {
-    verify(area_.size() / size_ <= max_count, "the superblock area is too large", area_.size());
+Superblocks::Superblocks(Range area, u64 size)
+    : area_(Range::of(area.start, std::min(area.size(), max_count * size))), size_(size) {
+    verify(std::has_single_bit(size) && smallest <= size && size <= largest,
+           "a superblock cannot have the size", size);
     __builtin_memset(static_cast<void*>(owners_.data()), free, sizeof(owners_));
 }
 
-Result<Range> Superblocks::claim_any(u64 bytes, CoreId owner) {
+Result<Range> Superblocks::claim_any(u64 bytes, CoreId owner, u64 alignment) {
     if (bytes > area_.size()) return fail(Error::enomem);
     const u64 count = round_up(bytes, size_) / size_;
     probe(Probe::superblock_claim, count, owner);
-    while (const auto run = find_free(count)) {
+    while (const auto run = find_free(count, alignment)) {
         if (try_claim(*run, owner)) return Range{start_of(run->first), start_of(run->end)};
     }
     return fail(Error::enomem);
@@ -32,7 +34,8 @@ Result<Range> Superblocks::claim_any(u64 bytes, CoreId owner) {
 
 bool Superblocks::claim_under(Range range, CoreId owner) { return try_claim(under(range), owner); }
 
-std::optional<Superblocks::Run> Superblocks::find_free(u64 count) const {
+std::optional<Superblocks::Run> Superblocks::find_free(u64 count, u64 alignment) const {
+    const u64 stride = std::max(alignment, size_) / size_;
     const SuperblockIndex end = owners().size();
     for (;;) {
         probe(Probe::superblock_scan, count);
@@ -41,8 +44,8 @@ std::optional<Superblocks::Run> Superblocks::find_free(u64 count) const {
         for (SuperblockIndex index = 0; index < end; index++) {
             const u8 byte = owners_[index].load();
             if (byte == reserved) undecided = index;
-            if (byte != free) first = index + 1;
-            if (index + 1 - first == count) return Run{first, index + 1};
+            if (byte != free) first = (index + stride) / stride * stride;
+            if (index + 1 == first + count) return Run{first, index + 1};
         }
         // A reservation may yet be given back, so only a scan without one proves the area full.
         if (!undecided) return std::nullopt;

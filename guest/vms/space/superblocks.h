@@ -18,13 +18,21 @@ public:
     static constexpr u8 free = 255;
     static constexpr u8 reserved = 254;  // part of a run that a core is still trying to get
 
-    explicit Superblocks(Range area);
+    // Below this, a 2 MiB page or a table of small pages would lie in several buckets. Above this,
+    // 64 cores could not each have one inside OSv.
+    static constexpr u64 smallest = huge_page_size;
+    static constexpr u64 largest = 256 * gib;
+    static constexpr u64 usual = gib;
+
+    // Divides the start of `area`. Small superblocks do not reach its end, since a scan, a snapshot
+    // and a picture all take time for each one.
+    Superblocks(Range area, u64 size);
 
     // The claims need the write lock on the free ranges of the owner's bucket. Whoever reads the
     // new byte then has to wait until the bucket knows of its new addresses.
 
-    // Claims the first run of free superblocks that holds `bytes`. ENOMEM if there is none.
-    Result<Range> claim_any(u64 bytes, CoreId owner);
+    // Claims the first aligned run of free superblocks that holds `bytes`. ENOMEM if there is none.
+    Result<Range> claim_any(u64 bytes, CoreId owner, u64 alignment = page_size);
 
     // Claims the free superblocks under `range`. Fails, claiming none, if another core has one.
     bool claim_under(Range range, CoreId owner);
@@ -53,14 +61,14 @@ private:
     VirtAddr start_of(SuperblockIndex index) const { return area_.start + index * size_; }
     Run under(Range range) const { return {index_of(range.start), index_of(range.end - 1) + 1}; }
 
-    std::optional<Run> find_free(u64 count) const;
+    std::optional<Run> find_free(u64 count, u64 alignment) const;
     bool try_claim(Run run, CoreId owner);
     bool swap_from_free(SuperblockIndex index, u8 byte);
     void settle(Run run, u8 byte);
     u8 settled_byte(SuperblockIndex index) const;
 
     Range area_;
-    u64 size_ = gib;
+    u64 size_;
     std::array<Owner, max_count> owners_;
 };
 

@@ -21,7 +21,8 @@ SetOption = Annotated[
     typer.Option(
         "--set",
         metavar="KEY=VALUE",
-        help="Set a key of the machine: cores, memory, seed, design, bugs or app. May be repeated.",
+        help="Set a key of the machine: cores, memory, seed, design, fit, superblock_size, bugs or "
+        "app. May be repeated.",
     ),
 ]
 AccelOption = Annotated[

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.osv.boot import Osv
-from pagewalk.wire.schema import APPS, BUGS, DESIGNS
+from pagewalk.wire.schema import APPS, BUGS, DESIGNS, FITS
 
 _GIB = 2**30
 _HIGH_RAM_START = 4 * _GIB
@@ -40,7 +40,8 @@ class OsvFiles(NamedTuple):
 def _command_line(config: MachineConfig) -> str:
     design, app = list(DESIGNS).index(config.design), list(APPS).index(config.app)
     bugs = sum(1 << bit for bit, bug in enumerate(BUGS) if bug in config.bugs)
-    return f"cores={config.cores} design={design} bugs={bugs} app={app}"
+    placement = f"fit={list(FITS).index(config.fit)} superblock_size={config.superblock_size}"
+    return f"cores={config.cores} design={design} bugs={bugs} app={app} {placement}"
 
 
 def _common(accel: Accel, cpus: int, memory: int, ram: int, line: int, code_mib: int) -> list[str]:

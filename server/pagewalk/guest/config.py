@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import (
     BaseModel,
@@ -14,7 +14,7 @@ from pydantic import (
     field_validator,
 )
 
-from pagewalk.wire.schema import APPS, BUGS, DESIGNS
+from pagewalk.wire.schema import APPS, BUGS, DESIGNS, FITS
 
 Accel = Literal["tcg", "kvm"]
 Platform = Literal["bare", "osv"]
@@ -23,6 +23,11 @@ MAX_CORES = 64
 MIB = 2**20
 MIN_MEMORY = 32 * MIB
 MAX_MEMORY = 64 * 2**30
+SMALLEST_SUPERBLOCK = 2 * MIB
+LARGEST_SUPERBLOCK = 256 * 2**30
+
+# The keys that every saved file names. Any other is left out while it has its default.
+_ALWAYS_SAVED = ("cores", "memory", "design", "bugs", "app", "seed")
 
 _UNITS = {"T": 2**40, "G": 2**30, "M": MIB, "K": 2**10, "": 1}
 _SIZE = re.compile(r"(0x[0-9a-f]{1,16}|\d{1,20}(?:\.\d{1,9})?)\s*(?:([KMGT])i?)?B?", re.IGNORECASE)
@@ -104,6 +109,22 @@ class MachineConfig(BaseModel):
         json_schema_extra={"enum": list(APPS)},
     )
     seed: Number = Field(default=0, description="Orders the steps of calls that overlap.")
+    fit: str = Field(
+        default="first",
+        description="Which free range a mapping is cut from.",
+        json_schema_extra={"enum": list(FITS)},
+    )
+    superblock_size: Size = Field(default=2**30, description="A power of two from 2M to 256G.")
+
+    @property
+    def placement(self) -> tuple[str, str, int]:
+        """What decides the addresses that the kernel's own calls give."""
+        return self.design, self.fit, self.superblock_size
+
+    def as_saved(self) -> dict[str, Any]:
+        """For a file, which an older pagewalk can then read unless it needs a newer key."""
+        changed = self.model_dump(exclude_defaults=True)
+        return self.model_dump(mode="json", include={*_ALWAYS_SAVED, *changed})
 
     @field_validator("cores")
     @classmethod
@@ -126,6 +147,18 @@ class MachineConfig(BaseModel):
     @classmethod
     def _check_design(cls, design: str) -> str:
         return _one_of(DESIGNS, "design", design)
+
+    @field_validator("fit")
+    @classmethod
+    def _check_fit(cls, fit: str) -> str:
+        return _one_of(FITS, "fit", fit)
+
+    @field_validator("superblock_size")
+    @classmethod
+    def _check_superblock_size(cls, size: int) -> int:
+        if not SMALLEST_SUPERBLOCK <= size <= LARGEST_SUPERBLOCK or size.bit_count() != 1:
+            raise ValueError("a superblock's size is a power of two from 2M to 256G.")
+        return size
 
     @field_validator("bugs")
     @classmethod

@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import Self
 
 from pagewalk.errors import InputError, MachineError
+from pagewalk.guest.churn import ChurnPlan
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.guest.link import RECORD_TYPES, Link, Record, Word, garbled
 from pagewalk.guest.qemu import Qemu
@@ -204,6 +205,15 @@ class Guest:
             violations.append(schema.VIOLATION_BY_ID[violation].format(first, second))
         return violations + [hazard.text for hazard in self.hazards if not hazard.by_application]
 
+    def measure(self) -> dict[str, int]:
+        """Meaningful only while no call is under way."""
+        records = list(self._records("measure"))
+        if not records:
+            raise InputError("A tree of the kernel's is too damaged to measure. Check the machine.")
+        if [kind for kind, *_ in records] != [RECORD_TYPES["measure"]] * len(schema.MEASURES):
+            raise garbled("malformed measures")
+        return {name: record[4] for name, record in zip(schema.MEASURES, records, strict=True)}
+
     def start_workload(self, name: str, count: int) -> None:
         """Sets all cores running at once. Only `summary` may follow, until `pause_workload`."""
         if name not in schema.WORKLOADS:
@@ -215,6 +225,22 @@ class Guest:
         workload = list(schema.WORKLOADS).index(name)
         self._exchange("start_workload", workload=workload, workload_count=count)
         self.is_free_running = True
+
+    def plan_churn(self, plan: ChurnPlan) -> None:
+        """`run_churn` follows the plan. No call may be made until `end_churn`."""
+        words = plan.words(self.config.cores)
+        self._require_rest("A churn")
+        self._exchange("plan_churn", **words)
+
+    def run_churn(self, seconds: float) -> int:
+        """Runs for about that long at most, and parks the cores. Gives the allocations made."""
+        self._link.give_up_after(seconds)
+        self._exchange("run_churn")
+        return self._link.read("churn_done")
+
+    def end_churn(self) -> None:
+        """All that it has done becomes one step."""
+        self._record_free_run()
 
     def start_program(self) -> None:
         """Lets a Linux program run as a workload does."""
@@ -259,10 +285,13 @@ class Guest:
     def pause_workload(self) -> None:
         """Parks the cores between calls. All that they have done becomes one step."""
         if self.is_free_running:
-            self._reader.progress = Progress()
-            self._exchange("pause_workload")
-            self._reader.translations.flushed_everywhere()
+            self._record_free_run()
             self.is_free_running = False
+
+    def _record_free_run(self) -> None:
+        self._reader.progress = Progress()
+        self._exchange("pause_workload")
+        self._reader.translations.flushed_everywhere()
 
     def read_ahead(self) -> None:
         """While gdb halts the guest: passes on the steps that a run has completed so far."""

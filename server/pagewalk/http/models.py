@@ -53,6 +53,8 @@ class TwinRequest(Request):
     design: str | None = None
     bugs: list[str] | None = None
     app: str | None = None
+    fit: str | None = None
+    superblock_size: str | int | None = None
 
 
 class WorkloadRequest(Request):
@@ -183,6 +185,8 @@ class Config(BaseModel):
     bugs: list[str]
     app: str
     seed: int
+    fit: str
+    superblock_size: str
     accel: str
     platform: Platform
 

@@ -3,7 +3,8 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from pagewalk.errors import MachineError
+from pagewalk.errors import InputError, MachineError
+from pagewalk.guest.churn import ChurnPlan
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.guest.results import Ending, Outcome
 from pagewalk.guest.script import Move
@@ -103,6 +104,37 @@ class Machine(Driver):
     def mark(self, mark: Mark) -> None:
         if self._history and not self.replaying:
             self._history.note(Marked(mark=mark))
+
+    def measure(self) -> dict[str, int]:
+        """The figures of agent/wire/measures.toml, from the kernel."""
+        if self.running:
+            raise InputError(f"Core {min(self.running)} is in a call. Run to the end first.")
+        with self.keeper.live_guest() as guest:
+            return guest.measure()
+
+    def churn(self, plan: ChurnPlan) -> None:
+        """The three methods below, for a caller that waits for the end."""
+        self.plan_churn(plan)
+        while self.run_churn(seconds=1) < plan.count:
+            pass
+        self.end_churn()
+
+    def plan_churn(self, plan: ChurnPlan) -> None:
+        """This ends the part of the machine's past that can be replayed."""
+        with self.keeper.live_guest() as guest:
+            guest.plan_churn(plan)
+        if self._history:
+            self.end_replayable_part("workload")
+
+    def run_churn(self, seconds: float) -> int:
+        with self.keeper.live_guest() as guest:
+            return guest.run_churn(seconds)
+
+    def end_churn(self) -> None:
+        with self.keeper.live_guest() as guest:
+            guest.end_churn()
+            if self._history:
+                self._history.checkpoint(guest.state)
 
     def save_trace(self, path: Path) -> None:
         write_trace(path, self.recording, self.describe())

@@ -5,13 +5,13 @@
 
 from typing import Any, get_args
 
-from pagewalk.wire.schema import APPS, BUGS, DESIGNS, Detail
+from pagewalk.wire.schema import APPS, BUGS, DESIGNS, FITS, Detail
 
 VERSION = 1
 VIEWS = ("basics", "kernel")
 DETAILS: tuple[str, ...] = get_args(Detail)
 LAYERS = ("superblocks", "bucket", "walk", "frames")
-CHOICES = {"design": tuple(DESIGNS), "bugs": tuple(BUGS), "app": tuple(APPS)}
+CHOICES = {"design": tuple(DESIGNS), "bugs": tuple(BUGS), "app": tuple(APPS), "fit": tuple(FITS)}
 
 Schema = dict[str, Any]
 
@@ -34,6 +34,8 @@ MACHINE_KEYS = {
     "bugs": _key("Planted bugs.", "array", items={"enum": list(CHOICES["bugs"])}, default=[]),
     "app": _key("An application that replaces some calls.", enum=list(CHOICES["app"])),
     "seed": _key("Orders the steps of calls that overlap.", "integer", minimum=0, default=0),
+    "fit": _key("Which free range a mapping is cut from.", enum=list(CHOICES["fit"])),
+    "superblock_size": _key("A power of two from 2M to 256G.", "string", "integer", default="1G"),
 }
 VIEW_KEYS = {
     "name": _key("The view that the page opens.", enum=list(VIEWS)),

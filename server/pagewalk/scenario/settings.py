@@ -15,6 +15,7 @@ _WHAT_FITS = {
     "cores": "Give a whole number from 1 to 64.",
     "memory": "Give whole MiB from 32M to 64G, such as 256M.",
     "seed": "Give a whole number from 0 to 2^53 - 1.",
+    "superblock_size": "Give a power of two from 2M to 256G, such as 64M.",
 }
 _NO_BUGS = ("none", "null", "~")
 

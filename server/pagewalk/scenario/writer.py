@@ -19,7 +19,7 @@ def write_scenario(scenario: Scenario) -> str:
         version=VERSION,
         title=scenario.title,
         description=scenario.description,
-        machine=_on_one_line(scenario.machine.model_dump(mode="json")),
+        machine=_on_one_line(scenario.machine.as_saved()),
         view=_on_one_line(_given(**scenario.view._asdict())) or None,
         steps=[
             _group(lines, scenario.schedules.get(index, ()))

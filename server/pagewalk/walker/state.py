@@ -46,6 +46,7 @@ def _geometry(kernel: Kernel, state: State) -> None:
         0,
         cores=kernel.core_count,
         design=kernel.space["design"].value,
+        fit=kernel.space["fit"].value,
         host=kernel.platform["host"].value,
         ram_bytes=kernel.ram_bytes,
         linear_base=kernel.linear_base,

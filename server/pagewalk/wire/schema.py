@@ -95,9 +95,11 @@ PAGE_SIZE = CONSTANTS["PAGE_SIZE"]
 ERROR_BY_CODE: dict[int, str] = {error["code"]: name for name, error in generated.ERRORS.items()}
 REFUSAL_BY_ID: tuple[str, ...] = tuple(refusal["text"] for refusal in generated.REFUSALS.values())
 DESIGNS: dict[str, str] = generated.OPTIONS["Design"]
+FITS: dict[str, str] = generated.OPTIONS["Fit"]
 BUGS: dict[str, str] = generated.OPTIONS["Bug"]
 APPS: dict[str, str] = generated.OPTIONS["App"]
 WORKLOADS: dict[str, str] = generated.OPTIONS["Workload"]
+MEASURES: list[str] = list(generated.MEASURES)
 VIOLATION_BY_ID: tuple[str, ...] = tuple(generated.VIOLATIONS.values())
 
 

@@ -39,7 +39,7 @@ def journal_lines(
     scenario: ScenarioText | None,
     platform: Platform = "bare",
 ) -> Iterator[bytes]:
-    machine = config.model_dump(mode="json")
+    machine = config.as_saved()
     header = {"format": FORMAT, "version": VERSION, "build": build_id(), "machine": machine}
     if platform != "bare":
         header["platform"] = platform
