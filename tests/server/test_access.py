@@ -29,6 +29,8 @@ ROUTES = [
     ("GET", f"{M}/compare", None, 400),
     ("GET", f"{M}/journal", None, 200),
     ("POST", f"{M}/workload", '{"name": "clear"}', 200),
+    ("GET", f"{M}/measure", None, 200),
+    ("POST", f"{M}/churn", '{"count": -1}', 400),
     ("POST", f"{M}/pause", None, 200),
     ("POST", f"{M}/process/run", None, 400),
     ("POST", f"{M}/process/next", None, 400),
