@@ -69,6 +69,15 @@ def free_ranges(state, bucket):
     return _ranges(state, state.get("tree.root", 2 * bucket + 1))
 
 
+def gaps(used):
+    """What lies free below each of some ranges, from the start of the area."""
+    found, covered = [], AREA
+    for start, size in sorted(used):
+        found += [(covered, start - covered)] if start > covered else []
+        covered = start + size
+    return found
+
+
 def owners(state):
     return state.column("superblock.owner")
 

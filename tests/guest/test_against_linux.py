@@ -30,11 +30,22 @@ pytestmark = pytest.mark.skipif(
 
 CENTRE = AREA + G
 START, END = CENTRE - 8 * M, CENTRE + 8 * M
+MACHINES = [
+    *({"design": design} for design in DESIGNS),
+    {"fit": "best", "superblock_size": "2M"},
+    *(
+        pytest.param(keys, marks=pytest.mark.long)
+        for keys in (
+            {"fit": "next", "superblock_size": "2M"},
+            {"fit": "next", "superblock_size": "4G"},
+        )
+    ),
+]
 
 
-@pytest.fixture(params=DESIGNS)
+@pytest.fixture(params=MACHINES, ids=lambda keys: "-".join(keys.values()))
 def guest(boot, request):
-    guest = boot(cores=5, design=request.param)
+    guest = boot(cores=5, **request.param)
     # A mapping cannot span buckets, so one core owns the window. It makes no other call, so that
     # nothing is placed there by chance.
     mmap(guest, 2 * G, at=AREA, core=4)

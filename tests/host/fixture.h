@@ -45,8 +45,10 @@ std::string violations_from(Check check) {
 
 struct Booted {
     template <typename Ram = u64>
-    explicit Booted(unsigned cores, const Ram& ram = 64 * mib, Design design = Design::superblocks)
-        : machine(cores, ram), owned(std::make_unique<vms::AddressSpace>(design)) {}
+    explicit Booted(unsigned cores, const Ram& ram = 64 * mib, Design design = Design::superblocks,
+                    Fit fit = Fit::first, u64 superblock_size = gib)
+        : machine(cores, ram),
+          owned(std::make_unique<vms::AddressSpace>(design, fit, superblock_size)) {}
 
     host::Machine machine;
     std::unique_ptr<vms::AddressSpace> owned;
@@ -62,7 +64,7 @@ struct Booted {
         ASSERT_TRUE(vms::munmap(space, VirtAddr(0), platform::layout().mappable.end.value));
     }
     VirtAddr superblock(u64 index) const {
-        return platform::layout().superblock_area.start + index * gib;
+        return platform::layout().superblock_area.start + index * space.superblocks.size();
     }
     unsigned owner(u64 index) const { return space.superblocks.byte_at(superblock(index)); }
 

@@ -18,9 +18,11 @@ u64 frames_kept_for_good(const vms::AddressSpace& space) {
         agent::for_each_slab(bucket, [&](const vms::Slab&) { frames++; });
     }
     agent::for_each_heap_slab(space.heap, [&](const vms::HeapSlab&) { frames++; });
-    for (u64 slot = 0; slot < 256; slot++) {
-        frames += vms::entry_at(VirtAddr(slot * 512 * gib), 4).is_present() ? 1 : 0;
-    }
+    agent::for_each_entry([&](const agent::EntryInTable& found) {
+        const bool is_shared = vms::entry_span(found.level) > space.superblocks.size();
+        frames += is_shared ? 1 : 0;
+        return is_shared;
+    });
     return frames;
 }
 
@@ -74,10 +76,13 @@ void make_random_call(const Booted& booted, Dice& dice, VirtAddr at, VirtAddr el
 
 // The cores fight over a few pages around the edges of superblocks, and of the superblock area.
 TEST(Stress, CallsOnTheSameAddressesKeepTheInvariants) {
+    constexpr std::array fits{Fit::first, Fit::best, Fit::first, Fit::next};
+    constexpr std::array sizes{gib, 2 * mib, 2 * mib, 4 * gib, gib};
     for (u64 seed = 0; seed < rounds(12); seed++) {
         // Every other machine is so small that it keeps running out of frames.
         const Booted booted(4, seed % 2 == 0 ? 96 * mib : 400 * kib,
-                            seed % 3 == 0 ? Design::global : Design::superblocks);
+                            seed % 3 == 0 ? Design::global : Design::superblocks,
+                            fits[(seed + seed / 4) % fits.size()], sizes[seed % sizes.size()]);
         host::run_on_all_cores([&](CoreId core) {
             Dice dice(seed * max_cores + core);
             const auto somewhere = [&] {
@@ -130,7 +135,8 @@ void run_workload(const Booted& booted, apps::Workloads& workloads, Workload wor
 TEST(Stress, TheWorkloadsMeetNoSurpriseAndLoseNoFrame) {
     for (const Design design : {Design::superblocks, Design::global}) {
         for (const bool is_guarded : {false, true}) {
-            const Booted booted(8, 12 * mib, design);
+            const Booted booted(8, 12 * mib, design, is_guarded ? Fit::next : Fit::first,
+                                is_guarded ? 2 * mib : gib);
             if (is_guarded) apps::install_guard_pages(booted.space);
             const auto workloads = std::make_unique<apps::Workloads>();
             run_workload(booted, *workloads, Workload::mixed, rounds(250));
@@ -148,10 +154,70 @@ TEST(Stress, TheWorkloadsMeetNoSurpriseAndLoseNoFrame) {
     }
 }
 
+// The cores use up the superblocks, and go on together in the outside bucket.
+TEST(Stress, MappingsThatOverflowKeepTheirContents) {
+    for (const Fit fit : {Fit::first, Fit::best, Fit::next}) {
+        const Booted booted(4, 64 * mib, Design::superblocks, fit, 2 * mib);
+        vms::AddressSpace& space = booted.space;
+        ASSERT_TRUE(booted.map(space.superblocks.area().size() - 8 * mib));
+        std::atomic<u64> overflowed = 0;
+        host::run_on_all_cores([&](CoreId core) {
+            Dice dice(core);
+            for (u64 i = 0; i < rounds(20); i++) {
+                const u64 size = (1 + dice.below(3)) * mib;
+                VirtAddr mine = booted.map(size).value();
+                ASSERT_TRUE(vms::store(mine, core + 1));
+                const VirtAddr by_hand = vms::api::reserve_range(space, size).value();
+                mine = vms::mremap(space, mine, size, 3 * size, mremap_maymove).value();
+                overflowed += space.overflow_zone().contains(mine) ? 1 : 0;
+                ASSERT_EQ(vms::load(mine).value(), core + 1);
+                ASSERT_TRUE(vms::api::free_range(space, by_hand, size));
+                if (dice.one_in(2)) {
+                    ASSERT_TRUE(vms::munmap(space, mine, 3 * size));
+                }
+            }
+        });
+        EXPECT_GT(overflowed, 0U);
+        expect_clean_end(booted);
+    }
+}
+
+TEST(Stress, AParallelChurnRunsOutOfFramesAndLosesNone) {
+    using apps::Distribution;
+    const std::array<Distribution::Piece, 1> sizes{
+        {{~u64{0}, Distribution::one, 64 * kib * Distribution::one}}};
+    const std::array<Distribution::Piece, 1> lifetimes{{{~u64{0}, 0, 40 * Distribution::one}}};
+    for (const Design design : {Design::superblocks, Design::global}) {
+        const Booted booted(4, 2 * mib, design, Fit::best, 2 * mib);
+        const auto workloads = std::make_unique<apps::Workloads>();
+        workloads->churn.begin({.count = rounds(400),
+                                .sizes = Distribution(sizes),
+                                .lifetimes = Distribution(lifetimes),
+                                .touched = apps::ChurnPlan::every_page,
+                                .uses_malloc = true,
+                                .cores = 4,
+                                .is_parallel = true});
+        host::run_on_all_cores([&](CoreId core) {
+            apps::CountedCalls calls(booted.space, workloads->scores()[core]);
+            while (workloads->churn.has_work()) workloads->churn.step(calls);
+        });
+        EXPECT_EQ(workloads->churn.done(), rounds(400));
+        run_workload(booted, *workloads, Workload::clear, ~u64{0});
+        u64 out_of_memory = 0;
+        for (const apps::Score& score : workloads->scores()) {
+            EXPECT_EQ(score.surprises, 0U);
+            out_of_memory += score.out_of_memory;
+        }
+        EXPECT_GT(out_of_memory, 0U);
+        EXPECT_EQ(booted.space.buckets[0].vmas.tree().count(), 0U);
+        expect_clean_end(booted);
+    }
+}
+
 // Taking ranges needs no VMA lock, so it goes on beside fixed mappings of the same addresses.
 TEST(Stress, RangesTakenByHandRaceWithFixedMappings) {
     for (const Design design : {Design::superblocks, Design::global}) {
-        const Booted booted(4, 32 * mib, design);
+        const Booted booted(4, 32 * mib, design, Fit::next);
         vms::AddressSpace& space = booted.space;
         host::run_on_all_cores([&](CoreId core) {
             Dice dice(core);

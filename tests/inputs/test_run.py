@@ -32,6 +32,23 @@ def test_all_pass(pagewalk, files):
     assert f"{len(files)} of {len(files)} scenarios passed" in done.stdout
 
 
+@pytest.mark.parametrize(
+    "keys",
+    [
+        "fit=best superblock_size=2M",
+        *(
+            pytest.param(f"fit={fit} {other}", marks=pytest.mark.long)
+            for fit in ("first", "best", "next")
+            for other in ("superblock_size=2M", "superblock_size=256G", "design=global", "seed=0")
+        ),
+    ],
+)
+def test_the_linux_cases_pass_wherever_mappings_are_placed(pagewalk, keys):
+    files = [case for case in CASES if case.parent.name == "linux"]
+    done = pagewalk("run", *(f"--set={key}" for key in keys.split()), *files)
+    assert f"{len(files)} of {len(files)} scenarios passed" in done.stdout, done.stdout
+
+
 def test_a_changed_expectation_fails_with_its_line_and_both_values(pagewalk, tmp_path):
     changed = tmp_path / "changed.yaml"
     text = (ROOT / "tests/cases/linux/remap.yaml").read_text()

@@ -51,3 +51,9 @@ def superblock_at(kernel: Kernel, address: int) -> int | None:
         return None
     index = (address - area.start) // size
     return index if index < len(owner_bytes(kernel)) else None
+
+
+def overflow_zone(kernel: Kernel) -> Range:
+    """What small superblocks leave of the platform's area. Empty in the global design."""
+    end = kernel.platform["superblock_area"].range.end
+    return Range(end if kernel.design == "global" else superblock_area(kernel).end, end)

@@ -70,6 +70,10 @@ def _addresses(kernel: Kernel, bucket: Bucket) -> str:
 
 def _bucket(kernel: Kernel, bucket: Bucket, wants_all: bool) -> Iterator[str]:
     yield from sentence(f"Bucket {bucket.number} has {_addresses(kernel, bucket)}.")
+    fit, rover = kernel.space["fit"].name, bucket.object["rover"].value
+    if fit != "first":
+        resumes = f", which resumes at {rover:#x}" if fit == "next" and rover else ""
+        yield f"Mappings are placed by {fit} fit{resumes}."
     seen: set[int] = set()
     shapes = [list(links(kernel, tree.root, seen)) for tree in bucket.trees]
     unlinked = unlinked_nodes(bucket, seen)

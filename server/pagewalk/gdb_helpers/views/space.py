@@ -13,6 +13,7 @@ from pagewalk.walker.buckets import bucket_at
 from pagewalk.walker.nodes import Node, flag_names, node_reader
 from pagewalk.walker.paging import is_canonical, pages
 from pagewalk.walker.superblocks import (
+    overflow_zone,
     owner_bytes,
     superblock_area,
     superblock_at,
@@ -40,6 +41,11 @@ def superblocks(_: str) -> Iterator[str]:
         return
     count, size = len(owner_bytes(kernel)), wording.size(superblock_size(kernel))
     yield f"{count:,} superblocks of {size} divide {wording.span(*superblock_area(kernel))}."
+    if (overflow := overflow_zone(kernel)).size:
+        yield from sentence(
+            f"What finds no room in them overflows into {wording.span(*overflow)}, "
+            "which is the outside bucket's."
+        )
     yield ""
     rows = (
         (
