@@ -1,4 +1,5 @@
 import { takeGdbKey } from "./api/gdbKey";
+import { makeWayForGdb } from "./store/bench";
 import { keepChecking } from "./store/checks";
 import { keepGdbInStep } from "./store/debugging";
 import { keepHistory } from "./store/live";
@@ -11,6 +12,7 @@ applyPreferences();
 keepChecking();
 keepGdbInStep();
 keepHistory();
+makeWayForGdb();
 // The machine boots while the views load.
 void start();
 void import("./views/render");

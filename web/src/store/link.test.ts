@@ -15,6 +15,7 @@ test("a link of version 1 is read and written whole", () => {
     selection: { kind: "address", value: 0x20003fffa000n },
     tool: null,
     rival: null,
+    bench: null,
   });
   expect(formatLink(link)).toBe(VERSION_1);
 });

@@ -3,6 +3,7 @@
 import { SELECTION_KINDS, type Selection } from "../kernel/place";
 import { hex, parseAddress } from "../text/format";
 import { DETAILS, type Detail } from "../wire/steps";
+import { BENCH_TABS, type BenchTab } from "./bench";
 import { TOOLS, type Tool, VIEWS, type View } from "./store";
 
 export const LINK_VERSION = 1;
@@ -15,6 +16,7 @@ export interface Link {
   selection: Selection | null;
   tool: Tool | null;
   rival: string | null;
+  bench: BenchTab | null;
 }
 
 export function oneOf<T extends string>(choices: readonly T[], text: unknown): T | null {
@@ -38,11 +40,12 @@ export function parseLink(hash: string): Link & { version: number } {
     selection: selections[0] ?? null,
     tool: oneOf(TOOLS, query.get("tool")),
     rival: query.get("with") || null,
+    bench: oneOf(BENCH_TABS, query.get("bench")),
   };
 }
 
 export function formatLink(link: Link): string {
-  const { machine, position, view, detail, selection, tool, rival } = link;
+  const { machine, position, view, detail, selection, tool, rival, bench } = link;
   const query = new URLSearchParams({ v: String(LINK_VERSION) });
   for (const [key, value] of Object.entries({
     machine,
@@ -51,6 +54,7 @@ export function formatLink(link: Link): string {
     detail,
     tool,
     with: rival,
+    bench,
   })) {
     if (value !== null) query.set(key, String(value));
   }

@@ -5,6 +5,7 @@ import { listen } from "../api/events";
 import type { Example, LogOptions, Settings, Status } from "../api/types";
 import { Recording } from "../trace/recording";
 import { DETAILS } from "../wire/steps";
+import { useBench } from "./bench";
 import { isInFamily, refreshFamily, useFamily } from "./family";
 import { formatLink, LINK_VERSION, type Link, oneOf, parseLink } from "./link";
 import { pause, receiveStatus, seek } from "./navigation";
@@ -149,6 +150,7 @@ export async function showMachine(id: string, link?: Partial<Link>): Promise<voi
 async function followLink(): Promise<void> {
   const link = parseLink(location.hash);
   const { status, view, detail } = getPage();
+  useBench.setState({ tab: link.bench });
   if (!link.machine) {
     if (!status) await openFirstExample();
   } else if (link.machine === status?.id) {
@@ -177,6 +179,7 @@ function writeLink(): void {
     selection,
     tool,
     rival,
+    bench: useBench.getState().tab,
   };
   history.replaceState(null, "", formatLink(link));
 }
@@ -191,6 +194,7 @@ function keepLinkCurrent(): void {
     const isNew = now.scene?.recording !== before.scene?.recording;
     timer = window.setTimeout(writeLink, isNew ? 0 : LINK_PAUSE_MS);
   });
+  useBench.subscribe(({ tab }, before) => tab !== before.tab && writeLink());
 }
 
 export async function start(): Promise<void> {

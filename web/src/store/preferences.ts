@@ -1,4 +1,4 @@
-// What this browser remembers: the theme, the size of the type and of gdb's panes, and the history.
+// What this browser remembers: the theme, the size of the type and of the panes, and the history.
 
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
@@ -12,6 +12,9 @@ interface Preferences {
   history: string[];
   /** gdb's part of the page's width, and the terminal's and the stacks' parts of its height. */
   gdbShares: { width: number; terminal: number; inspector: number };
+  /** The workbench's part of the page's width, and the results' part of its height. */
+  benchWidths: { script: number; app: number };
+  resultsShare: number;
 }
 
 export const usePreferences = create<Preferences>()(
@@ -21,6 +24,8 @@ export const usePreferences = create<Preferences>()(
       largeType: false,
       history: [],
       gdbShares: { width: 0.43, terminal: 0.28, inspector: 0.24 },
+      benchWidths: { script: 0.54, app: 0.43 },
+      resultsShare: 0.5,
     }),
     {
       name: "pagewalk",

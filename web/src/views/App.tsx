@@ -1,9 +1,12 @@
 import { Tooltip } from "radix-ui";
-import { Component, lazy, memo, type ReactNode, Suspense } from "react";
+import { Component, lazy, memo, type ReactNode, Suspense, useState } from "react";
+import { type BenchTab, useBench } from "../store/bench";
 import { useGdb } from "../store/gdb";
 import { usePreferences } from "../store/preferences";
 import { ANIMATION_MS, usePage } from "../store/store";
+import { classes } from "../widgets/controls";
 import { BasicsView } from "./basics/BasicsView";
+import { StepLine } from "./bench/StepLine";
 import { Family } from "./branches/Family";
 import { CompareView } from "./compare/CompareView";
 import { CoresPanel } from "./cores/CoresPanel";
@@ -23,6 +26,7 @@ import { Timeline } from "./timeline/Timeline";
 import { Transport } from "./timeline/Transport";
 
 const GdbPane = lazy(() => import("./gdb/GdbPane"));
+const Workbench = lazy(() => import("./bench/Workbench"));
 
 /** Keeps the controls alive if a state cannot be drawn, and tries again at the next position. */
 class Guard extends Component<{ resetOn: unknown; children: ReactNode }> {
@@ -47,7 +51,8 @@ class Guard extends Component<{ resetOn: unknown; children: ReactNode }> {
   }
 }
 
-const Machine = memo(function Machine({ debugging }: { debugging: boolean }) {
+const Machine = memo(function Machine(props: { debugging: boolean; bench: BenchTab | null }) {
+  const { debugging, bench } = props;
   const scene = usePage((page) => page.scene);
   const status = usePage((page) => page.status);
   const view = usePage((page) => page.view);
@@ -75,7 +80,7 @@ const Machine = memo(function Machine({ debugging }: { debugging: boolean }) {
     <>
       <aside className="left" aria-label="Program and console">
         <ProgramPane scene={scene} status={status} />
-        {debugging && (
+        {(bench ? bench === "app" : debugging) && (
           <Guard resetOn={scene}>
             <StepSummary scene={scene} plain={view === "basics"} />
           </Guard>
@@ -102,11 +107,16 @@ const Machine = memo(function Machine({ debugging }: { debugging: boolean }) {
               <GdbPane />
             </Suspense>
           ) : (
-            <StepPane scene={scene} status={status} plain={view === "basics"} />
+            !bench && <StepPane scene={scene} status={status} plain={view === "basics"} />
           )}
         </Guard>
       </aside>
       <footer className="bottom">
+        {bench === "script" && view === "kernel" && (
+          <Guard resetOn={scene}>
+            <StepLine scene={scene} />
+          </Guard>
+        )}
         <Transport position={scene.position} status={status} />
         <div className="time">
           <Timeline scene={scene} status={status} />
@@ -127,12 +137,34 @@ export function App() {
   useKeys();
   const debugging = useGdb((gdb) => gdb.phase !== "closed");
   const share = usePreferences(({ gdbShares }) => gdbShares.width);
-  const style = { "--gdb-width": `${100 * share}%` } as React.CSSProperties;
+  const bench = useBench(({ tab }) => tab);
+  const isFollowing = useBench((state) => state.isFollowing);
+  const benchShare = usePreferences(({ benchWidths }) => benchWidths[bench ?? "script"]);
+  const [hasBench, setHasBench] = useState(false);
+  if (bench && !hasBench) setHasBench(true);
+  const style = {
+    "--gdb-width": `${100 * share}%`,
+    "--bench-width": `${100 * benchShare}%`,
+  } as React.CSSProperties;
+  const layout = classes(
+    "app",
+    (debugging || bench === "app") && "debugging",
+    bench && "with-bench",
+    bench === "script" && "scripting",
+    isFollowing && "following",
+  );
   return (
     <Tooltip.Provider delayDuration={300}>
-      <div className={debugging ? "app debugging" : "app"} style={style}>
+      <div className={layout} style={style}>
         <Header />
-        <Machine debugging={debugging} />
+        <Machine debugging={debugging} bench={bench} />
+        {hasBench && (
+          <Guard resetOn={bench}>
+            <Suspense>
+              <Workbench />
+            </Suspense>
+          </Guard>
+        )}
         <Pending />
       </div>
       <Dialogs />

@@ -1,5 +1,6 @@
 import { FileUp } from "lucide-react";
 import { useEffect, useState } from "react";
+import { takeSources } from "../../store/bench";
 import { openFile } from "../../store/machines";
 import { setPage } from "../../store/store";
 import { useLogOptions } from "./OpenDialog";
@@ -23,7 +24,7 @@ export function DropZone() {
     on("dragleave", (event) => setOver(event.relatedTarget !== null));
     on("drop", async (event) => {
       setOver(false);
-      const [file, ...others] = event.dataTransfer?.files ?? [];
+      const [file, ...others] = takeSources([...(event.dataTransfer?.files ?? [])]);
       if (file && (await openFile(file, useLogOptions.getState())) && others.length > 0) {
         const text = `A machine runs one file at a time, so only ${file.name} was opened.`;
         setPage({ notice: { tone: "info", text } });
@@ -36,6 +37,7 @@ export function DropZone() {
     <div className="drop-zone">
       <FileUp aria-hidden />
       Drop a scenario, a journal or an strace log to open it on a new machine
+      <span className="muted">A Python, C or C++ file opens in its editor</span>
     </div>
   );
 }

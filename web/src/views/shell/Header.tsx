@@ -1,12 +1,23 @@
-import { ALargeSmall, Bug, CircleHelp, Cpu, FolderOpen, Moon, Sun, Waypoints } from "lucide-react";
+import {
+  ALargeSmall,
+  Bug,
+  CircleHelp,
+  Cpu,
+  FlaskConical,
+  FolderOpen,
+  Moon,
+  Sun,
+  Waypoints,
+} from "lucide-react";
 import { memo } from "react";
 import icon from "../../icon.svg";
+import { closeBench, openBench, useBench } from "../../store/bench";
 import { openGdb } from "../../store/debugging";
 import { leaveLive } from "../../store/live";
 import { useLook, usePreferences } from "../../store/preferences";
 import { openDialog, setPage, showView, type Tool, usePage, type View } from "../../store/store";
 import { plural } from "../../text/format";
-import { type Choice, IconButton, Segmented } from "../../widgets/controls";
+import { type Choice, classes, IconButton, Segmented } from "../../widgets/controls";
 import { AddressBox } from "./AddressBox";
 import { ConfigTags } from "./ConfigTags";
 import { ExamplesMenu } from "./ExamplesMenu";
@@ -20,12 +31,34 @@ const TABS: Choice<View | Tool>[] = [
 ];
 
 function showTab(tab: View | Tool): void {
+  // A tool needs the whole page, and a script's machine has only the Kernel view.
+  if (tab === "live" || tab === "compare" || useBench.getState().isFollowing) closeBench();
   if (tab === "live") setPage({ tool: tab });
   else leaveLive(() => (tab === "compare" ? setPage({ tool: tab }) : showView(tab)));
 }
 
-function MachineButton() {
-  const config = usePage(({ status }) => status?.config);
+function BenchButton() {
+  const isOpen = useBench(({ tab }) => tab === "script");
+  const isRunning = useBench((bench) => bench.isScriptRunning);
+  return (
+    <IconButton
+      icon={FlaskConical}
+      className={classes("quiet bench-button", isRunning && "busy")}
+      text="Script"
+      label={
+        isRunning
+          ? "Script: one is running"
+          : "Script experiments in Python, or run your own code in the kernel"
+      }
+      keys="P"
+      pressed={isOpen}
+      onClick={isOpen ? closeBench : () => openBench("script")}
+    />
+  );
+}
+
+function MachineButton({ isFollowing }: { isFollowing: boolean }) {
+  const config = usePage(({ status }) => (isFollowing ? undefined : status?.config));
   const text = config ? `${plural(config.cores, "core")} · ${config.memory}` : "New machine";
   const open = () => openDialog({ name: "new" });
   return (
@@ -59,7 +92,9 @@ function LookButtons() {
 }
 
 export const Header = memo(function Header() {
-  const tab = usePage((page) => page.tool ?? page.view);
+  const isFollowing = useBench((bench) => bench.isFollowing);
+  const tab = usePage((page) => (isFollowing ? "kernel" : (page.tool ?? page.view)));
+  const hasAddress = !isFollowing && tab !== "compare" && tab !== "live";
   return (
     <header className="header">
       <h1>
@@ -92,8 +127,9 @@ export const Header = memo(function Header() {
         keys="D"
         onClick={openGdb}
       />
-      <MachineButton />
-      {tab === "compare" || tab === "live" ? <span className="to-right" /> : <AddressBox />}
+      <BenchButton />
+      <MachineButton isFollowing={isFollowing} />
+      {hasAddress ? <AddressBox /> : <span className="to-right" />}
       {tab !== "compare" && <Liveness />}
       <LookButtons />
       <IconButton

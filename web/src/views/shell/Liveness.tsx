@@ -1,3 +1,4 @@
+import { useBench } from "../../store/bench";
 import { runningJob } from "../../store/halts";
 import { goLive } from "../../store/navigation";
 import { type PageState, usePage } from "../../store/store";
@@ -22,7 +23,9 @@ function describe({ status, scene, connection }: PageState): string {
 
 /** Always says whether the picture is the live machine or its past. */
 export function Liveness() {
-  const [kind, text] = usePage(describe).split("|");
+  const own = usePage(describe);
+  const isFollowing = useBench((bench) => bench.isFollowing);
+  const [kind, text] = (isFollowing ? "live|Live · following the script" : own).split("|");
   if (!kind) return null;
   return (
     <div className={`liveness ${kind}`}>

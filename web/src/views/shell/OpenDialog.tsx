@@ -1,19 +1,27 @@
 import { FileUp } from "lucide-react";
 import { create } from "zustand";
 import type { LogOptions } from "../../api/types";
+import { takeSources } from "../../store/bench";
 import { openFile } from "../../store/machines";
+import { openDialog } from "../../store/store";
 import { Modal } from "../../widgets/Modal";
 
 export const useLogOptions = create<LogOptions>(() => ({ cores: null, touch: false }));
 
 const CORE_COUNTS = [1, 2, 4, 8, 16, 20, 32, 64];
 
+function open(files: File[], options: LogOptions): void {
+  const [file] = takeSources(files);
+  if (file) void openFile(file, options);
+  else if (files.length > 0) openDialog(null);
+}
+
 export function OpenDialog() {
   const options = useLogOptions();
   return (
     <Modal
       title="Open a file"
-      description="A scenario (YAML), a saved journal or an strace log. It gets a new machine, which replaces this one."
+      description="A scenario (YAML), a saved journal or an strace log. It gets a new machine, which replaces this one. A Python, C or C++ file opens in its editor."
     >
       <label className="file-picker">
         <FileUp aria-hidden />
@@ -22,7 +30,7 @@ export function OpenDialog() {
         <input
           type="file"
           className="unseen"
-          onChange={({ target }) => target.files?.[0] && void openFile(target.files[0], options)}
+          onChange={({ target }) => open([...(target.files ?? [])], options)}
         />
       </label>
       <fieldset className="fields">

@@ -1,4 +1,6 @@
 import { useEffect } from "react";
+import { flushSync } from "react-dom";
+import { closeBench, openBench, useBench } from "../../store/bench";
 import { continueFromHere, saveJournal, switchToNext } from "../../store/branches";
 import { chooseNeighbour, moveChosenCore, moveCore } from "../../store/cores";
 import { openGdb, openGdbHere } from "../../store/debugging";
@@ -17,6 +19,12 @@ export interface Binding {
 
 const focusOn = (selector: string) => () => document.querySelector<HTMLElement>(selector)?.focus();
 const setDetail = (detail: Detail) => () => redraw({ detail });
+
+/** The console has no room beside a script. */
+function typeInConsole(): void {
+  if (useBench.getState().tab === "script") flushSync(closeBench);
+  focusOn(".console .cm-content")();
+}
 
 function stepping(back: string, forward: string, detail?: Detail) {
   // The caption must be as fine as the move, so a key for a finer detail also chooses it.
@@ -84,6 +92,11 @@ export const BINDINGS: Binding[] = [
   },
   { keys: "D", does: "Open gdb, or type in it; Esc leaves it", actions: { d: () => openGdb() } },
   { keys: "H", does: "Open gdb here, at this step", actions: { h: openGdbHere } },
+  {
+    keys: "P U",
+    does: "Edit a Python script, or your own application; Ctrl Enter runs it",
+    actions: { p: () => openBench("script"), u: () => openBench("app") },
+  },
   { keys: "G", does: "Go to a step by its number", actions: { g: focusOn("#position") } },
   { keys: "A", does: "Go to an address", actions: { a: focusOn("#address") } },
   {
@@ -104,7 +117,7 @@ export const BINDINGS: Binding[] = [
   {
     keys: "/",
     does: "Type in the console; Esc leaves it",
-    actions: { "/": focusOn(".cm-content") },
+    actions: { "/": typeInConsole },
   },
   {
     keys: "O",
@@ -116,9 +129,11 @@ export const BINDINGS: Binding[] = [
 
 const ACTIONS = new Map(BINDINGS.flatMap(({ actions }) => Object.entries(actions)));
 /** Compare and Live show no timeline, so the keys that move in it rest there. */
-const KEYS_OF_TOOLS = ["v", "o", "s", "e", "d", "?"];
+const KEYS_OF_TOOLS = ["v", "o", "s", "e", "d", "p", "u", "?"];
+/** While the picture follows a script, no key may move the machine behind it. */
+const KEYS_OF_SCRIPTS = ["Escape", "/", "p", "u", "?"];
 const OWN_KEYS =
-  "input:not([type=range]), select, textarea, [contenteditable], [role=dialog], [role=menu]";
+  "input:not([type=range]), select, textarea, [contenteditable], [role=dialog], [role=menu], [data-own-keys]";
 
 function onKeyDown(event: KeyboardEvent): void {
   const target = event.target instanceof Element ? event.target : document.body;
@@ -134,6 +149,7 @@ function onKeyDown(event: KeyboardEvent): void {
   // What Shift makes of a digit depends on the keyboard, so those keys go by their place.
   const action = ACTIONS.get(name) ?? (event.shiftKey ? ACTIONS.get(event.code) : undefined);
   if (!action || (getPage().tool && !KEYS_OF_TOOLS.includes(name))) return;
+  if (useBench.getState().isFollowing && !KEYS_OF_SCRIPTS.includes(name)) return;
   event.preventDefault();
   // A held key must not pile up moves that go on after it is let go.
   if (!event.repeat || getPage().pending === 0) action();

@@ -1,0 +1,33 @@
+// Source files on their way from and to the user's disk.
+
+export const LARGEST_SOURCE = 1024 * 1024;
+
+function decode(bytes: Uint8Array): string {
+  // PowerShell and Notepad write UTF-16, and older editors on Windows their own code page.
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
+  try {
+    return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
+  } catch {
+    return new TextDecoder("windows-1252").decode(bytes);
+  }
+}
+
+export async function readSource(file: File): Promise<string> {
+  if (file.size > LARGEST_SOURCE)
+    throw new Error(`${file.name} is larger than 1 MiB, which is too much for the editor.`);
+  const bytes = await file.arrayBuffer().catch(() => {
+    throw new Error(`${file.name} could not be read. Is it a file?`);
+  });
+  const text = decode(new Uint8Array(bytes));
+  if (text.includes("\0")) throw new Error(`${file.name} is not a text file.`);
+  return text.replace(/\r\n?/g, "\n");
+}
+
+export function download(name: string, text: string, type = "text/plain"): void {
+  const link = document.createElement("a");
+  link.href = URL.createObjectURL(new Blob([text], { type }));
+  link.download = name;
+  link.click();
+  URL.revokeObjectURL(link.href);
+}

@@ -1,0 +1,141 @@
+// An editor for a whole file, in any language.
+
+import {
+  acceptCompletion,
+  autocompletion,
+  closeBrackets,
+  closeBracketsKeymap,
+} from "@codemirror/autocomplete";
+import { defaultKeymap, history, historyKeymap, indentWithTab } from "@codemirror/commands";
+import {
+  bracketMatching,
+  indentOnInput,
+  indentUnit,
+  syntaxHighlighting,
+} from "@codemirror/language";
+import { search, searchKeymap } from "@codemirror/search";
+import { EditorState, type Extension, Prec } from "@codemirror/state";
+import {
+  EditorView,
+  highlightActiveLineGutter,
+  highlightSpecialChars,
+  keymap,
+  lineNumbers,
+  tooltips,
+} from "@codemirror/view";
+import { classHighlighter } from "@lezer/highlight";
+import { type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef } from "react";
+import { type Mark, marking, offsetOf, setMarks } from "./marks";
+import "../../styles/code-editor.css";
+
+export interface CodeEditorHandle {
+  focus(): void;
+  /** Puts the cursor there, and takes the keyboard. */
+  goTo(line: number, column?: number | null): void;
+}
+
+interface CodeEditorProps {
+  ref?: Ref<CodeEditorHandle>;
+  label: string;
+  /** Another id is another file, with a cursor and an undo history of its own. */
+  file: { id: number; source: string };
+  /** The language, its completions and whatever else. It must not be made anew at each render. */
+  language: Extension;
+  /** Shown anew whenever this is another array. */
+  marks: readonly Mark[];
+  onChange(source: string): void;
+  /** Ctrl+Enter. */
+  onRun(): void;
+}
+
+const BASICS = [
+  lineNumbers(),
+  highlightActiveLineGutter(),
+  highlightSpecialChars(),
+  history(),
+  indentUnit.of("    "),
+  indentOnInput(),
+  bracketMatching(),
+  closeBrackets(),
+  autocompletion({ icons: false, interactionDelay: 0 }),
+  search({ top: true }),
+  syntaxHighlighting(classHighlighter),
+  tooltips({ position: "fixed" }),
+  marking,
+  keymap.of([
+    { key: "Tab", run: acceptCompletion },
+    // Everything is saved already, and the browser would offer to save the page.
+    { key: "Mod-s", run: () => true },
+    indentWithTab,
+    ...closeBracketsKeymap,
+    ...searchKeymap,
+    ...historyKeymap,
+    ...defaultKeymap,
+  ]),
+];
+
+/** The least change between two texts, so that the cursor stays where it was. */
+function changeBetween(old: string, fresh: string) {
+  const shorter = Math.min(old.length, fresh.length);
+  let [head, tail] = [0, 0];
+  while (head < shorter && old[head] === fresh[head]) head++;
+  while (head + tail < shorter && old.at(-1 - tail) === fresh.at(-1 - tail)) tail++;
+  return { from: head, to: old.length - tail, insert: fresh.slice(head, fresh.length - tail) };
+}
+
+export function CodeEditor({ ref, label, file, language, marks, ...props }: CodeEditorProps) {
+  const host = useRef<HTMLDivElement>(null);
+  const view = useRef<EditorView>(null);
+  const onChange = useEffectEvent(props.onChange);
+  const onRun = useEffectEvent(() => {
+    props.onRun();
+    return true;
+  });
+  const currentSource = useEffectEvent(() => file.source);
+
+  useEffect(() => {
+    const created = new EditorView({ parent: host.current ?? undefined });
+    view.current = created;
+    return () => created.destroy();
+  }, []);
+
+  useEffect(() => {
+    const extensions = [
+      Prec.highest(keymap.of([{ key: "Mod-Enter", run: onRun }])),
+      language,
+      BASICS,
+      EditorView.contentAttributes.of({
+        "aria-label": label,
+        "aria-description": "Tab indents. Press Escape and then Tab to leave.",
+        tabindex: "0",
+      }),
+      EditorView.updateListener.of(({ docChanged, state }) => {
+        if (docChanged) onChange(state.doc.toString());
+      }),
+    ];
+    view.current?.setState(EditorState.create({ doc: currentSource(), extensions }));
+    view.current?.scrollDOM.scrollTo(0, 0);
+  }, [file.id, language, label]);
+
+  // Another tab of the browser has edited the file.
+  useEffect(() => {
+    const shown = view.current?.state.doc.toString() ?? file.source;
+    if (shown !== file.source)
+      view.current?.dispatch({ changes: changeBetween(shown, file.source) });
+  }, [file.source]);
+
+  useEffect(() => view.current?.dispatch({ effects: setMarks.of(marks) }), [marks]);
+
+  useImperativeHandle(ref, () => ({
+    focus: () => view.current?.focus(),
+    goTo(line, column) {
+      if (!view.current) return;
+      const anchor = offsetOf(view.current.state.doc, line, column);
+      const effects = EditorView.scrollIntoView(anchor, { y: "center" });
+      view.current.dispatch({ selection: { anchor }, effects });
+      view.current.focus();
+    },
+  }));
+
+  return <div ref={host} className="code-editor" />;
+}
