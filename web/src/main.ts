@@ -1,5 +1,4 @@
 import { takeGdbKey } from "./api/gdbKey";
-import { makeWayForGdb } from "./store/bench";
 import { keepChecking } from "./store/checks";
 import { keepGdbInStep } from "./store/debugging";
 import { keepHistory } from "./store/live";
@@ -12,7 +11,6 @@ applyPreferences();
 keepChecking();
 keepGdbInStep();
 keepHistory();
-makeWayForGdb();
 // The machine boots while the views load.
 void start();
 void import("./views/render");

@@ -14,13 +14,22 @@ from pagewalk.guest.qemu import ASSETS
 
 PAGE = ASSETS / "web"
 
+PYTHON_WORKER = "assets/python.worker-"
+# A worker has the policy of its own file, so the page itself may still not compile WebAssembly.
+PYTHON_WORKER_POLICY = (
+    "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; connect-src 'self'"
+)
+# The host's own table may lack these, and a browser refuses code of the wrong type.
+MEDIA_TYPES = {".woff2": "font/woff2", ".mjs": "text/javascript", ".wasm": "application/wasm"}
+
 
 class PageFiles(StaticFiles):
     """Answers whatever no route has matched."""
 
     def __init__(self) -> None:
         super().__init__(directory=PAGE, html=True, check_dir=False)
-        mimetypes.add_type("font/woff2", ".woff2")
+        for extension, media_type in MEDIA_TYPES.items():
+            mimetypes.add_type(media_type, extension)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "websocket":
@@ -38,6 +47,8 @@ class PageFiles(StaticFiles):
         response.headers["Cache-Control"] = (
             "private, max-age=31536000, immutable" if named_by_content else "no-cache"
         )
+        if path.startswith(PYTHON_WORKER):
+            response.headers["Content-Security-Policy"] = PYTHON_WORKER_POLICY
         return response
 
 

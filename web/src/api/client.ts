@@ -65,7 +65,7 @@ async function fetchText(method: string, path: string, body?: unknown): Promise<
   return text;
 }
 
-async function request<T>(method: string, path: string, body?: unknown): Promise<T> {
+export async function request<T>(method: string, path: string, body?: unknown): Promise<T> {
   return JSON.parse(await fetchText(method, path, body));
 }
 

@@ -93,8 +93,7 @@ export class Shelf {
     const { open } = this;
     if (!open || source === open.source) return;
     // If another tab has written the file unnoticed, both texts stay.
-    const isOurs = open.isSaved && this.files.read(open.name) === open.source;
-    const name = isOurs ? open.name : this.unusedName(open.name);
+    const name = this.isUpToDate(open) ? open.name : this.unusedName(open.name);
     this.files.write(name, source);
     this.show({ ...open, name, source, isSaved: true });
     if (name !== open.name) this.say(`You have another ${open.name}, so this one is now ${name}.`);
@@ -102,6 +101,7 @@ export class Shelf {
 
   /** Also saves an example. A name that is taken is refused. */
   rename(wanted: string): boolean {
+    this.refresh();
     const { open } = this;
     if (!open || !wanted.trim()) return false;
     const name = this.nameFor(wanted);
@@ -118,7 +118,9 @@ export class Shelf {
 
   remove(): void {
     const { open } = this;
-    if (!open?.isSaved) return;
+    this.refresh();
+    // What another tab has written unnoticed is shown first.
+    if (!open?.isSaved || open !== this.open) return;
     this.files.remove(open.name);
     const [next] = this.files.names();
     if (next) this.openSaved(next);
@@ -168,6 +170,10 @@ export class Shelf {
 
   private complain(text: string): void {
     this.use.setState({ remark: { text, isError: true } });
+  }
+
+  private isUpToDate({ isSaved, name, source }: OpenFile): boolean {
+    return isSaved && this.files.read(name) === source;
   }
 
   private lastPlace(): string {

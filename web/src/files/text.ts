@@ -2,6 +2,18 @@
 
 export const LARGEST_SOURCE = 1024 * 1024;
 
+/** Python's and Emacs's way to name a file's encoding, in one of its first two lines. */
+const DECLARATION = /^((?:.*\r?\n)?[ \t]*#.*?coding[:=][ \t]*)([-\w.]+)/;
+
+function decodeCodePage(bytes: Uint8Array): string {
+  const western = new TextDecoder("windows-1252").decode(bytes);
+  try {
+    return new TextDecoder(DECLARATION.exec(western)?.[2] ?? "windows-1252").decode(bytes);
+  } catch {
+    return western;
+  }
+}
+
 function decode(bytes: Uint8Array): string {
   // PowerShell and Notepad write UTF-16, and older editors on Windows their own code page.
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
@@ -9,7 +21,7 @@ function decode(bytes: Uint8Array): string {
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {
-    return new TextDecoder("windows-1252").decode(bytes);
+    return decodeCodePage(bytes);
   }
 }
 
@@ -21,7 +33,8 @@ export async function readSource(file: File): Promise<string> {
   });
   const text = decode(new Uint8Array(bytes));
   if (text.includes("\0")) throw new Error(`${file.name} is not a text file.`);
-  return text.replace(/\r\n?/g, "\n");
+  // It is downloaded as UTF-8, whatever it was.
+  return text.replace(/\r\n?/g, "\n").replace(DECLARATION, "$1utf-8");
 }
 
 export function download(name: string, text: string, type = "text/plain"): void {

@@ -1,7 +1,7 @@
 // The workbench beside the picture. Only this much of it is loaded with the page.
 
 import { create } from "zustand";
-import { useGdb } from "./gdb";
+import type { Selection } from "../kernel/place";
 
 export const BENCH_TABS = ["script", "app"] as const;
 export type BenchTab = (typeof BENCH_TABS)[number];
@@ -22,6 +22,7 @@ interface Bench {
   isScriptRunning: boolean;
   /** A script's machine covers the picture of the page's own. */
   isFollowing: boolean;
+  followedSelection: Selection | null;
 }
 
 export const useBench = create<Bench>(() => ({
@@ -30,6 +31,7 @@ export const useBench = create<Bench>(() => ({
   arrivals: [],
   isScriptRunning: false,
   isFollowing: false,
+  followedSelection: null,
 }));
 
 export function openBench(tab: BenchTab): void {
@@ -57,9 +59,4 @@ export function takeSources(files: File[]): File[] {
   useBench.setState(({ arrivals }) => ({ arrivals: [...arrivals, ...sources] }));
   if (tab) openBench(tab);
   return files.filter((file) => !tabFor(file));
-}
-
-/** gdb has the same place on the page. It stays attached behind the workbench. */
-export function makeWayForGdb(): void {
-  useGdb.subscribe(({ summons }, before) => summons !== before.summons && closeBench());
 }

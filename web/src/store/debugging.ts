@@ -2,6 +2,7 @@
 
 import { hasStatus, machineApi, server, TOO_MANY } from "../api/client";
 import type { Status } from "../api/types";
+import { closeBench } from "./bench";
 import { switchTo, whyNoBranch } from "./branches";
 import { letterOf } from "./family";
 import { command, endGdb, hasMachine, startGdb, summonTerminal, useGdb } from "./gdb";
@@ -93,6 +94,8 @@ export async function runOnPicture(...commands: string[]): Promise<void> {
 }
 
 export function keepGdbInStep(): void {
+  // The two have the same place on the page. gdb stays attached behind the workbench.
+  useGdb.subscribe(({ summons }, before) => summons !== before.summons && closeBench());
   usePage.subscribe(({ status }, before) => {
     if (!status || status === before.status) return;
     const { phase, machine } = useGdb.getState();

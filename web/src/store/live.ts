@@ -1,7 +1,7 @@
 // Letting the cores run freely, and pausing them into the detailed view.
 
 import { create } from "zustand";
-import type { Live } from "../api/types";
+import type { Live, Status } from "../api/types";
 import type { Kernel } from "../kernel/kernel";
 import { type Sample, sampleOf, withSample } from "../live/history";
 import { Table } from "../wire/table";
@@ -19,18 +19,25 @@ export interface Watch {
 /** The latest summary outlasts the run, so that a paused workload can still be looked at. */
 export const useWatch = create<{ watch: Watch | null }>(() => ({ watch: null }));
 
+export function watchOf(
+  { id, config }: Status,
+  live: Live,
+  kernel: Kernel,
+  before: Watch | null,
+): Watch {
+  const table = new Table(live.entities);
+  const sample = sampleOf(table, config.cores, live.seconds, Number(live.free_bytes));
+  const samples = withSample(before?.machine === id ? before.samples : [], sample);
+  return { machine: id, live, kernel: { ...kernel, table }, samples };
+}
+
 export function keepHistory(): void {
   usePage.subscribe(({ status, scene }, before) => {
     if (status === before.status || !status || !scene) return;
-    const { id: machine, live, config } = status;
+    const { id, live } = status;
     const { watch } = useWatch.getState();
-    if (!live) return watch && watch.machine !== machine && useWatch.setState({ watch: null });
-    const table = new Table(live.entities);
-    const sample = sampleOf(table, config.cores, live.seconds, Number(live.free_bytes));
-    const samples = withSample(watch?.machine === machine ? watch.samples : [], sample);
-    useWatch.setState({
-      watch: { machine, live, kernel: { ...scene.kernel, table }, samples },
-    });
+    if (!live) return watch && watch.machine !== id && useWatch.setState({ watch: null });
+    useWatch.setState({ watch: watchOf(status, live, scene.kernel, watch) });
     // A script may start a workload too, and then no other view has anything to show.
     if (status.activity === "free" && getPage().tool === null) setPage({ tool: "live" });
   });

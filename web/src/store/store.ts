@@ -4,6 +4,7 @@ import type { Example, Status } from "../api/types";
 import type { Selection } from "../kernel/place";
 import type { Recording } from "../trace/recording";
 import type { Detail } from "../wire/steps";
+import { useBench } from "./bench";
 import { buildScene, type Scene } from "./scene";
 
 export const VIEWS = ["basics", "kernel"] as const;
@@ -97,7 +98,8 @@ export function redraw(update: Partial<PageState> = {}): void {
 }
 
 export function select(selection: Selection | null): void {
-  redraw({ selection });
+  if (useBench.getState().isFollowing) useBench.setState({ followedSelection: selection });
+  else redraw({ selection });
 }
 
 export function selectAddress(value: bigint): void {

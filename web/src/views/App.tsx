@@ -1,10 +1,11 @@
 import { Tooltip } from "radix-ui";
-import { Component, lazy, memo, type ReactNode, Suspense, useState } from "react";
+import { lazy, memo, Suspense, useState } from "react";
 import { type BenchTab, useBench } from "../store/bench";
 import { useGdb } from "../store/gdb";
 import { usePreferences } from "../store/preferences";
 import { ANIMATION_MS, usePage } from "../store/store";
 import { classes } from "../widgets/controls";
+import { Guard } from "../widgets/Guard";
 import { BasicsView } from "./basics/BasicsView";
 import { StepLine } from "./bench/StepLine";
 import { Family } from "./branches/Family";
@@ -27,29 +28,7 @@ import { Transport } from "./timeline/Transport";
 
 const GdbPane = lazy(() => import("./gdb/GdbPane"));
 const Workbench = lazy(() => import("./bench/Workbench"));
-
-/** Keeps the controls alive if a state cannot be drawn, and tries again at the next position. */
-class Guard extends Component<{ resetOn: unknown; children: ReactNode }> {
-  override state: { error: Error | null } = { error: null };
-
-  static getDerivedStateFromError(error: Error) {
-    return { error };
-  }
-
-  override componentDidUpdate(before: { resetOn: unknown }) {
-    if (this.state.error && before.resetOn !== this.props.resetOn) this.setState({ error: null });
-  }
-
-  override render() {
-    if (!this.state.error) return this.props.children;
-    return (
-      <p className="empty" role="alert">
-        This state could not be drawn ({this.state.error.message}). Step away from it, or reload the
-        page: the machine is unharmed.
-      </p>
-    );
-  }
-}
+const FollowedPicture = lazy(() => import("./script/FollowedPicture"));
 
 const Machine = memo(function Machine(props: { debugging: boolean; bench: BenchTab | null }) {
   const { debugging, bench } = props;
@@ -164,6 +143,11 @@ export function App() {
               <Workbench />
             </Suspense>
           </Guard>
+        )}
+        {isFollowing && (
+          <Suspense>
+            <FollowedPicture />
+          </Suspense>
         )}
         <Pending />
       </div>

@@ -8,7 +8,7 @@ import { allBuckets } from "../../kernel/superblocks";
 import { branchesIn, looseVmas, readNode, shapeOf, takenTree } from "../../kernel/trees";
 import { submitOn } from "../../store/console";
 import type { Scene } from "../../store/scene";
-import { select, selectAddress } from "../../store/store";
+import { getPage, select, selectAddress } from "../../store/store";
 import { formatCores, plural } from "../../text/format";
 import { lockName, shortLockName } from "../../text/values";
 import { CoreBadge } from "../../widgets/controls";
@@ -33,7 +33,7 @@ function HeldLock({ scene, lock, core }: { scene: Scene; lock: Lock; core: numbe
           {lock.waiters.length} waiting
         </strong>
       )}
-      {position === steps && isFree && (
+      {position === steps && isFree && scene.recording === getPage().recording && (
         <button
           type="button"
           className="link"
