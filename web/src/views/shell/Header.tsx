@@ -48,7 +48,7 @@ function BenchButton() {
       label={
         isRunning
           ? "Script: one is running"
-          : "Script experiments in Python, or run your own code in the kernel"
+          : "Script experiments in Python, or add your own C to the kernel"
       }
       keys="P"
       pressed={isOpen}
