@@ -51,6 +51,15 @@ def test_eight_cores_of_mixed_calls_run_out_of_frames_and_lose_none(boot, design
 
 
 @pytest.mark.long
+@pytest.mark.parametrize(("fit", "size"), [("best", "2M"), ("next", "2M"), ("next", "256G")])
+def test_mixed_calls_meet_no_surprise_wherever_mappings_are_placed(boot, fit, size):
+    guest = boot(cores=8, memory="32M", fit=fit, superblock_size=size)
+    run_until(guest, "mixed", has_been_through_everything)
+    run_until(guest, "clear", lambda summary: not summary.running)
+    assert guest.measure()["vmas"] == 0
+
+
+@pytest.mark.long
 def test_ten_minutes_of_the_same(boot):
     guest = boot(cores=8, memory="160M")
     at_boot = guest.snapshot(), free_bytes(guest)
