@@ -117,6 +117,7 @@ def test_the_sizes_follow_their_distribution(boot, sizes, chance_up_to):
     ("given", "mean"),
     [
         ({"kind": "exponential", "mean": 2}, 2),
+        ({"kind": " Exponential", "mean": "2.5"}, 2.5),
         ({"kind": "uniform", "low": 0, "high": 3}, 1.5),
         ({"kind": "uniform", "low": 5, "high": 5}, 5),
         ({"kind": "log_uniform", "low": 1, "high": 10**6}, (10**6 - 1) / math.log(10**6)),
@@ -171,6 +172,7 @@ def test_a_full_table_frees_early_and_says_so(boot):
         (0, "Give 1 to 1T"),
         ("2T", "Give 1 to 1T"),
         ("big", "is not a size"),
+        ("inf", "Give a number"),
         (math.nan, "Give a number"),
         (10**400, "Give a number"),
         (True, "Give a number"),

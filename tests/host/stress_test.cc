@@ -131,6 +131,15 @@ void run_workload(const Booted& booted, apps::Workloads& workloads, Workload wor
     EXPECT_EQ(booted.violations(), "");
 }
 
+void expect_exhaustion_but_no_surprise(apps::Workloads& workloads) {
+    u64 out_of_memory = 0;
+    for (const apps::Score& score : workloads.scores()) {
+        EXPECT_EQ(score.surprises, 0U);
+        out_of_memory += score.out_of_memory;
+    }
+    EXPECT_GT(out_of_memory, 0U);
+}
+
 // The heap, huge pages and exhaustion, and with the application also the kernel API.
 TEST(Stress, TheWorkloadsMeetNoSurpriseAndLoseNoFrame) {
     for (const Design design : {Design::superblocks, Design::global}) {
@@ -143,12 +152,7 @@ TEST(Stress, TheWorkloadsMeetNoSurpriseAndLoseNoFrame) {
             run_workload(booted, *workloads, Workload::pipeline, rounds(30));
             run_workload(booted, *workloads, Workload::bulk_mmap, rounds(50));
             run_workload(booted, *workloads, Workload::clear, ~u64{0});
-            u64 out_of_memory = 0;
-            for (const apps::Score& score : workloads->scores()) {
-                EXPECT_EQ(score.surprises, 0U);
-                out_of_memory += score.out_of_memory;
-            }
-            EXPECT_GT(out_of_memory, 0U);
+            expect_exhaustion_but_no_surprise(*workloads);
             expect_clean_end(booted);
         }
     }
@@ -203,12 +207,7 @@ TEST(Stress, AParallelChurnRunsOutOfFramesAndLosesNone) {
         });
         EXPECT_EQ(workloads->churn.done(), rounds(400));
         run_workload(booted, *workloads, Workload::clear, ~u64{0});
-        u64 out_of_memory = 0;
-        for (const apps::Score& score : workloads->scores()) {
-            EXPECT_EQ(score.surprises, 0U);
-            out_of_memory += score.out_of_memory;
-        }
-        EXPECT_GT(out_of_memory, 0U);
+        expect_exhaustion_but_no_surprise(*workloads);
         EXPECT_EQ(booted.space.buckets[0].vmas.tree().count(), 0U);
         expect_clean_end(booted);
     }

@@ -9,7 +9,7 @@ from serving import RW, eventually, ok, refused
 from pagewalk.wire.generated import MEASURES
 
 CHURN = {
-    "count": 400,
+    "count": 4e2,
     "sizes": {"kind": "pareto", "low": "4K", "high": "1M"},
     "lifetimes": {"kind": "uniform", "low": 1, "high": 30},
     "touch": 0.1,

@@ -53,7 +53,7 @@ def pieces_of(what: str, given: object, limits: Limits) -> list[Piece]:
 
 
 def _kind_of(description: Mapping[str, object]) -> str:
-    kind = str(description.get("kind", "")).replace("-", "_")
+    kind = str(description.get("kind", "")).strip().lower().replace("-", "_")
     if kind not in KINDS:
         guess = nearest(kind, KINDS)
         advice = f"Did you mean `{guess}`?" if guess else f"Choose from {', '.join(KINDS)}."
@@ -155,7 +155,11 @@ def _value(key: str, given: object, limits: Limits) -> float:
 
 def _number(key: str, given: object) -> float:
     if isinstance(given, str):
-        return parse_size(given)
+        text = given
+        try:
+            given = float(text)  # which keeps a fraction, as a size would not
+        except ValueError:
+            given = parse_size(text)
     if isinstance(given, bool) or not isinstance(given, int | float) or not abs(given) < 1e300:
         raise ValueError(f"`{key}` cannot be {quote(str(given))}. Give a number, or a size as 4K.")
     return given

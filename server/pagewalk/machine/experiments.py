@@ -46,8 +46,8 @@ def churn(session: Session, plan: ChurnPlan) -> None:
     with session._command():
         if session.process:
             raise InputError("This machine's cores run a program. Start a new one for that.")
-        session.machine.plan_churn(plan)
         job = Churning(session.machine, plan.count)
+        session.machine.plan_churn(plan)
         session.slot.pinned = True
         session.start_job(job)
     job.ended.wait(PATIENCE_SECONDS)

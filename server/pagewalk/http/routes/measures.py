@@ -8,6 +8,7 @@ from fastapi import APIRouter
 from pydantic import Field
 
 from pagewalk.guest.churn import ChurnPlan
+from pagewalk.guest.config import Number
 from pagewalk.http import models
 from pagewalk.http.routes.shared import MACHINE, TheSession
 from pagewalk.http.status import status_of
@@ -26,13 +27,13 @@ router = APIRouter(tags=["experiments"])
 
 
 class ChurnRequest(models.Request):
-    count: int = Field(10_000, strict=True, description="Allocations, of all cores together")
+    count: Number = Field(10_000, description="Allocations, of all cores together")
     sizes: Distribution = "4K"
     lifetimes: Distribution = 100
     touch: float = Field(0, description="The share of each allocation's pages that is written")
     call: Literal["mmap", "malloc"] = "mmap"
-    cores: int | None = Field(None, strict=True, description="How many take part; all if null")
-    seed: int = Field(0, strict=True)
+    cores: Number | None = Field(None, description="How many take part; all if null")
+    seed: Number = 0
     parallel: bool = Field(False, description="All cores at once, which is not repeatable")
 
 
