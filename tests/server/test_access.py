@@ -44,6 +44,14 @@ ROUTES = [
     ("GET", "/api/source/{path}", None, 404),
     ("GET", f"{M}/halt", None, 409),
     ("GET", "/api/gdb", None, 200),
+    ("POST", f"{M}/batch", '{"calls": [{"do": "1"}]}', 200),
+    ("GET", f"{M}/wait", None, 200),
+    ("GET", f"{M}/samples", None, 200),
+    ("POST", f"{M}/keep", None, 200),
+    ("DELETE", "/api/lease/{id}", None, 404),
+    ("GET", "/api/client.zip", None, 200),
+    ("GET", "/api/client/completions", None, 200),
+    ("GET", "/api/scripts", None, 200),
 ]
 UNLISTED = [
     ("GET", "/openapi.json", None, 200),

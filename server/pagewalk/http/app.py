@@ -12,7 +12,19 @@ from pagewalk.http.access import Access, Guard
 from pagewalk.http.envelope import CompressionAtADistance, JsonBodies, ReplyHeaders
 from pagewalk.http.page import PageFiles
 from pagewalk.http.refusals import DOCUMENTED, explain_failures
-from pagewalk.http.routes import branches, events, explore, files, gdb, machines, measures, past
+from pagewalk.http.routes import (
+    batches,
+    branches,
+    events,
+    explore,
+    files,
+    gdb,
+    leases,
+    machines,
+    measures,
+    past,
+    scripts,
+)
 from pagewalk.machine.pool import Pool
 
 
@@ -39,10 +51,22 @@ def create_app(pool: Pool, access: Access, gdb_service: GdbService | None = None
     explain_failures(app)
     # This only tells OpenAPI about the token. The guard has checked it long before.
     bearer = [Depends(HTTPBearer(auto_error=False))]
-    for routes in (machines, measures, past, branches, explore, files, gdb):
+    for routes in (
+        machines,
+        measures,
+        past,
+        branches,
+        explore,
+        files,
+        gdb,
+        batches,
+        leases,
+        scripts,
+    ):
         app.include_router(routes.router, dependencies=bearer)
     app.include_router(events.router)
     app.include_router(gdb.sockets)
+    app.include_router(leases.sockets)
     app.get("/api/health", tags=["server"])(get_health)
     app.router.default = PageFiles()
     return app

@@ -51,7 +51,9 @@ def twin(pool: Pool, original: Session, config: MachineConfig) -> Session:
     else:
         in_step = config.design == original.machine.config.design
         job = Repeating(session.machine, entries, calls, in_step=in_step)
-    if cause := original.machine.history.replay_ended_by:
+    if original.has_past_before_log:
+        job.caveat = "This machine replayed the latest log alone, without what came before it."
+    elif cause := original.machine.history.replay_ended_by:
         event = "had a write by gdb" if cause == "gdb" else "ran a workload"
         job.caveat = f"The original {event}. This machine leaves it out, and all after it."
     elif _scenario(session) and any(isinstance(e, Started) and e.mark is None for e in entries):
@@ -92,6 +94,7 @@ def _excerpt(session: Session, step: int | None) -> Excerpt:
 def _child(pool: Pool, parent: Session, step: int) -> Session:
     session = pool.create(parent.machine.config, origin=_scenario_text(parent))
     session.origin, session.parent = parent.origin, Parent(parent.id, step)
+    session.has_past_before_log = parent.has_past_before_log
     return session
 
 

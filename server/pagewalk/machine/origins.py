@@ -20,10 +20,20 @@ class LogFile:
 Origin = ScenarioText | LogFile
 
 
+def log_program(log: LogFile, machine: Machine, sample_every: int | None = None) -> LogProgram:
+    return LogProgram(
+        log.contents.open(),
+        log.name,
+        machine,
+        touch=log.touch,
+        description=log.description,
+        sample_every=sample_every,
+    )
+
+
 def program_of(origin: Origin, machine: Machine) -> Program:
     """The machine's own shape replaces the one that a scenario asks for."""
     if isinstance(origin, LogFile):
-        stream, touch = origin.contents.open(), origin.touch
-        return LogProgram(stream, origin.name, machine, touch=touch, description=origin.description)
+        return log_program(origin, machine)
     settings = machine.config.model_dump(mode="json")
     return ScenarioProgram(load_scenario(origin.text.encode(), origin.name, settings), machine)

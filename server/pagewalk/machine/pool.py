@@ -1,5 +1,6 @@
 """All the machines of one server."""
 
+import copy
 import threading
 import time
 from collections.abc import Callable
@@ -8,6 +9,7 @@ from functools import partial
 
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.guest.streams import OutputSink
+from pagewalk.machine.leases import Lease, Leases
 from pagewalk.machine.machine import Machine
 from pagewalk.machine.origins import Origin, program_of
 from pagewalk.machine.process import Process
@@ -41,10 +43,18 @@ class Pool:
 
     def __init__(self, settings: PoolSettings) -> None:
         self.settings = settings
+        self.leases = Leases(settings.max_machines)
+        self.lease: Lease | None = None
         self._slots = Slots(settings.max_machines)
         self._sessions: dict[str, Session] = {}
         self._closing = threading.Event()
         threading.Thread(target=self._patrol, name="patrol", daemon=True).start()
+
+    def for_lease(self, lease_id: str) -> "Pool":
+        """The same pool, except that the machines it creates belong to a lease."""
+        view = copy.copy(self)
+        view.lease = self.leases.find(lease_id)
+        return view
 
     def create(
         self,
@@ -57,6 +67,20 @@ class Pool:
         """`program` saves reading the origin again."""
         if origin and not program:
             program = partial(program_of, origin)
+        if self.lease is None:
+            return self._boot(config, program, origin, osv)
+        with self.leases.room_in(self.lease):
+            session = self._boot(config, program, origin, osv)
+            self.leases.add(self.lease, session)
+        return session
+
+    def _boot(
+        self,
+        config: MachineConfig,
+        program: Callable[[Machine], Program] | None,
+        origin: Origin | None,
+        osv: Osv | None,
+    ) -> Session:
         self._make_room_to_keep()
         slot = self.new_slot()
         session = None
@@ -107,6 +131,7 @@ class Pool:
 
     def delete(self, session: Session) -> None:
         if self._sessions.pop(session.id, None):
+            self.leases.forget(session)
             session.close()
 
     def interrupt(self) -> None:

@@ -112,7 +112,14 @@ class LogProgram:
     """Replays a log call by call. It owns `stream`, and closes it when the log ends."""
 
     def __init__(
-        self, stream: BinaryIO, name: str, machine: Machine, *, touch: bool, description: str
+        self,
+        stream: BinaryIO,
+        name: str,
+        machine: Machine,
+        *,
+        touch: bool,
+        description: str,
+        sample_every: int | None = None,
     ) -> None:
         self.title = name
         self.description = description
@@ -126,6 +133,10 @@ class LogProgram:
         self._replay = Replay(stream, name, machine, cores=machine.config.cores, touch=touch)
         self._calls: Iterator[object] = iter(self._replay)
         self._next_summary = 0.0
+        self.samples: list[dict[str, int]] = []
+        self._sample_every = sample_every
+        self._sampled_at = -1
+        self._sample_if_due()
 
     def start_next(self) -> None:
         """Nothing to do: a log only moves as a job."""
@@ -146,6 +157,7 @@ class LogProgram:
             self.pause()
             raise
         self.done = self._replay.bytes_read
+        self._sample_if_due()
         if time.monotonic() >= self._next_summary:
             self.pause()
 
@@ -160,6 +172,12 @@ class LogProgram:
 
     def close(self) -> None:
         self._stream.close()
+
+    def _sample_if_due(self) -> None:
+        calls, every = self._replay.calls, self._sample_every
+        if every and calls != self._sampled_at and (calls % every == 0 or self.finished):
+            self._sampled_at = calls
+            self.samples.append({"logged_calls": calls, **self._machine.measure()})
 
 
 Program = ScenarioProgram | LogProgram

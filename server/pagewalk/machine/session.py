@@ -4,7 +4,7 @@ import logging
 import secrets
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import NamedTuple, Protocol, TypeVar
@@ -16,8 +16,9 @@ from pagewalk.guest.results import Outcome, Wait
 from pagewalk.machine.free_run import SUMMARY_SECONDS, FreeRun
 from pagewalk.machine.halts import Debugger, Halt, HaltedError
 from pagewalk.machine.jobs import Finishing, Job
+from pagewalk.machine.journal.entries import ScenarioText
 from pagewalk.machine.machine import Machine
-from pagewalk.machine.origins import Origin
+from pagewalk.machine.origins import LogFile, Origin, log_program
 from pagewalk.machine.process import Process
 from pagewalk.machine.programs import Program
 from pagewalk.machine.refusals import BusyError
@@ -60,6 +61,7 @@ class Session:
         self.slot = slot
         self.origin: Origin | None = None
         self.program: Program | None = None
+        self.has_past_before_log = False
         self.process: Process | None = None
         self.parent: Parent | None = None
         self.twin: str | None = None
@@ -111,8 +113,41 @@ class Session:
             finally:
                 if self.program:
                     self.program.judge_ended()
-            held = self.machine.held.get(core)
-            return result, held.waits_for if held else None
+            return result, self._wait_of(core)
+
+    def call_together(
+        self, lines: Sequence[tuple[int, str]]
+    ) -> list[tuple[Call | Outcome, Wait | None]]:
+        """Starts each line on its core, and runs them until all have ended or are blocked."""
+        cores = [core for core, _ in lines]
+        if len(set(cores)) < len(cores):
+            raise InputError("A core makes one call at a time. Give each line a core of its own.")
+        with self._command():
+            try:
+                results = self.machine.start_together(lines)
+                self.machine.advance(cores=[r.core for r in results if isinstance(r, Call)])
+                self.machine.resume_released()
+            finally:
+                if self.program:
+                    self.program.judge_ended()
+            return list(zip(results, map(self._wait_of, cores), strict=True))
+
+    def replay(self, log: LogFile, *, sample_every: int | None) -> None:
+        """Starts to replay a log, as a job, on top of all that the machine has done."""
+        with self._command():
+            if self.process or isinstance(self.origin, ScenarioText):
+                kind = "Linux program" if self.process else "scenario"
+                raise InputError(f"This machine has a {kind}. Replay the log on another.")
+            if self.machine.running:
+                raise BusyError(
+                    f"Core {min(self.machine.running)} is in a call. Run to the end first."
+                )
+            program = log_program(log, self.machine, sample_every)
+            if self.program:
+                self.program.close()
+            self.has_past_before_log = self.machine.recording.trace.end > 0
+            self.origin, self.program = log, program
+            self.run_to_end()
 
     def advance(self, stop_before: frozenset[str], core: int | None) -> None:
         with self._command():
@@ -274,6 +309,10 @@ class Session:
                 yield
             finally:
                 self.announce()
+
+    def _wait_of(self, core: int) -> Wait | None:
+        held = self.machine.held.get(core)
+        return held.waits_for if held else None
 
     def _living_process(self) -> Process:
         if self.process is None:

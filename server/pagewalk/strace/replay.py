@@ -42,6 +42,11 @@ class Replay:
     def bytes_read(self) -> int:
         return self._log.source.bytes_read
 
+    @property
+    def calls(self) -> int:
+        """The log's memory calls that have been replayed or skipped."""
+        return self._counts["replayed"] + self._skipped.total()
+
     def __iter__(self) -> Iterator[None]:
         for event in self._log:
             if event is None or self._handle(*event):
@@ -49,11 +54,10 @@ class Replay:
 
     def summary(self) -> dict[str, Any]:
         """The counts so far. `mapped_bytes` comes from a snapshot of the kernel."""
-        skipped = self._skipped.total()
         return {
-            "calls": self._counts["replayed"] + skipped,
+            "calls": self.calls,
             "replayed": self._counts["replayed"],
-            "skipped": skipped,
+            "skipped": self._skipped.total(),
             "mismatched": self._counts["mismatched"],
             "mapped_bytes": self._target.snapshot().mapped_bytes(),
             "threads": self._threads.count,

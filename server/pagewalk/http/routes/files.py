@@ -13,6 +13,7 @@ from pagewalk.errors import InputError
 from pagewalk.guest.qemu import ASSETS
 from pagewalk.http import models
 from pagewalk.http.envelope import UPLOAD_PATH
+from pagewalk.http.refusals import did_you_mean
 from pagewalk.http.routes.shared import ThePool, booting, start_machine
 from pagewalk.http.status import status_of
 from pagewalk.language.files import encoding_of
@@ -20,7 +21,7 @@ from pagewalk.language.spelling import quote
 from pagewalk.machine.family import reopen
 from pagewalk.machine.journal.entries import ScenarioText
 from pagewalk.machine.journal.file import JournalFile, looks_like_journal
-from pagewalk.machine.origins import LogFile
+from pagewalk.machine.origins import LogFile, log_program
 from pagewalk.machine.pool import Pool
 from pagewalk.machine.programs import ScenarioProgram
 from pagewalk.machine.refusals import NotFoundError, TooLargeError
@@ -57,11 +58,22 @@ class Options:
     cores: Annotated[int | None, Query(ge=1, le=64, description="For a log")] = None
     touch: Annotated[bool, Query(description="For a log: store to the writable pages")] = False
     design: Annotated[str | None, Query(description="In place of the file's own")] = None
+    fit: Annotated[str | None, Query(description="In place of the file's own")] = None
+    superblock_size: Annotated[str | None, Query(description="In place of the file's own")] = None
     bugs: Annotated[str | None, Query(description="Names with commas, or empty for none")] = None
+    on: Annotated[str | None, Query(description="For a log: a machine to replay it on")] = None
+    every: Annotated[
+        int | None, Query(ge=1, description="For a log: take the measures after every N calls")
+    ] = None
+
+    def refuse_unless_log(self, name: str) -> None:
+        if self.on is not None or self.every:
+            raise InputError(f"{name} is not an strace log. Open it as a machine of its own.")
 
     @property
     def overrides(self) -> dict[str, object]:
-        keys: dict[str, object] = {"design": self.design} if self.design else {}
+        given = {"design": self.design, "fit": self.fit, "superblock_size": self.superblock_size}
+        keys: dict[str, object] = {key: value for key, value in given.items() if value}
         if self.bugs is not None:
             keys["bugs"] = self.bugs.replace(",", " ").split()
         machine_config(keys)  # so that a mistake here is not blamed on the file
@@ -97,9 +109,11 @@ def get_examples() -> list[models.Example]:
 
 @router.post("/api/examples/{name}")
 def open_example(pool: ThePool, name: str, options: TheOptions) -> models.Status:
-    example = next((each for each in list_examples() if each.name == name), None)
+    example = next((each for each in list_examples() if name in (each.name, each.path.name)), None)
     if example is None:
-        raise NotFoundError(f"There is no example {quote(name)}. See /api/examples.")
+        names = [each.name for each in list_examples()]
+        advice = did_you_mean(name.partition(".")[0], names, "See /api/examples.")
+        raise NotFoundError(f"There is no example {quote(name)}. {advice}")
     contents = Spool()
     contents.append(example.path.read_bytes())
     if example.kind == "scenario":
@@ -159,6 +173,7 @@ def _check_size(name: str, size: int, kind: Kind) -> None:
 
 
 def _open_scenario(pool: Pool, contents: Spool, name: str, options: Options) -> Session:
+    options.refuse_unless_log(name)
     with contents.open() as stream:
         data = stream.read()
     scenario = load_scenario(data, name, options.overrides)
@@ -169,17 +184,28 @@ def _open_scenario(pool: Pool, contents: Spool, name: str, options: Options) -> 
 def _open_log(
     pool: Pool, contents: Spool, name: str, options: Options, description: str = ""
 ) -> Session:
-    wishes = machine_config(options.overrides | ({"cores": options.cores} if options.cores else {}))
-    session = start_machine(pool, wishes, LogFile(name, contents, options.touch, description))
-    session.run_to_end()
+    keys = options.overrides | ({"cores": options.cores} if options.cores else {})
+    log = LogFile(name, contents, options.touch, description)
+    if options.on is None:
+        program = partial(log_program, log, sample_every=options.every)
+        session = start_machine(pool, machine_config(keys), log, program)
+        session.run_to_end()
+        return session
+    if keys:
+        raise InputError(f"A running machine keeps its `{next(iter(keys))}`. Leave that out.")
+    session = pool.find(options.on)
+    if pool.lease:
+        pool.lease.follow(session)
+    session.replay(log, sample_every=options.every)
     return session
 
 
 def _open_journal(pool: Pool, contents: Spool, name: str, options: Options) -> Session:
+    options.refuse_unless_log(name)
     file = JournalFile(contents.open(), name)
     if machine_config(file.config.model_dump(mode="json") | options.overrides) != file.config:
         raise InputError(
-            f"{name} is a journal, which replays only with its own design and bugs. "
+            f"{name} is a journal, which replays only with its own machine. "
             "Open it as it is, and make a twin of it."
         )
     with booting():

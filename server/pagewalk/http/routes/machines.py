@@ -10,7 +10,7 @@ from pydantic import BeforeValidator
 
 from pagewalk.errors import InputError
 from pagewalk.guest.config import MachineConfig
-from pagewalk.guest.results import Outcome
+from pagewalk.guest.results import Outcome, Wait
 from pagewalk.http import models
 from pagewalk.http.refusals import did_you_mean
 from pagewalk.http.routes.shared import MACHINE, ThePool, TheSession, start_machine
@@ -19,6 +19,7 @@ from pagewalk.language.spelling import quote
 from pagewalk.machine.halts import HaltedError
 from pagewalk.machine.session import Session
 from pagewalk.scenario import machine_config
+from pagewalk.trace.calls import Call
 from pagewalk.trace.shapes import hex_or_none
 from pagewalk.wire.schema import PROBES, STOPS, WORKLOADS
 
@@ -78,10 +79,18 @@ def make_call(
         running = session.machine.running.get(request.core)
         holder = models.WaitsFor(kind="gdb", key=halted.halt.id, cores=[], text="gdb")
         return models.CallPending(pending=running.id if running else call_id, waits_for=holder)
+    reply = reply_to_call(result, wait)
+    if isinstance(reply, models.CallPending):
+        response.status_code = 202
+    return reply
+
+
+def reply_to_call(
+    result: Call | Outcome, wait: Wait | None
+) -> models.CallResult | models.CallPending:
     if isinstance(result, Outcome):
         return models.CallResult(value=hex_or_none(result.value), error=result.error, call=None)
     if result.outcome is None:
-        response.status_code = 202
         return models.CallPending(pending=result.id, waits_for=waits_for(wait))
     value, error = result.outcome
     return models.CallResult(

@@ -16,20 +16,25 @@ from pagewalk.machine.programs import Program
 from pagewalk.machine.session import Session
 
 MACHINE = "/api/machines/{id}"
+LEASE_HEADER = "Pagewalk-Lease"
 
 
 # Dependencies are async only so that FastAPI does not hand each of them to a thread.
 async def _pool(connection: HTTPConnection) -> Pool:
     pool: Pool = connection.app.state.pool
-    return pool
+    lease = connection.headers.get(LEASE_HEADER)
+    return pool.for_lease(lease) if lease else pool
 
 
 ThePool = Annotated[Pool, Depends(_pool)]
 MachineId = Annotated[str, Path(alias="id")]
 
 
-async def _session(machine_id: MachineId, pool: ThePool) -> Session:
-    return pool.find(machine_id)
+async def _session(machine_id: MachineId, pool: ThePool, connection: HTTPConnection) -> Session:
+    session = pool.find(machine_id)
+    if pool.lease and connection.scope.get("method") == "POST":
+        pool.lease.follow(session)
+    return session
 
 
 TheSession = Annotated[Session, Depends(_session)]
