@@ -29,10 +29,27 @@ function pyodideFiles(): Plugin {
   };
 }
 
+/**
+ * Observable Plot uses far more of d3 than the first picture does. A module that both import is
+ * loaded whole with the page, so Plot gets copies of its own.
+ */
+function ownD3ForPlot(): Plugin {
+  return {
+    name: "own-d3-for-plot",
+    apply: "build",
+    enforce: "pre",
+    async resolveId(source, importer) {
+      if (!importer?.includes("/@observablehq/plot/") && !importer?.endsWith("?plot")) return null;
+      const found = await this.resolve(source, importer.replace("?plot", ""));
+      return found?.id.includes("/node_modules/d3") ? { ...found, id: `${found.id}?plot` } : found;
+    },
+  };
+}
+
 export default defineConfig({
   // Relative addresses let the page work under any prefix.
   base: "./",
-  plugins: [react(), pyodideFiles()],
+  plugins: [react(), pyodideFiles(), ownD3ForPlot()],
   worker: { format: "es" },
   build: {
     outDir: "../server/pagewalk/assets/web",
