@@ -45,7 +45,7 @@ function range(first: number, last: number, step: number): number[] {
 function logTicks(low: number, high: number, base: number, isBar: boolean): number[] {
   const exponent = base === 2 ? Math.log2 : Math.log10;
   // A bar that ends on the axis would be invisible.
-  const first = isBar ? Math.ceil(exponent(low)) - 1 : Math.floor(exponent(low));
+  const first = isBar ? Math.floor(exponent(low / 1.5)) : Math.floor(exponent(low));
   const span = Math.max(Math.ceil(exponent(high)) - first, 1);
   const stride = Math.ceil(span / (TICKS + 1));
   return range(0, Math.ceil(span / stride) * stride, stride).map((by) => base ** (first + by));
@@ -81,6 +81,15 @@ function axisOf(
       : linearTicks(low, high, unit, areWhole);
   const domain: [number, number] = [marks[0] ?? 0, marks.at(-1) ?? 1];
   return { column, isLog, domain, ticks: marks };
+}
+
+/** The few values of a sweep are their own ticks. */
+function sweptAxis(column: Column, values: number[], isLog: boolean): Axis | null {
+  const marks = [...new Set(values)].sort((a, b) => a - b);
+  const [low = 0, high = 0] = extent(marks);
+  return low < high && marks.length <= 2 * TICKS
+    ? { column, isLog, domain: [low, high], ticks: marks }
+    : null;
 }
 
 /** Bars that share their place and their colour would hide each other, so a repeat gets its own. */
@@ -169,7 +178,7 @@ export function chartOf(plot: PlotEvent): Chart {
         domain: [-0.5, count - 0.5],
         ticks: [...categories.names.keys()],
       }
-    : axisOf(xColumn, drawn, isLogX, "tight");
+    : (sweptAxis(xColumn, drawn, isLogX) ?? axisOf(xColumn, drawn, isLogX, "tight"));
   const legend = names.length > MOST_SERIES ? [] : names;
   return {
     kind,

@@ -2,6 +2,7 @@
 
 import * as Plot from "@observablehq/plot";
 import { group, max } from "d3-array";
+import { scaleLinear, scaleLog } from "d3-scale";
 import { formatCell } from "../../../script/cells";
 import type { Axis, Chart, Point } from "../../../script/chart";
 import { clip } from "../../../text/format";
@@ -9,7 +10,7 @@ import type { Size } from "../../../widgets/Sized";
 import { fillOf, type Look, type Palette } from "./looks";
 
 /** About the width of a character of the labels. */
-export const CHARACTER = 6.4;
+export const CHARACTER = 6.7;
 /** The part of a category's room that its bars fill. */
 const BAR_SHARE = 0.82;
 const MOST_SHAPES_ON_A_LINE = 16;
@@ -102,9 +103,16 @@ function xAxis({ x, categories }: Chart, width: number) {
   const widest = CHARACTER * (max(x.ticks, (value) => text(value).length) ?? 0);
   const room = width / Math.max(x.ticks.length - (categories ? 0 : 1), 1);
   const isSlanted = categories !== null && widest + 4 > room && widest > 4 * CHARACTER;
-  const stride = Math.ceil((isSlanted ? 18 : widest + 4) / room);
-  const ticks = x.ticks.filter((_, index) => index % stride === 0);
-  return { text, ticks, isSlanted, room, widest, height: isSlanted ? 16 + widest * 0.6 : 18 };
+  const place = (x.isLog ? scaleLog : scaleLinear)(x.domain, [0, width]);
+  const ticks: number[] = [];
+  for (const tick of x.ticks) {
+    const last = ticks.at(-1);
+    const least = isSlanted ? 18 : 4 + (CHARACTER * (text(tick) + text(last ?? tick)).length) / 2;
+    if (last === undefined || place(tick) - place(last) >= least) ticks.push(tick);
+  }
+  // The first slanted label reaches out to the left.
+  const reach = isSlanted ? 0.82 * CHARACTER * text(0).length - room / 2 : 0;
+  return { text, ticks, isSlanted, room, reach, height: isSlanted ? 16 + widest * 0.55 : 18 };
 }
 
 /** The children of the SVG that it returns fill its `height`, which grows for slanted labels. */
@@ -116,10 +124,11 @@ export function drawPanel(
   { width, height }: Size,
 ) {
   const { y } = panel;
-  const marginLeft =
-    12 + CHARACTER * Math.max(4, max(y.ticks, (value) => tickLabel(y, value).length) ?? 0);
+  const widest = max(y.ticks, (value) => tickLabel(y, value).length) ?? 0;
+  const labelRoom = 12 + CHARACTER * Math.max(4, widest);
   const lastLabel = chart.categories ? 0 : tickLabel(chart.x, chart.x.domain[1]).length;
   const marginRight = 10 + (CHARACTER * lastLabel) / 2;
+  const marginLeft = Math.max(labelRoom, xAxis(chart, width - labelRoom - marginRight).reach);
   const { text, ticks, isSlanted, room, ...axis } = xAxis(chart, width - marginLeft - marginRight);
   const marginBottom = axis.height + 18;
   const muted = { color: palette.muted, label: null, tickSize: 0, tickPadding: 6 };
@@ -132,7 +141,7 @@ export function drawPanel(
     marginLeft,
     marginRight,
     marginBottom,
-    x: scaleOf(chart.x),
+    x: { ...scaleOf(chart.x), inset: chart.categories ? 0 : 8 },
     y: scaleOf(y),
     marks: [
       Plot.gridY(y.ticks, { stroke: palette.grid, strokeOpacity: 1 }),
