@@ -50,9 +50,9 @@ export function openLease(
   async function end(): Promise<string[]> {
     isEnding = true;
     // If this fails, closing the socket does the same.
-    await request("DELETE", `lease/${latest?.lease}`).catch(() => {});
+    const last = await request<LeaseNews>("DELETE", `lease/${latest?.lease}`).catch(() => latest);
     socket.close();
-    return latest?.kept ?? [];
+    return last?.kept ?? [];
   }
 
   return new Promise((resolve, reject) => {

@@ -54,13 +54,17 @@ export interface ErrorEvent {
 export type ScriptEvent =
   TextEvent | TableEvent | PlotEvent | ProgressEvent | ErrorEvent | { type: "done" };
 
+/** A Python that has imported the client. Its files are not part of its memory. */
+export interface Snapshot {
+  memory: Uint8Array;
+  client: ArrayBuffer;
+}
+
 /** From the page to the worker: first the one, then the other. */
 export type Order =
-  | { type: "prepare"; baseUrl: string; snapshot: Uint8Array | null }
+  | { type: "prepare"; baseUrl: string; snapshot: Snapshot | null }
   | { type: "run"; baseUrl: string; source: string; filename: string; lease: string };
 
 /** From the worker to the page. */
 export type Report =
-  | ScriptEvent
-  | { type: "ready"; snapshot: Uint8Array | null }
-  | { type: "broken"; message: string };
+  ScriptEvent | { type: "ready"; snapshot: Snapshot | null } | { type: "broken"; message: string };

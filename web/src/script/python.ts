@@ -1,11 +1,11 @@
 // Keeps a fresh Python ready in a worker, so that a run starts at once.
 
-import type { Order, Report, ScriptEvent } from "./events";
+import type { Order, Report, ScriptEvent, Snapshot } from "./events";
 
 /** By then a script has booted its first machine, and starting the next Python delays it least. */
 const NEXT_AFTER_MS = 1500;
 
-let snapshot: Uint8Array | null = null;
+let snapshot: Snapshot | null = null;
 let spare: Promise<Worker> | null = null;
 
 const baseUrl = () => new URL(".", document.baseURI).href;

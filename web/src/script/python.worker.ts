@@ -2,12 +2,13 @@
 
 import type { loadPyodide, PyodideAPI } from "pyodide";
 import { version } from "pyodide/package.json";
-import type { Order, Report, ScriptEvent } from "./events";
+import type { Order, Report, ScriptEvent, Snapshot } from "./events";
 import { Pace } from "./pace";
 
 /** vite.config.ts puts Pyodide's files beside this one. */
 const PYODIDE = new URL(`pyodide-${version}/`, location.href).href;
 const CLIENT_PATH = "/home/pyodide/client";
+const RUNNER = "pagewalk.client.browser";
 
 let run: (...args: unknown[]) => void;
 const pace = new Pace();
@@ -28,21 +29,27 @@ async function fetchClient(baseUrl: string): Promise<ArrayBuffer> {
   return response.arrayBuffer();
 }
 
-/** Starting Python takes seconds, and restoring its memory from that moment a tenth as long. */
-async function startPython(snapshot: Uint8Array | null): Promise<PyodideAPI> {
+/** Starting Python and importing the client take seconds. Restoring their memory is far quicker. */
+async function startPython(memory: Uint8Array | undefined): Promise<PyodideAPI> {
   const module: { loadPyodide: typeof loadPyodide } = await import(
     /* @vite-ignore */ `${PYODIDE}pyodide.mjs`
   );
-  const start = snapshot ? { _loadSnapshot: snapshot } : { _makeSnapshot: true };
-  return module.loadPyodide({ indexURL: PYODIDE, stdin: () => null, ...start });
+  const start = memory ? { _loadSnapshot: memory } : { _makeSnapshot: true };
+  return module.loadPyodide({ indexURL: PYODIDE, ...start });
 }
 
-async function prepare(baseUrl: string, given: Uint8Array | null): Promise<void> {
-  const [python, client] = await Promise.all([startPython(given), fetchClient(baseUrl)]);
-  const snapshot = given ? null : python.makeMemorySnapshot();
+async function prepare(baseUrl: string, given: Snapshot | null): Promise<void> {
+  const [python, client] = await Promise.all([
+    startPython(given?.memory),
+    given?.client ?? fetchClient(baseUrl),
+  ]);
   python.unpackArchive(client, "zip", { extractDir: CLIENT_PATH });
-  python.runPython(`import sys; sys.path.insert(0, "${CLIENT_PATH}")`);
-  run = python.pyimport("pagewalk.client.browser").run;
+  if (!given)
+    python.runPython(`import sys; sys.path.insert(0, "${CLIENT_PATH}"); import ${RUNNER}`);
+  const snapshot = given ? null : { memory: python.makeMemorySnapshot(), client };
+  // Otherwise every run would draw the same numbers, as it would not in a terminal.
+  python.runPython("import random; random.seed()");
+  run = python.pyimport(RUNNER).run;
   report({ type: "ready", snapshot });
 }
 

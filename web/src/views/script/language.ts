@@ -7,6 +7,7 @@ import { type EditorState, StateEffect, StateField } from "@codemirror/state";
 import { EditorView, hoverTooltip, showTooltip, type Tooltip } from "@codemirror/view";
 import { type ClientName, fetchClientNames } from "../../api/scripts";
 import { activeParameter, Names, parametersOf } from "../../script/names";
+import { getPage } from "../../store/store";
 import { CALLS, CONSTANTS } from "../../wire/schema";
 
 let known: ClientName[] = [];
@@ -31,9 +32,7 @@ function describe(name: ClientName, active = -1): HTMLElement {
     element("span", index === active ? "active" : "", text),
   ]);
   const result = / -> .*$/.exec(signature?.slice(signature.lastIndexOf(")")) ?? "")?.[0] ?? "";
-  const rest = signature?.startsWith("(")
-    ? ["(", ...parameters, ")", result]
-    : [signature ? `: ${signature}` : ""];
+  const rest = signature?.startsWith("(") ? ["(", ...parameters, ")", result] : [signature ?? ""];
   const prose = (doc ?? "")
     .split("`")
     .map((piece, index) => (index % 2 ? element("code", "", piece) : piece));
@@ -67,6 +66,20 @@ function callLanguage(): Completion[] {
   return [...calls, ...Object.keys(CONSTANTS).map((label) => ({ label, boost: -1 }))];
 }
 
+/** `**keys` are those of a machine. The page's own gives their names, and an example of each. */
+function keywordsFor(parameter: string): Completion[] {
+  if (parameter === "**keys") {
+    const { platform: _, ...keys } = getPage().status?.config ?? {};
+    return Object.entries(keys).map(([key, value]) => ({
+      label: `${key}=`,
+      detail: JSON.stringify(value),
+      boost: 3,
+    }));
+  }
+  const [, name, detail] = /^(\w+)=?(.*)/.exec(parameter) ?? [];
+  return name ? [{ label: `${name}=`, detail, boost: 2 }] : [];
+}
+
 function optionsAt({ state, pos, explicit }: CompletionContext, from: number): Completion[] {
   const names = namesIn(state);
   const node = syntaxTree(state).resolveInner(pos, -1).name;
@@ -85,13 +98,7 @@ function optionsAt({ state, pos, explicit }: CompletionContext, from: number): C
   if (/^\s*(import|from)\s+$/.test(line)) return [{ label: "pagewalk" }];
   const startsArgument = site && /^\w*$/.test(site.written.at(-1) ?? "");
   const keywords = startsArgument ? parametersOf(site.callee) : [];
-  return [
-    ...keywords.flatMap((each) => {
-      const [, name, detail] = /^(\w+):? ?(.*)/.exec(each) ?? [];
-      return name ? { label: `${name}=`, detail, boost: 2 } : [];
-    }),
-    ...names.imported().map(optionFor),
-  ];
+  return [...keywords.flatMap(keywordsFor), ...names.imported().map(optionFor)];
 }
 
 function complete(context: CompletionContext): CompletionResult | null {
