@@ -9,7 +9,8 @@ from pagewalk.client.table_formats import pad, printable, width_of
 from pagewalk.client.units import Unit, format_value
 
 BAR_WIDTH = 44
-WIDTH, HEIGHT = 64, 13
+WIDTH, HEIGHT = 64, 12
+MOST_INTERVALS = 6
 MARKS = "●○▲△■□◆◇"
 OVERLAP, TRAIL = "*", "·"
 EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -53,21 +54,32 @@ def _log(is_logarithmic: bool) -> str:
 
 
 class _Axis:
-    def __init__(self, values: list[float], cells: int, *, log: bool, from_zero: bool) -> None:
-        self._there: Callable[[float], float] = math.log2 if log else float
-        self._back: Callable[[float], float] = math.exp2 if log else float
-        self._is_whole = all(isinstance(value, int) for value in values)
-        ends = [self._there(value) for value in values] + [0.0] * (from_zero and not log)
-        self._low, self._last = min(ends), cells - 1
-        self._span = max(ends) - self._low
+    def __init__(self, low: float, high: float, cells: int, *, log: bool) -> None:
+        self._scale: Callable[[float], float] = math.log2 if log else float
+        self._low, self._last = self._scale(low), cells - 1
+        self._span = self._scale(high) - self._low or 1
 
     def cell_of(self, value: float) -> int:
-        return round((self._there(value) - self._low) / (self._span or 1) * self._last)
+        return round((self._scale(value) - self._low) / self._span * self._last)
 
-    def label(self, cell: int, unit: Unit | None) -> str:
-        value = self._back(self._low + self._span * cell / self._last)
-        is_near_whole = abs(value) >= 100 or abs(value - round(value)) < 1e-6
-        return format_value(round(value) if self._is_whole and is_near_whole else value, unit)
+
+def _round_values(values: list[float], unit: Unit | None, *, log: bool) -> list[float]:
+    """A few, evenly spaced, from below the least of the values to above the greatest."""
+    if log:
+        base = 2 if unit else 10
+        logarithm = math.log2 if unit else math.log10
+        first, last = math.floor(logarithm(min(values))), math.ceil(logarithm(max(values)))
+        stride = max(1, math.ceil((last - first) / MOST_INTERVALS))
+        return [base**power for power in range(first, max(last, first + 1) + stride, stride)]
+    ends = values if unit == "address" else [0, *values]
+    low, high = min(ends), max(ends)
+    least = (high - low) / MOST_INTERVALS or 1
+    if all(isinstance(value, int) for value in values):
+        least = max(1, least)
+    magnitude = 2 ** math.floor(math.log2(least)) if unit else 10 ** math.floor(math.log10(least))
+    step = next(magnitude * factor for factor in (1, 2, 5, 10) if magnitude * factor >= least)
+    first = math.floor(low / step)
+    return [step * number for number in range(first, max(first + 1, math.ceil(high / step)) + 1)]
 
 
 def _grid(plot: Plot, y: str) -> Iterator[str]:
@@ -78,16 +90,21 @@ def _grid(plot: Plot, y: str) -> Iterator[str]:
         yield "  no values"
         return
     units = plot.table.units
-    across = _Axis([p[0] for p in points], WIDTH, log=plot.log_x, from_zero=False)
-    up = _Axis([p[1] for p in points], HEIGHT, log=plot.log_y, from_zero=units[y] != "address")
+    xs, levels = (
+        sorted({x for x, _ in points}),
+        _round_values([p[1] for p in points], units[y], log=plot.log_y),
+    )
+    height = (len(levels) - 1) * max(2, HEIGHT // (len(levels) - 1)) + 1
+    across = _Axis(xs[0], xs[-1], WIDTH, log=plot.log_x)
+    up = _Axis(levels[0], levels[-1], height, log=plot.log_y)
     marks = dict(zip(series, cycle(MARKS), strict=False))
     cells = _marked(series, marks, across, up, joined=plot.kind == "line")
-    labels = {row: up.label(row, units[y]) for row in range(0, HEIGHT, 3)}
+    labels = {up.cell_of(level): format_value(level, units[y]) for level in levels}
     margin = max(map(len, labels.values())) + 2
-    for row in reversed(range(HEIGHT)):
+    for row in reversed(range(height)):
         line = "".join(cells.get((column, row), " ") for column in range(WIDTH))
         yield f"{labels.get(row, ''):>{margin}} {'┤' if row in labels else '│'}{line}".rstrip()
-    ticks = _ticks(plot, across, sorted({x for x, _ in points}))
+    ticks = _ticks(plot, across, xs)
     yield f"{'':{margin}} └" + "".join("┬" if column in ticks else "─" for column in range(WIDTH))
     line = ""
     for column, label in ticks.items():

@@ -1,0 +1,36 @@
+"""When do huge pages pay?
+
+Writes to 32 MiB at ever wider strides, with pages of 4 KiB and of 2 MiB. Huge pages save faults
+and page tables, but each costs 2 MiB however little of it is used.
+"""
+
+import pagewalk
+from pagewalk import K, M
+
+SIZE = 32 * M
+ADVICE = {"4K": pagewalk.MADV_NOHUGEPAGE, "2M": pagewalk.MADV_HUGEPAGE}
+
+
+def write(pages, stride):
+    before = m.measure()
+    a = m.map(SIZE, name="a")
+    m.madvise(a, SIZE, ADVICE[pages])
+    m.batch(f"store(a + {offset}, 1)" for offset in range(0, SIZE, stride))
+    change = m.measure() - before
+    m.munmap(a, SIZE)
+    return {"faults": change.faults, "used_bytes": -change.free_bytes}
+
+
+with pagewalk.Machine(cores=1) as m:
+    table = pagewalk.sweep(write, pages=ADVICE, stride=[64 * K, 256 * K, M, 4 * M, 16 * M])
+
+table.units["stride"] = "bytes"
+table.plot(
+    "stride",
+    ["faults", "used_bytes"],
+    color="pages",
+    log_x=True,
+    log_y=True,
+    title="Writing to 32M at a stride",
+)
+pagewalk.show(table)
