@@ -10,7 +10,7 @@ NPM_RUN := npm --prefix web run --silent
 PYTEST := $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 .PHONY: run build test test-long lint wheel lock clean
-.PHONY: prerequisites programs test-programs kernel assets
+.PHONY: prerequisites programs test-programs kernel kernels assets
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -57,13 +57,17 @@ programs: | .venv/pyvenv.cfg
 test-programs: | .venv/pyvenv.cfg
 	@$(BIN)/python tools/install_programs.py test
 
-assets: kernel $(PAGE)
+assets: kernels $(PAGE)
 
 # Its build knows what is up to date, and generates the wire format for all three languages.
-kernel: .venv/build.stamp
+kernels: .venv/build.stamp
 	@$(MAKE) --no-print-directory -C guest
 
-$(WIRE): kernel ;
+# After an edit to guest/vms: without the kernels for OSv, which take longer.
+kernel: .venv/build.stamp
+	@$(MAKE) --no-print-directory -C guest bare
+
+$(WIRE): kernels ;
 
 $(PAGE): $(NODE_MODULES) $(WIRE) $(PAGE_SOURCES)
 	$(NPM_RUN) build

@@ -46,6 +46,12 @@ bool is_applications(VirtAddr address, PhysAddr physical) {
            is_heap_page(space().heap, platform::layout().linear_base + physical.value);
 }
 
+void report_cached(VirtAddr address, PhysAddr physical) {
+    if (!is_mappable(address) || !vms::page_entry(address).entry.is_present()) return;
+    emit_for_core(RecordType::cached,
+                  {address.rounded_down(page_size).value, physical.rounded_down(page_size).value});
+}
+
 }  // namespace
 
 AccessEvidence::AccessEvidence(VirtAddr address, Access access, std::optional<u64> value,
@@ -65,10 +71,7 @@ AccessEvidence::AccessEvidence(VirtAddr address, Access access, std::optional<u6
         const std::optional<PhysAddr> physical = value ? vms::translate(word) : std::nullopt;
         words_[count_] = {word, physical};
         if (!physical) continue;
-        if (is_mappable(word) && vms::page_entry(word).entry.is_present()) {
-            emit_for_core(RecordType::cached, {word.rounded_down(page_size).value,
-                                               physical->rounded_down(page_size).value});
-        }
+        report_cached(word, *physical);
         if (has_stored && recording && !is_applications(word, *physical)) {
             emit_for_core(RecordType::raw_write, {physical->value});
             is_raw = true;
@@ -84,6 +87,24 @@ void AccessEvidence::send_observations() const {
         if (physical && is_ram(*physical)) {
             emit_observed(Field::word_value, physical->value, *platform::linear<u64>(*physical));
         }
+    }
+}
+
+void report_direct_access(Range range, Access access, bool recording) {
+    const VirtAddr first = range.start.rounded_down(sizeof(u64));
+    const std::optional<PhysAddr> physical = vms::translate(first);
+    if (!physical || !is_ram(*physical)) return;
+    report_cached(first, *physical);
+    if (!recording) return;
+    observe_marks(first);
+    if (access == Access::read) return;
+    if (!is_applications(first, *physical)) {
+        emit_for_core(RecordType::raw_write, {physical->value});
+        return send_keyframe(Words::known);
+    }
+    for (u64 offset = 0; offset < range.end - first; offset += sizeof(u64)) {
+        const PhysAddr word = *physical + offset;
+        emit_observed(Field::word_value, word.value, *platform::linear<u64>(word));
     }
 }
 

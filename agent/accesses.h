@@ -30,4 +30,7 @@ private:
     std::optional<VirtAddr> stale_;
 };
 
+// The same for the part of one page that the user's application has used through a pointer.
+void report_direct_access(Range range, Access access, bool recording);
+
 }  // namespace agent

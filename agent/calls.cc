@@ -1,5 +1,6 @@
 #include "agent/calls.h"
 
+#include "agent/application.h"
 #include "vms/api/api.h"
 #include "vms/api/checks.h"
 #include "vms/calls/access.h"
@@ -39,10 +40,9 @@ std::optional<VirtAddr> unless_left_out(u64 address) {
 
 }  // namespace
 
-Result<u64> execute(vms::AddressSpace& space, const Call& call) {
+Result<u64> execute(vms::AddressSpace& space, const vms::Calls& posix, const Call& call) {
     const auto& args = call.args;
     const VirtAddr address(args[0]);
-    const vms::Calls& posix = space.calls;
     switch (call.function) {
         case Function::mmap:
             // An anonymous mapping ignores its file descriptor, args[4].
@@ -129,6 +129,8 @@ Result<u64> execute(vms::AddressSpace& space, const Call& call) {
             return 0;
         case Function::owner:
             return owner(space.superblocks, address);
+        case Function::of_application:
+            return application::run(call);
     }
     platform::panic("the server asked for an unknown call", Word(call.function).bits);
 }

@@ -6,6 +6,6 @@
 
 namespace agent {
 
-Result<u64> execute(vms::AddressSpace& space, const Call& call);
+Result<u64> execute(vms::AddressSpace& space, const vms::Calls& posix, const Call& call);
 
 }  // namespace agent

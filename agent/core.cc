@@ -34,7 +34,7 @@ void report_end(u64 value, u64 error) {
     probe(Probe::call_begin);
     this_core().set_state(CoreState::running);
 
-    const Result<u64> result = execute(space(), call);
+    const Result<u64> result = execute(space(), space().calls, call);
 
     const u64 value = result.value_or(0);
     const u64 error = result ? 0 : static_cast<u64>(result.error());

@@ -1,5 +1,6 @@
 #include "agent/free_run.h"
 
+#include "agent/application.h"
 #include "agent/ring.h"
 #include "agent/subsystem.h"
 
@@ -61,6 +62,7 @@ bool FreeRun::join_if_invited() {
 }
 
 bool FreeRun::take_step() {
+    if (workload_ == Workload::app) return application::work(count_);
     return workload_ ? workloads().step(space(), *workload_, count_) : take_step_of_churn();
 }
 

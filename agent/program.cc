@@ -14,7 +14,7 @@ void add_one(std::atomic<u64>& count) {
 }
 
 Result<u64> serve_freely(const Call& call) {
-    const Result<u64> result = execute(space(), call);
+    const Result<u64> result = execute(space(), space().calls, call);
     apps::Score& score = workloads().scores()[machine::current_cpu()];
     if (call.function != Function::page_fault) add_one(score.calls);
     if (!result && result.error() == Error::enomem) add_one(score.out_of_memory);

@@ -1,6 +1,7 @@
 #include "agent/recorder.h"
 
 #include "agent/accesses.h"
+#include "agent/application.h"
 #include "agent/debugger.h"
 #include "agent/free_run.h"
 #include "agent/keys.h"
@@ -72,6 +73,7 @@ void pass_probe(Probe name, Word first, Word second, Word third, std::source_loc
     const machine::CpuId cpu = machine::current_cpu();
     if (cpu == machine::agent_cpu()) return;  // booting
     latest_probes[cpu] = where;
+    application::report_accesses(watched == Watch::recording);
     if (free_run.is_active()) return free_run.pass(name);
 
     AccessEvidence access;

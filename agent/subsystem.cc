@@ -1,5 +1,6 @@
 #include "agent/subsystem.h"
 
+#include "agent/application.h"
 #include "apps/guard_pages.h"
 #include "platform/machine.h"
 #include "vms/bugs.h"
@@ -31,6 +32,7 @@ void boot_subsystem() {
     if (static_cast<App>(machine::boot_option("app")) == App::guard_pages) {
         apps::install_guard_pages(space());
     }
+    application::install(space());
 }
 
 vms::AddressSpace& space() { return *space_storage.get(); }

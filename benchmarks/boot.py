@@ -28,7 +28,7 @@ def build_empty_kernel(folder: Path) -> Path:
 
 def seconds_to_first_byte(config: MachineConfig, kernel: Path) -> float:
     started = time.perf_counter()
-    qemu = Qemu(config, "tcg", kernel)
+    qemu = Qemu(config, "tcg", kernel.read_bytes())
     try:
         if not qemu.line.recv(1):
             raise SystemExit(qemu.cause_of_exit())

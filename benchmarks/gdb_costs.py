@@ -15,8 +15,9 @@ from rewind import MMAP, REPEATS, VMAS, median_rewind, seconds
 from pagewalk.debugger.attachment import attach
 from pagewalk.debugger.layouts import kernel_layout
 from pagewalk.debugger.program import find_gdb, gdb_arguments
+from pagewalk.guest.assets import KERNEL
 from pagewalk.guest.config import MachineConfig
-from pagewalk.guest.qemu import KERNEL, find_qemu
+from pagewalk.guest.qemu import find_qemu
 from pagewalk.machine.pool import Pool, PoolSettings
 from pagewalk.machine.session import Session
 

@@ -1,9 +1,12 @@
-# make        builds the kernel into the Python package
+# make        builds the kernels into the Python package
+# make bare   builds only the one that boots by itself
 # make test   runs the subsystem's host tests under ASan with UBSan, and under TSan
 # make lint   runs clang-format and clang-tidy
 ROOT := $(abspath ..)
 BIN := $(ROOT)/.venv/bin
 BUILD := ../build
+ASSETS := $(ROOT)/server/pagewalk/assets
+PACK = PYTHONPATH="$(ROOT)/server" "$(BIN)/python" ../tools/pack_kernel.py "$(ASSETS)"
 export PATH := $(BIN):$(PATH)
 CMAKE := "$(BIN)/cmake"
 ZIG = $(shell "$(BIN)/python" -c "import ziglang; print(ziglang.__path__[0])")/zig
@@ -12,12 +15,17 @@ SOURCES = $(PROGRAMS) $(shell cd .. && find guest agent tests -name '*.cc' -o -n
 # The sanitizers of GCC 12 and 13 cannot start under the wide randomisation of recent Linux.
 NO_ASLR = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 
-.PHONY: kernel wire test test-address test-thread lint format
+.PHONY: kernel bare wire test test-address test-thread lint format
 .SILENT:
 
-kernel: wire $(BUILD)/kernel/build.ninja
+kernel: bare
 	$(CMAKE) --build $(BUILD)/kernel -- --quiet
-	$(CMAKE) --install $(BUILD)/kernel --prefix "$(ROOT)/server/pagewalk/assets" >/dev/null
+	$(CMAKE) --install $(BUILD)/kernel --prefix "$(ASSETS)" >/dev/null
+	$(PACK) $(BUILD)/kernel/osv.elf $(BUILD)/kernel/osv-program.elf
+
+bare: wire $(BUILD)/kernel/build.ninja
+	$(CMAKE) --build $(BUILD)/kernel --target kernel.elf kernel.o -- --quiet
+	$(PACK) $(BUILD)/kernel/kernel.elf
 
 wire:
 	"$(BIN)/python" ../tools/generate_wire.py
@@ -43,10 +51,10 @@ format:
 # Parsing the standard headers is most of clang-tidy's time, so it reads a folder as one file. Its
 # analyser follows included .cc files if that file's name has UnifiedSource in it.
 # It cannot read a compile database whose compiler is `zig c++`, so it gets the flags here.
-LINTED = tests/host guest/vms agent guest/apps guest/platform/osv/library guest/platform/osv \
-	guest/platform/x86 guest/platform/bare guest/platform/host
+LINTED = tests/host guest/vms agent agent/application guest/apps guest/platform/osv/library \
+	guest/platform/osv guest/platform/x86 guest/platform/bare guest/platform/host
 TIDY = "$(BIN)/clang-tidy" --quiet
-# OSv's library defines libc's functions, so it must be read with the headers that it is built with.
+# Two folders define libc's functions, so they must be read with the headers that they are built with.
 OF_ZIG = -nostdinc $(shell "$(ZIG)" c++ -target x86_64-linux-musl -\#\#\# -c -x c++ /dev/null 2>&1 \
 	| grep -oE '"-(isystem|D)" "[^"]*"')
 lint: wire
@@ -54,9 +62,10 @@ lint: wire
 	mkdir -p $(BUILD)/lint
 	cd .. && for folder in $(LINTED); do \
 		unified=build/lint/UnifiedSource-$${folder##*/}-$${folder%%/*}.cc; \
-		find $$folder -name library ! -path $$folder -prune -o -name launcher -prune \
+		find $$folder \( -name library -o -name application \) ! -path $$folder -prune \
+			 -o -name launcher -prune \
 			-o -name '*.cc' -print | sort | sed 's|.*|#include "&"  // NOLINT|' >$$unified; \
 		echo $$unified -- -std=c++2b -Iguest -I. -Ibuild/generated \
-			$$(test $${folder##*/} != library || echo '$(OF_ZIG)'); \
+			$$(case $$folder in */library | */application) echo '$(OF_ZIG)';; esac); \
 	done | xargs -P 4 -L 1 $(TIDY)
 	cd .. && $(TIDY) $(PROGRAMS) guest/platform/osv/launcher/*.cc --

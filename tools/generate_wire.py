@@ -112,13 +112,14 @@ def cpp_headers(schema: Table) -> dict[str, str]:
         ),
         "linux_abi.h": cpp_header(
             f"enum class Error : std::uint8_t {{\n{errors}}};\n",
+            cpp_array("Error", "all_errors", (f"Error::{e.lower()}" for e in schema["errors"])),
             f"namespace linux_abi {{\n{constants}}}\n",
             cpp_enum("Refusal", schema["refusals"]),
             cpp_array("Error", "refusal_errors", refusal_errors),
         ),
         "options.h": cpp_header(*(cpp_enum(*option) for option in schema["options"].items())),
         "agent_ids.h": cpp_header(
-            cpp_enum("Function", schema["calls"]),
+            cpp_enum("Function", [*schema["calls"], "of_application"]),
             cpp_enum("Violation", schema["violations"]),
             cpp_enum("Measure", schema["measures"]),
             f"inline constexpr unsigned measure_count = {len(schema['measures'])};\n",

@@ -32,13 +32,25 @@ foreach(source ${VMS} ${INSPECT} ${X86} ${BARE} ${OSV})
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
 
+# Beside each lies its object file, into which the server links a user's application. Only that has
+# the C functions of pagewalk.h, so `break mmap` means the subsystem's in every other kernel.
 function(add_kernel name entry)
   set(script ${PROJECT_SOURCE_DIR}/platform/x86/kernel.ld)
-  add_executable(${name} ${ARGN})
-  set_target_properties(${name} PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${script})
-  target_link_options(${name} PRIVATE --script=${script} --entry=${entry} --build-id=none)
-  install(TARGETS ${name} DESTINATION .)
+  add_executable(${name}.elf ${ARGN})
+  set_target_properties(${name}.elf PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${script})
+  target_link_options(${name}.elf PRIVATE --script=${script} --entry=${entry} --build-id=none)
+
+  add_executable(${name}.o ${ARGN} $<TARGET_OBJECTS:application> $<TARGET_OBJECTS:instrumentation>)
+  set_target_properties(${name}.o PROPERTIES LINKER_LANGUAGE CXX)
+  target_link_options(${name}.o PRIVATE --relocatable)
 endfunction()
+
+file(GLOB APPLICATION CONFIGURE_DEPENDS ${ROOT}/agent/application/*.cc)
+set(INSTRUMENTATION ${ROOT}/agent/application/instrumentation.cc)
+list(REMOVE_ITEM APPLICATION ${INSTRUMENTATION})
+set_source_files_properties(${APPLICATION} PROPERTIES UNITY_GROUP application)
+add_objects(application -O0 ${APPLICATION})
+add_objects(instrumentation "-O2;-g0" ${INSTRUMENTATION})
 
 # The subsystem is unoptimised, so that gdb sees every local. It comes first in the link, so that
 # its copies of inline functions are the ones kept.
@@ -52,8 +64,8 @@ add_objects(runtime -O2 ${RUNTIME})
 add_objects(bare -O2 ${BARE})
 add_objects(inside_osv -O2 ${OSV})
 set(SHARED $<TARGET_OBJECTS:subsystem> $<TARGET_OBJECTS:runtime>)
-add_kernel(kernel.elf pvh_entry_physical ${SHARED} $<TARGET_OBJECTS:bare>)
-add_kernel(osv.elf start_inside_osv ${SHARED} $<TARGET_OBJECTS:inside_osv>)
+add_kernel(kernel pvh_entry_physical ${SHARED} $<TARGET_OBJECTS:bare>)
+add_kernel(osv start_inside_osv ${SHARED} $<TARGET_OBJECTS:inside_osv>)
 
 # Under emulation a call and its return cost as much as dozens of instructions. So all that a
 # program's call runs through is one translation unit, in which the compiler can inline anything.
@@ -61,8 +73,4 @@ add_library(optimised OBJECT ${VMS} ${CALLERS} ${RUNTIME} ${OSV})
 target_compile_options(optimised PRIVATE -O2 -DOPTIMISED_KERNEL -fomit-frame-pointer -finline-max-stacksize=1024
   "SHELL:-mllvm -inline-threshold=600")
 set_target_properties(optimised PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-add_kernel(osv-program.elf start_inside_osv $<TARGET_OBJECTS:optimised>)
-
-# The page shows the source that this kernel was built from.
-install(DIRECTORY ${ROOT}/guest ${ROOT}/agent DESTINATION source
-  FILES_MATCHING REGEX "\\.(h|cc|S|ld|toml)$" PATTERN cmake EXCLUDE)
+add_kernel(osv-program start_inside_osv $<TARGET_OBJECTS:optimised>)

@@ -9,4 +9,5 @@
 struct Call {
     Function function{};
     std::array<u64, 6> args{};
+    u64 entry = 0;  // which function it is, if one of the user's application
 };

@@ -32,12 +32,24 @@ bool discard_received_bytes();
 // Runs the handler for platform::interrupt() on this core.
 void deliver_interrupt(CoreSet senders);
 
+// What the CPU has raised, outside platform::load() and its kin.
+struct Exception {
+    enum class Kind : u8 { page_fault, bad_jump, bad_address, division, other };
+    Kind kind;
+    VirtAddr instruction;
+    VirtAddr address;  // of a page fault, as is `access`
+    Access access;
+};
+
 // The agent provides the rest, and also platform::wait_until() and platform::interrupt(), since it
 // decides which core moves.
 [[noreturn]] void run_agent();
 [[noreturn]] void run_core();
 std::source_location latest_probe_or(std::source_location fallback);
 void report_panic(const char* message, u64 value, std::source_location where);
+
+// False unless the user's application was running. If it returns true, the instruction can go on.
+bool serve_application(const Exception& exception);
 
 // A core that runs a program comes in through these two, in place of run_core(): for a call of the
 // program's, and when it is woken. They return once the program may go on.

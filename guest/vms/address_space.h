@@ -35,6 +35,7 @@ public:
     Shootdowns shootdowns;
     Pools heap;
     Calls calls = original_calls();
+    Hooks hooks;
 
     // Until it is set, no call need look for a MAP_HUGETLB mapping that it might cut.
     std::atomic<bool> has_seen_hugetlb = false;
@@ -68,6 +69,9 @@ public:
 
     // The same for every page of `range`. ENOMEM keeps the frames given so far.
     Result<> populate(Range range, Range mapping, Attributes attributes);
+
+    // What the kernel does with a fault that the application has no handler for.
+    Result<> serve_fault(VirtAddr address, Access access);
 
     Result<> page_fault(VirtAddr address, Access access) override;
     void interrupted(CoreSet senders) override { shootdowns.answer(senders); }

@@ -7,6 +7,7 @@ class PagewalkError(Exception):
     """A failure that is reported by its message alone, with no traceback."""
 
     exit_status = 1
+    output = ""  # all that another program has said about it
 
 
 class InputError(PagewalkError):

@@ -13,7 +13,8 @@ from serving import PATIENCE
 
 from pagewalk.debugger.attachment import attach
 from pagewalk.debugger.program import find_gdb, gdb_arguments, gdb_environment
-from pagewalk.guest.qemu import ASSETS
+from pagewalk.debugger.symbols import image_file
+from pagewalk.guest.assets import ASSETS
 
 PROMPT = "(the-prompt)"
 # gdb says in one line that Ctrl-C has ended a printer. Nothing else of Python's may show.
@@ -74,7 +75,9 @@ class AttachedGdb(Gdb):
         )
         self.session = self.attachment.session
         assert self.attachment.wait_until_ready(PATIENCE)
-        super().__init__([find_gdb(), *gdb_arguments(self.socket, image=session.machine.image)])
+        super().__init__(
+            [find_gdb(), *gdb_arguments(self.socket, image=image_file(session.machine.build))]
+        )
 
     def close(self):
         self.kill()

@@ -53,7 +53,7 @@ def kernel_of(guest):
             raise UnreadableError(address)
         return data
 
-    return Kernel(kernel_layout(guest.qemu.image), read, guest.qemu.kernel_start)
+    return Kernel(kernel_layout(guest.build), read, guest.qemu.kernel_start)
 
 
 def targets(kernel, state):

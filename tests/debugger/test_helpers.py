@@ -22,8 +22,8 @@ from serving import PATIENCE, RW
 from shaking import Shaker, damaged, kernel_of, targets
 
 from pagewalk.debugger.program import find_gdb, gdb_arguments
+from pagewalk.guest.assets import ASSETS
 from pagewalk.guest.config import MachineConfig
-from pagewalk.guest.qemu import ASSETS
 from pagewalk.scenario import load_scenario
 from pagewalk.scenario.runner import run_scenario
 from pagewalk.wire.schema import PROBES

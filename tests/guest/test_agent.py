@@ -22,8 +22,8 @@ from kernel_view import (
 
 from pagewalk.errors import MachineError
 from pagewalk.guest import link
+from pagewalk.guest.assets import ASSETS
 from pagewalk.guest.config import format_size, parse_size
-from pagewalk.guest.qemu import ASSETS
 from pagewalk.wire.schema import PROBE_BY_ID, STOPS
 
 KERNEL_BASE = 0xFFFF_FFFF_8000_0000

@@ -6,7 +6,7 @@ import re
 import pytest
 from serving import RW, ok, pagewalk, refused
 
-from pagewalk.guest.qemu import ASSETS
+from pagewalk.guest.assets import ASSETS
 from pagewalk.trace.file import TraceFile
 
 NODE_LEFT = 24  # the offset of a node's link to its left child

@@ -14,9 +14,9 @@ import pytest
 from interleavings import interleave
 from serving import RW, ok, refused
 
+from pagewalk.builds.build import installed_build
 from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.config import MachineConfig
-from pagewalk.guest.qemu import build_id
 from pagewalk.machine.journal import file
 from pagewalk.machine.journal.file import JournalFile
 from pagewalk.machine.machine import Machine
@@ -173,7 +173,7 @@ def test_other_wrong_files_are_refused(server, saved, monkeypatch):
 def test_a_divergence_names_its_call_and_keeps_what_replayed(
     server, original, saved, op, nth, keys, call, words
 ):
-    text, _ = edited(saved.replace(build_id(), "another"), op, nth, **keys)
+    text, _ = edited(saved.replace(installed_build().id, "another"), op, nth, **keys)
     machine = server.open("changed.journal", text)
     status, before = machine.opened, original.calls()[call]["started"]
     assert (status["failure"]["kind"], status["last_good_step"]) == ("divergence", before)
@@ -241,4 +241,4 @@ def test_journals_replay_after_a_probe_is_added_to_the_kernel(start_server, tmp_
             held = {core: each.probe for core, each in machine.held.items()}
             assert {each["core"]: each["probe"] for each in status["held"]} == held
         assert "added" in {step["probe"] for step in reopened.steps()}
-        assert build_id().encode() not in reopened.journal()
+        assert installed_build().id.encode() not in reopened.journal()

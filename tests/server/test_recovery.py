@@ -10,8 +10,8 @@ from elftools.elf.elffile import ELFFile
 from serving import RW, eventually, ok, refused
 
 from pagewalk.errors import MachineError
+from pagewalk.guest.assets import KERNEL
 from pagewalk.guest.config import MachineConfig
-from pagewalk.guest.qemu import KERNEL
 from pagewalk.machine.machine import Machine
 
 NODE_LEFT, NODE_RIGHT = 24, 32  # the offsets of a node's links to its children

@@ -24,6 +24,8 @@ bool Workloads::step(vms::AddressSpace& space, Workload workload, u64 count) {
             return true;
         case Workload::fill:
             return pages.count < count && pages.map_one(calls);
+        case Workload::app:  // the agent knows the application, and we do not
+            return false;
         case Workload::clear:
             return clear(calls, pages);
     }

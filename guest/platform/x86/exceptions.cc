@@ -1,4 +1,4 @@
-// Page faults go to the subsystem. Any other exception is a bug in the kernel.
+// Page faults go to the subsystem. Any other exception is a bug, the kernel's or the application's.
 #include <array>
 
 #include "platform/x86/devices.h"
@@ -25,6 +25,7 @@ AccessResult access_touch(u64 address);
 
 namespace {
 
+constexpr u64 divide_error = 0;
 constexpr u64 general_protection = 13;
 
 constinit std::array<x86::Gate, 256> interrupt_table{};
@@ -40,13 +41,25 @@ x86::Gate gate_to(const char* entry) {
     return gate;
 }
 
-Result<> serve(const ExceptionFrame& frame) {
+using Kind = machine::Exception::Kind;
+
+Kind kind_of(const ExceptionFrame& frame) {
+    if (frame.vector == divide_error) return Kind::division;
     // A non-canonical address raises a general protection fault, not a page fault.
-    if (frame.vector == general_protection || (frame.error_code & x86::reserved_bit_set) != 0) {
-        return fail(Error::sigsegv);
-    }
+    if (frame.vector == general_protection) return Kind::bad_address;
+    if (frame.vector != x86::page_fault_vector) return Kind::other;
+    if ((frame.error_code & x86::reserved_bit_set) != 0) return Kind::bad_address;
+    return (frame.error_code & x86::was_fetch) != 0 ? Kind::bad_jump : Kind::page_fault;
+}
+
+machine::Exception describe(const ExceptionFrame& frame) {
     const Access access = (frame.error_code & x86::was_write) != 0 ? Access::write : Access::read;
-    return handlers->page_fault(x86::fault_address(), access);
+    return {kind_of(frame), VirtAddr(frame.rip), x86::fault_address(), access};
+}
+
+Result<> serve(const machine::Exception& exception) {
+    if (exception.kind != Kind::page_fault) return fail(Error::sigsegv);
+    return handlers->page_fault(exception.address, exception.access);
 }
 
 Result<u64> result_of(AccessResult access) {
@@ -57,15 +70,17 @@ Result<u64> result_of(AccessResult access) {
 }  // namespace
 
 extern "C" void handle_exception(ExceptionFrame& frame) {
+    const machine::Exception exception = describe(frame);
     if (frame.rip < address_of(accesses_start) || frame.rip >= address_of(accesses_end)) {
+        if (machine::serve_application(exception)) return;
         // This handler's own line would tell a reader nothing.
         const auto where = machine::latest_probe_or(std::source_location::current());
         verify(frame.vector != x86::page_fault_vector,
-               "after this line, the kernel faulted on the address", x86::fault_address().value,
+               "after this line, the kernel faulted on the address", exception.address.value,
                where);
         platform::panic("after this line, the CPU raised an exception at", frame.rip, where);
     }
-    if (const Result<> served = serve(frame); !served) {
+    if (const Result<> served = serve(exception); !served) {
         frame.rdx = static_cast<u64>(served.error());
         frame.rip = address_of(accesses_end);
     }

@@ -1,5 +1,6 @@
 /* The kernel has 8 MiB of RAM, however large the image is, so that a rebuild moves no frame.
-   From 1 MiB: the image. From 3.5 MiB: the stacks. From 6 MiB: the agent's mailbox.
+   From 1 MiB: the image. From 3.5 MiB: the stacks, and then the user's application.
+   From 6 MiB: the agent's mailbox.
    On the bare platform they are the first 8 MiB; OSv decides where they lie in its machine. */
 
 KERNEL_BASE = 0xffffffff80000000;

@@ -22,4 +22,10 @@ struct Calls {
 
 Calls original_calls();
 
+// Where an application has a say in the middle of a call. With no answer, the kernel decides.
+struct Hooks {
+    std::optional<Result<>> (*fault)(VirtAddr, Access) = nullptr;
+    std::optional<VirtAddr> (*place)(u64 size, u64 alignment) = nullptr;
+};
+
 }  // namespace vms

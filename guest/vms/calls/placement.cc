@@ -2,6 +2,7 @@
 
 #include "vms/baseline/holes.h"
 #include "vms/calls/unmap.h"
+#include "vms/refusal.h"
 
 namespace vms {
 namespace {
@@ -23,6 +24,15 @@ bool adopt_superblocks_locked(AddressSpace& space, Bucket& bucket, Range range) 
     if (first_is_new && !below.empty()) bucket.free_ranges.give(below);
     if (last_is_new && !above.empty()) bucket.free_ranges.give(above);
     return true;
+}
+
+Result<Range> take_as_placed(Bucket& bucket, VirtAddr start, u64 size, u64 alignment) {
+    const Range range = Range::of(start, size);
+    if (!start.is_aligned_to(alignment) || range.end < start || !bucket.free_ranges.covers(range)) {
+        return refuse(Refusal::bad_placement, start);
+    }
+    bucket.free_ranges.carve(range);
+    return range;
 }
 
 Node* find_free_range(const Bucket& bucket, Fit fit, const Wanted& wanted) {
@@ -81,6 +91,10 @@ Result<Segment> take_anywhere_locked(AddressSpace& space, LockedBuckets& locked,
 
 Result<Range> take_from_free_ranges(AddressSpace& space, Bucket& bucket, u64 size, u64 alignment) {
     const bool overflows = bucket.id == outside_bucket;
+    if (space.hooks.place != nullptr && !overflows) {
+        const std::optional<VirtAddr> start = space.hooks.place(size, alignment);
+        if (start) return take_as_placed(bucket, *start, size, alignment);
+    }
     const Wanted wanted{overflows ? space.overflow_zone() : space.superblocks.area(), size,
                         alignment};
     if (Node* node = find_free_range(bucket, space.fit, wanted)) {

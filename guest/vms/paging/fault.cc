@@ -51,15 +51,20 @@ Result<> AddressSpace::populate(Range range, Range mapping, Attributes attribute
     return {};
 }
 
-Result<> AddressSpace::page_fault(VirtAddr address, Access access) {
-    probe(Probe::fault_begin, address, access);
+Result<> AddressSpace::serve_fault(VirtAddr address, Access access) {
     probe(Probe::owner_find, address);
     Bucket* bucket = first_segment(Range::of(address, 1)).bucket;
     if (bucket == nullptr) {
         probe(Probe::fault_unmapped, address);
         return fail(Error::sigsegv);
     }
-    TRY(serve_in(*this, *bucket, address, access));
+    return serve_in(*this, *bucket, address, access);
+}
+
+Result<> AddressSpace::page_fault(VirtAddr address, Access access) {
+    probe(Probe::fault_begin, address, access);
+    const auto handled = hooks.fault != nullptr ? hooks.fault(address, access) : std::nullopt;
+    TRY(handled ? *handled : serve_fault(address, access));
     probe(Probe::fault_retry, address, access);
     return {};
 }

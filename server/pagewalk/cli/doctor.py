@@ -12,8 +12,9 @@ import typer
 from pagewalk.cli.options import AccelOption, OsvKernelOption, SetOption, configure
 from pagewalk.debugger.program import find_gdb
 from pagewalk.errors import MachineError, PagewalkError
+from pagewalk.guest.assets import ASSETS, KERNEL
 from pagewalk.guest.config import Accel, MachineConfig
-from pagewalk.guest.qemu import ASSETS, KERNEL, find_qemu
+from pagewalk.guest.qemu import find_qemu
 from pagewalk.machine.machine import Machine
 from pagewalk.osv.boot import Osv
 from pagewalk.osv.kernel import HOW_TO_GET, VARIABLE, open_kernel

@@ -16,7 +16,7 @@ from pagewalk.guest.qemu import Qemu
 from pagewalk.guest.streams import Streams
 from pagewalk.machine.machine import Machine
 from pagewalk.machine.process import SLICE_SECONDS, Counts, Process
-from pagewalk.osv.boot import Osv
+from pagewalk.osv.boot import Osv, build_for
 from pagewalk.osv.kernel import HOW_TO_GET, VARIABLE, open_kernel
 from pagewalk.osv.launch import plan_launch
 from pagewalk.scenario import machine_config
@@ -71,6 +71,7 @@ def exec(
     stats: StatsOption = False,
     stock: StockOption = False,
     set_values: options.SetOption = None,
+    app: options.AppOption = None,
     accel: options.AccelOption = "tcg",
     osv_kernel: KernelOption = None,
 ) -> None:
@@ -79,7 +80,7 @@ def exec(
     The exit status is the program's, unless pagewalk says on standard error what went wrong.
     """
     _refuse_contradictions(watch=watch, trace=trace, stats=stats, stock=stock)
-    config = machine_config(DEFAULTS | options.machine_settings(set_values))
+    config = machine_config(DEFAULTS | options.machine_settings(set_values, app))
     if osv_kernel is None:
         raise InputError(f"exec needs OSv: give --osv-kernel FILE, or set {VARIABLE}. {HOW_TO_GET}")
     kernel = open_kernel(osv_kernel)
@@ -136,7 +137,7 @@ def _record(process: Process, machine: Machine, trace: Path) -> Counts:
 
 
 def _run_stock(config: MachineConfig, accel: Accel, osv: Osv) -> int:
-    with closing(Qemu(config, accel, osv=osv)) as qemu:
+    with closing(Qemu(config, accel, build_for(config, osv).image, osv=osv)) as qemu:
         streams = Streams(qemu.ram, _STANDARD_INPUT, pass_on, lambda: None)
         while not streams.ended.wait(SLICE_SECONDS):
             if qemu.has_exited():

@@ -52,14 +52,17 @@ def explore(
     journal: JournalOption = None,
     as_json: options.JsonOption = False,
     set_values: options.SetOption = None,
+    app: options.AppOption = None,
     accel: options.AccelOption = "tcg",
     osv_kernel: options.OsvKernelOption = None,
 ) -> None:
     """Try the interleavings of a scenario, and print a schedule that fails, if one does."""
-    settings = options.machine_settings(set_values)
+    settings = options.machine_settings(set_values, app)
     options.check_output_path("--journal", journal, file)
     with open_input(file) as stream:
-        scenario = load_scenario(stream.read(MAX_BYTES + 1), file, settings)
+        scenario = load_scenario(
+            stream.read(MAX_BYTES + 1), file, settings, folder=options.folder_of(file)
+        )
     osv = options.inside_osv(osv_kernel)
     search = Search(scenario, Bounds(preemptions, max_schedules, max_seconds), accel=accel, osv=osv)
     was_interrupted = not _run(search)

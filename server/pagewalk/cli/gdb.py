@@ -15,8 +15,11 @@ from typing import Annotated, Any, NamedTuple, NoReturn
 
 import typer
 
+from pagewalk.builds.build import installed_build
+from pagewalk.builds.local import with_whole_paths
 from pagewalk.cli.options import (
     AccelOption,
+    AppOption,
     OsvKernelOption,
     SetOption,
     inside_osv,
@@ -25,17 +28,17 @@ from pagewalk.cli.options import (
 from pagewalk.cli.output import complain, progress
 from pagewalk.cli.servers import Server, ask, connect, running_servers, start_private_server
 from pagewalk.debugger.program import (
-    REBUILT,
     Connect,
     find_gdb,
     gdb_arguments,
     gdb_environment,
     in_gdb,
 )
-from pagewalk.errors import InputError, MachineError
+from pagewalk.errors import InputError
+from pagewalk.guest.assets import KERNEL
 from pagewalk.guest.config import Accel
-from pagewalk.guest.qemu import ASSETS, KERNEL, build_id
 from pagewalk.language.spelling import quote
+from pagewalk.scenario import machine_config
 
 MachineArgument = Annotated[
     str | None,
@@ -75,18 +78,18 @@ def gdb(
     step: StepOption = None,
     no_connect: NoConnectOption = False,
     set_values: SetOption = None,
+    app: AppOption = None,
     accel: AccelOption = "tcg",
     osv_kernel: OsvKernelOption = None,
 ) -> None:
     """Start gdb on a machine, with the kernel's symbols and the `vm` commands.
 
-    --set asks for a new machine. What follows -- goes to gdb:
+    --set or --app asks for a new machine. What follows -- goes to gdb:
 
     pagewalk gdb -- -batch -ex 'vm superblocks'
     """
-    settings, arguments = machine_settings(set_values), context.obj
-    if not KERNEL.is_file():
-        raise MachineError("The kernel has not been built. Run `make build`.", kind="missing")
+    settings, arguments = machine_settings(set_values, app), context.obj
+    machine_config(settings).build()  # so that the compiler's errors appear here, and whole
     options = {re.sub("^--", "-", each) for each in arguments}
     if options & {"-version", "-help", "-configuration"}:
         _become([find_gdb(), *arguments])  # Editors ask these before they start a session.
@@ -99,12 +102,12 @@ def gdb(
     connection, child = (connect(server.control), 0) if server else start_private_server(accel, osv)
     with connection:
         program = find_gdb()
-        lent = _borrow(connection, choice, settings, step)
+        lent = _borrow(connection, choice, with_whole_paths(settings), step)
         _say_which(choice, lent["attached"], was_named=machine is not None)
         connection.set_inheritable(True)
         lease = in_gdb("lease", connection.fileno(), child)
         how: Connect = "later" if no_connect else "quietly" if "-batch" in options else "aloud"
-        own = gdb_arguments(Path(lent["socket"]), connect=how, image=ASSETS / lent["image"])
+        own = gdb_arguments(Path(lent["socket"]), connect=how, image=Path(lent["image"]))
         _become([program, *own, *lease, *arguments])
 
 
@@ -158,7 +161,7 @@ def _some(machines: list[tuple[Server, str]]) -> str:
 
 
 def _has_this_kernel(server: Server) -> bool:
-    return server.kernel == KERNEL or server.build == build_id()
+    return server.kernel == KERNEL or server.build == installed_build().id
 
 
 def _borrow(
@@ -185,8 +188,6 @@ def _say_which(choice: Choice, attached: str, *, was_named: bool) -> None:
     if not (was_named and attached == choice.machine):
         kind = "Machine" if attached == choice.machine else "A new machine,"
         complain(f"{kind} {attached}: {choice.server.page}#v=1&machine={attached}")
-    if choice.server.build != build_id():
-        complain(REBUILT)
 
 
 def _become(command: Sequence[str]) -> NoReturn:

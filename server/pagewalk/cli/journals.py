@@ -39,7 +39,7 @@ def run_journal(journal: JournalFile, machine: Machine, report: Report) -> None:
         report.error = error
     for verdict in _verdicts(machine, program):
         report.add(verdict)
-    report.notes += [journal.notice] if journal.notice and not report.error else []
+    report.notes += filter(None, [journal.caveat if report.error else journal.notice])
 
 
 def _verdicts(machine: Machine, program: ScenarioProgram | None) -> Iterator[Verdict]:

@@ -9,7 +9,7 @@ from typing import Annotated
 
 import typer
 
-from pagewalk.cli.output import complain
+from pagewalk.cli.output import complain_about
 from pagewalk.errors import InputError, PagewalkError
 
 # Each is the function of that name in the module of that name. The first is the default.
@@ -106,7 +106,7 @@ def main() -> None:
         status = _dispatch(sys.argv[1:])
         sys.stdout.flush()
     except PagewalkError as error:
-        complain(str(error))
+        complain_about(error)
         status = error.exit_status
     except (KeyboardInterrupt, typer.Abort):
         status = _INTERRUPTED

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from pagewalk.builds.local import take_in
 from pagewalk.errors import InputError
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.language.files import STANDARD_INPUT
@@ -23,6 +24,12 @@ SetOption = Annotated[
         metavar="KEY=VALUE",
         help="Set a key of the machine: cores, memory, seed, design, fit, superblock_size, bugs or "
         "app. May be repeated.",
+    ),
+]
+AppOption = Annotated[
+    str | None,
+    typer.Option(
+        "--app", metavar="FILE", help="Compile this C or C++ file, and link it into the kernel."
     ),
 ]
 AccelOption = Annotated[
@@ -47,7 +54,7 @@ def inside_osv(kernel: Path | None) -> Osv | None:
     return Osv(open_kernel(kernel)) if kernel else None
 
 
-def machine_settings(set_values: Iterable[str] | None) -> dict[str, object]:
+def machine_settings(set_values: Iterable[str] | None, app: str | None = None) -> dict[str, object]:
     """The checked values of `--set`. Of two for one key, the later holds."""
     settings: dict[str, object] = {}
     for pair in set_values or ():
@@ -56,15 +63,23 @@ def machine_settings(set_values: Iterable[str] | None) -> dict[str, object]:
         try:
             if not equals:
                 raise InputError("Write KEY=VALUE, such as cores=2.")
-            settings[key] = bug_names(value) if key == "bugs" else value
+            settings[key] = bug_names(value) if key == "bugs" else take_in(key, value, Path())
             machine_config({key: settings[key]})
         except InputError as error:
             raise InputError(f"--set {quote(pair)}: {error.message}") from None
+    if app is not None:
+        settings["app"] = take_in("app", app, Path())
+        machine_config({"app": settings["app"]})
     return settings
 
 
-def configure(set_values: Iterable[str] | None) -> MachineConfig:
-    return machine_config(machine_settings(set_values))
+def configure(set_values: Iterable[str] | None, app: str | None = None) -> MachineConfig:
+    return machine_config(machine_settings(set_values, app))
+
+
+def folder_of(file: str) -> Path:
+    """Where the files lie that a scenario names."""
+    return Path() if file == STANDARD_INPUT else Path(file).parent
 
 
 def check_output_path(option: str, path: Path | None, source: str) -> None:

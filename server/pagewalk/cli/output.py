@@ -3,8 +3,14 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 import typer
+
+from pagewalk.errors import PagewalkError
+
+if TYPE_CHECKING:
+    from pagewalk.builds.build import Build
 
 _LABEL_WIDTH = 4
 
@@ -16,6 +22,21 @@ def say(text: str, *, label: str = "", colour: str | None = None) -> None:
 
 def complain(message: str) -> None:
     typer.echo(f"pagewalk: {_harmless(message, sys.stderr.encoding)}", err=True)
+
+
+def complain_about(error: PagewalkError) -> None:
+    _pass_on(error.output)
+    complain(str(error))
+
+
+def show_warnings(build: "Build") -> None:
+    _pass_on(build.application.warnings if build.application else "")
+
+
+def _pass_on(output: str) -> None:
+    """The compiler's, line by line."""
+    for line in output.splitlines():
+        typer.echo(_harmless(line.expandtabs(), sys.stderr.encoding), err=True)
 
 
 def count(number: int, noun: str) -> str:

@@ -36,11 +36,12 @@ def replay(
     as_json: options.JsonOption = False,
     trace: options.TraceOption = None,
     set_values: options.SetOption = None,
+    app: options.AppOption = None,
     accel: options.AccelOption = "tcg",
     osv_kernel: options.OsvKernelOption = None,
 ) -> None:
     """Replay the memory calls of an strace log, such as one from: strace -f -o LOG PROGRAM."""
-    settings = options.machine_settings(set_values)
+    settings = options.machine_settings(set_values, app)
     config = machine_config(settings if cores is None else settings | {"cores": cores})
     options.check_output_path("--trace", trace, log)
     osv = options.inside_osv(osv_kernel)

@@ -13,7 +13,7 @@ import typer
 from pagewalk.cli import options
 from pagewalk.cli.files import open_input
 from pagewalk.cli.journals import run_journal
-from pagewalk.cli.output import complain, progress, say
+from pagewalk.cli.output import complain, complain_about, progress, say, show_warnings
 from pagewalk.cli.report import Report
 from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.config import MachineConfig
@@ -33,11 +33,12 @@ def run(
     as_json: options.JsonOption = False,
     trace: options.TraceOption = None,
     set_values: options.SetOption = None,
+    app: options.AppOption = None,
     accel: options.AccelOption = "tcg",
     osv_kernel: options.OsvKernelOption = None,
 ) -> None:
     """Run each scenario on a fresh machine, and check its expectations and the invariants."""
-    settings = options.machine_settings(set_values)
+    settings = options.machine_settings(set_values, app)
     if trace and len(files) > 1:
         raise InputError("--trace holds one machine's steps. Give one scenario with it.")
     options.check_output_path("--trace", trace, files[0])
@@ -53,7 +54,7 @@ def run(
         else:
             report.print()
         if report.error:
-            complain(str(report.error))
+            complain_about(report.error)
         trace_error = report.trace_error
     if as_json:
         print(json.dumps({"version": 1, "passed": not any(statuses), "scenarios": objects}))
@@ -73,16 +74,16 @@ def _run_file(
         with open_input(file) as stream:
             data = stream.read(MAX_BYTES + 1)
             if not looks_like_journal(data):
-                scenario = load_scenario(data, file, settings)
+                scenario = load_scenario(data, file, settings, folder=options.folder_of(file))
                 with _machine(scenario.machine, boot, trace, report) as machine:
                     _run_scenario(scenario, machine, report)
                 return report
-            if settings:
+            if settings.keys() - {"kernel"}:
                 raise InputError(
                     f"{place(file)} is a journal, whose machine is fixed. Leave out --set."
                 )
             whole = stream if stream.seekable() else io.BytesIO(data + stream.read(SIZE_LIMIT))
-            journal, report.is_journal = JournalFile(whole, file), True
+            journal, report.is_journal = JournalFile(whole, file, settings.get("kernel")), True
             with _machine(journal.config, boot, trace, report) as machine:
                 journal.check_platform(machine.platform)
                 run_journal(journal, machine, report)
@@ -97,6 +98,7 @@ def _machine(
 ) -> Iterator[Machine]:
     # A machine that cannot boot would fail for every file, so that error ends the command.
     with boot(config, record=report.is_journal or trace is not None) as machine:
+        show_warnings(machine.build)
         yield machine
         report.tally = machine.tally
         report.notes += [hazard.text for hazard in machine.hazards if hazard.by_application]

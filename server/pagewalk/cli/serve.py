@@ -14,9 +14,19 @@ from urllib.parse import quote
 
 import typer
 
-from pagewalk.cli.options import AccelOption, OsvKernelOption, SetOption, configure, inside_osv
+from pagewalk.cli.options import (
+    AccelOption,
+    AppOption,
+    OsvKernelOption,
+    SetOption,
+    configure,
+    inside_osv,
+)
+from pagewalk.cli.output import show_warnings
 from pagewalk.errors import InputError
 from pagewalk.guest.qemu import find_qemu
+from pagewalk.osv.boot import build_for
+from pagewalk.wire.schema import APPS
 
 if TYPE_CHECKING:
     from pagewalk.machine.pool import Pool, PoolSettings
@@ -104,6 +114,7 @@ def serve(
     max_machines: MaxMachinesOption = 8,
     idle_seconds: IdleOption = 600,
     set_values: SetOption = None,
+    app: AppOption = None,
     accel: AccelOption = "tcg",
     osv_kernel: OsvKernelOption = None,
 ) -> None:
@@ -113,13 +124,16 @@ def serve(
     if no_gdb and browser_gdb:
         raise InputError("--no-gdb and --browser-gdb contradict each other. Give one of them.")
     settings = PoolSettings(
-        configure(set_values),
+        configure(set_values, app),
         accel,
         max_machines,
         idle_seconds,
         gdb=not no_gdb,
         osv=inside_osv(osv_kernel),
     )
+    if settings.defaults.kernel or settings.defaults.app not in APPS:
+        build = build_for(settings.defaults, settings.osv)  # which keeps its files while we serve
+        show_warnings(build)
     run_server(settings, Serving(port, token, no_browser, host, allow_host or (), browser_gdb))
 
 

@@ -7,6 +7,7 @@ import threading
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from pagewalk.builds.build import Build
 from pagewalk.debugger.claims import seized
 from pagewalk.debugger.layouts import kernel_layout
 from pagewalk.debugger.packets import Channel, HangUpError
@@ -31,7 +32,7 @@ def attach(
     """A step, or the failure of a machine that is lost, is reached on a new machine."""
     if not pool.settings.gdb:
         raise InputError("This server was started with --no-gdb.")
-    threading.Thread(target=_prepare_layout, args=(session.machine.image,), daemon=True).start()
+    threading.Thread(target=_prepare_layout, args=(session.machine.build,), daemon=True).start()
     if step is None and session.machine.failure is None:
         return Attachment(session, client, socket_path)
     journey = Journey(pool, session, step)
@@ -42,9 +43,9 @@ def attach(
         raise
 
 
-def _prepare_layout(image: Path) -> None:
+def _prepare_layout(build: Build) -> None:
     with suppress(PagewalkError):  # whoever needs it will hear why
-        kernel_layout(image)
+        kernel_layout(build)
 
 
 class Attachment:

@@ -12,12 +12,14 @@ from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
+from pagewalk.builds.build import installed_build
+from pagewalk.builds.local import take_in_all
 from pagewalk.debugger.attachment import attach
 from pagewalk.debugger.opening import open_file
-from pagewalk.debugger.program import kernel_was_rebuilt
 from pagewalk.debugger.runtime import CONTROL, CONTROL_VERSION, RuntimeFolder
+from pagewalk.debugger.symbols import image_file
 from pagewalk.errors import InputError, PagewalkError
-from pagewalk.guest.qemu import KERNEL, build_id
+from pagewalk.guest.assets import KERNEL
 from pagewalk.machine.pool import Pool
 from pagewalk.machine.session import Session
 from pagewalk.scenario import machine_config
@@ -30,7 +32,6 @@ class ControlServer:
     def __init__(self, pool: Pool, folder: RuntimeFolder, page_address: str) -> None:
         self._pool, self._folder, self._page_address = pool, folder, page_address
         self._closed = False
-        kernel_was_rebuilt()  # notes the present build
         self._listener = socket.socket(socket.AF_UNIX)
         try:
             self._listener.bind(str(folder.path / CONTROL))
@@ -111,13 +112,14 @@ class Conversation:
             page=self._page_address,
             accel=self._pool.settings.accel,
             kernel=str(KERNEL),
-            build=build_id(),
+            build=installed_build().id,
             machines=machines,
         )
 
     def _lend(
         self, machine: str | None, file: str | None, settings: dict[str, object], step: int | None
     ) -> None:
+        settings = take_in_all(settings)  # whoever reaches this socket can open gdb anyway
         if file:
             session = open_file(self._pool, Path(file), settings)
             try:
@@ -137,7 +139,7 @@ class Conversation:
         with closing(attachment):
             while not attachment.wait_until_ready(PROGRESS_SECONDS):
                 self._send_progress(attachment.session)
-            image = session.machine.image.name
+            image = str(image_file(session.machine.build))
             self._send(attached=attachment.session.id, socket=str(path), image=image)
             while self._connection.recv(REQUEST_LIMIT):
                 pass

@@ -2,12 +2,13 @@
 
 import subprocess
 import threading
-from functools import cache
 from pathlib import Path
+from weakref import WeakKeyDictionary
 
+from pagewalk.builds.build import Build, installed_build
 from pagewalk.debugger.program import HELPERS, find_gdb, gdb_environment
+from pagewalk.debugger.symbols import image_file
 from pagewalk.errors import MachineError
-from pagewalk.guest.qemu import KERNEL
 from pagewalk.walker import Layout
 
 _LOADER = HELPERS / "load.py"
@@ -16,15 +17,18 @@ _PRINT_LAYOUT = (
 )
 _PATIENCE_SECONDS = 60
 _asking = threading.Lock()
+_layouts: WeakKeyDictionary[Build, Layout] = WeakKeyDictionary()
 
 
-def kernel_layout(image: Path = KERNEL) -> Layout:
-    """The first call runs gdb, for about half a second. Raises MachineError."""
+def kernel_layout(build: Build | None = None) -> Layout:
+    """The first call for a build runs gdb, for about half a second. Raises MachineError."""
+    build = build or installed_build()
     with _asking:
-        return _ask_gdb(image)
+        if build not in _layouts:
+            _layouts[build] = _ask_gdb(image_file(build))
+        return _layouts[build]
 
 
-@cache
 def _ask_gdb(image: Path) -> Layout:
     command = [find_gdb(), "-nx", "-batch", str(image), "-x", str(_LOADER), "-ex", _PRINT_LAYOUT]
     try:

@@ -62,8 +62,8 @@ class HaltedMemory:
 
     @cached_property
     def _kernel(self) -> Kernel:
-        qemu = self._guest.qemu
-        return Kernel(kernel_layout(qemu.image), self._read, qemu.kernel_start)
+        guest = self._guest
+        return Kernel(kernel_layout(guest.build), self._read, guest.qemu.kernel_start)
 
     def _written_words(self) -> Iterator[int]:
         for written in self._written.copy():

@@ -76,7 +76,7 @@ class Call(BaseModel):
     def answer(self, target: Target) -> Reply:
         session, machine = target.session, target.session.machine
         machine.check_core(self.core)
-        statement = parse_line(self.do, machine.names)
+        statement = parse_line(self.do, machine.names, machine.build.functions)
         if statement.function or statement.name:
             _refuse_if_at_work(target)
         if statement.function is None:

@@ -24,10 +24,10 @@ def open_file(pool: Pool, path: Path, settings: Mapping[str, object]) -> Session
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
     if looks_like_journal(data):
-        if settings:
+        if settings.keys() - {"kernel"}:
             raise InputError(f"{path.name} is a journal, whose machine is fixed. Leave out --set.")
-        return reopen(pool, JournalFile(path.open("rb"), path.name))
-    scenario = load_scenario(data, path.name, settings)
+        return reopen(pool, JournalFile(path.open("rb"), path.name, settings.get("kernel")))
+    scenario = load_scenario(data, path.name, settings, folder=path.parent)
     origin = ScenarioText(path.name, data.decode(encoding_of(data), errors="replace"))
     session = pool.create(scenario.machine, partial(ScenarioProgram, scenario), origin)
     session.run_to_end()

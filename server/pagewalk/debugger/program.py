@@ -1,6 +1,5 @@
 """The gdb program: finding one that will do, and how to start it."""
 
-import hashlib
 import os
 import shutil
 import subprocess
@@ -10,10 +9,9 @@ from pathlib import Path
 from typing import Literal
 
 from pagewalk.errors import MachineError
-from pagewalk.guest.qemu import ASSETS, KERNEL, build_id
+from pagewalk.guest.assets import ASSETS, KERNEL
 
 HELPERS = ASSETS.parent / "gdb_helpers"
-BUILT_SOURCE = ASSETS / "source"
 CLONE = ASSETS.parents[2]
 
 ANSWER_SECONDS = 20
@@ -25,10 +23,6 @@ INSTALL_COMMANDS = {
 }
 # The token is the server's alone, and debuginfod would ask the network about this kernel.
 WITHHELD_VARIABLES = ("PAGEWALK_TOKEN", "DEBUGINFOD_URLS")
-REBUILT = (
-    "The kernel was rebuilt after the server started, so its older machines do not match gdb's "
-    "symbols. Restart the server."
-)
 
 Connect = Literal["aloud", "quietly", "later"]
 
@@ -84,7 +78,7 @@ def gdb_arguments(
     """Loads the symbols, the sources and the helpers, and then attaches if there is a socket."""
     return [
         *("-quiet", "-se", str(image)),
-        *_source_arguments(),
+        *_source_arguments(image.with_name("source")),
         *("-x", str(HELPERS / "load.py")),
         *(_commands(*_connecting(socket, connect)) if socket else ()),
     ]
@@ -111,36 +105,27 @@ def in_gdb(module: str, *numbers: int) -> list[str]:
     return _commands(f"python import {name}; {name}.start(*{numbers})")
 
 
-def kernel_was_rebuilt() -> bool:
-    """Since this process first asked."""
-    return KERNEL.is_file() and not hashlib.sha256(KERNEL.read_bytes()).hexdigest().startswith(
-        build_id()
-    )
+def _source_arguments(built: Path) -> list[str]:
+    """gdb takes the files that an editor has open, so that their breakpoints bind.
 
-
-def source_files() -> list[str]:
-    """Under the names that the debug information and the steps give them."""
-    return [copy.relative_to(BUILT_SOURCE).as_posix() for copy in BUILT_SOURCE.rglob("*.*")]
-
-
-def _source_arguments() -> list[str]:
-    """In a clone gdb takes the files that an editor has open, so that their breakpoints bind.
-
-    A file that was edited since the build has other line numbers. For that one, and outside a
-    clone, gdb takes the copy that the build made.
+    Those are the clone's, and an application in the current folder. A file that was edited since
+    the build has other line numbers. For that one, gdb takes the copy in `built`.
     """
-    if not (CLONE / "guest" / "vms").is_dir():
-        return ["-directory", str(BUILT_SOURCE)]
+    names = [copy.relative_to(built).as_posix() for copy in built.rglob("*.*")]
+    homes = {name: CLONE if "/" in name else Path() for name in names}
+    unchanged = {name for name in names if _is_same(homes[name] / name, built / name)}
+    if not unchanged:
+        return ["-directory", str(built)]
+    folders = sorted({str(homes[name].absolute()) for name in unchanged})
     rules = (
-        f"set substitute-path {_quoted(name)} {_quoted(BUILT_SOURCE / name)}"
-        for name in source_files()
-        if not _is_as_built(name)
+        f"set substitute-path {_quoted(name)} {_quoted(built / name)}"
+        for name in names
+        if name not in unchanged
     )
-    return ["-directory", str(CLONE), *_commands(*rules)]
+    return [*(word for folder in folders for word in ("-directory", folder)), *_commands(*rules)]
 
 
-def _is_as_built(name: str) -> bool:
-    own, copy = CLONE / name, BUILT_SOURCE / name
+def _is_same(own: Path, copy: Path) -> bool:
     return own.is_file() and own.read_bytes() == copy.read_bytes()
 
 

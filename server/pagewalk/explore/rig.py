@@ -8,7 +8,7 @@ from pagewalk.explore.legs import Fork
 from pagewalk.explore.trial import Trial
 from pagewalk.guest.config import Accel
 from pagewalk.guest.guest import Guest
-from pagewalk.osv.boot import Osv
+from pagewalk.osv.boot import Osv, build_for
 from pagewalk.scenario import Scenario
 
 ATTEMPTS = 3
@@ -19,6 +19,7 @@ class Rig:
 
     def __init__(self, scenario: Scenario, accel: Accel, osv: Osv | None = None) -> None:
         self._osv = osv
+        self.build = build_for(scenario.machine, osv)
         self.closed = False
         self._scenario = scenario
         self._accel: Accel = accel
@@ -63,7 +64,7 @@ class Rig:
             if self.closed:
                 raise MachineError("The search was stopped.", kind="closed")
             self._guest = self._guest or Guest(
-                self._scenario.machine, accel=self._accel, osv=self._osv
+                self._scenario.machine, accel=self._accel, osv=self._osv, build=self.build
             )
             return self._guest
 

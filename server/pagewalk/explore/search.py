@@ -58,7 +58,7 @@ class Search:
         with closing(self._rig):
             try:
                 lines = [line for group in self.scenario.groups for line in group]
-                serial = SerialResults(lines, self._rig.lowest_address())
+                serial = SerialResults(lines, self._rig.build.functions, self._rig.lowest_address())
                 while fork := self._next_fork():
                     self._try(fork, serial)
                     self.seconds = time.monotonic() - began

@@ -1,12 +1,12 @@
 """The results that the serial orders of a scenario's calls give, addresses aside."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from pagewalk.explore.failure import Finding
 from pagewalk.guest.results import Outcome
 from pagewalk.scenario import Line
 from pagewalk.scenario.expectation import spell_outcome
-from pagewalk.wire.schema import FUNCTIONS
+from pagewalk.wire.schema import Function
 
 # For each line, or None if it did not run.
 Outcomes = Sequence[Outcome | None]
@@ -21,11 +21,13 @@ _LINES_NAMED = 3
 class SerialResults:
     """Where a mapping lands depends on the schedule, so an address only counts as zero or not."""
 
-    def __init__(self, lines: Sequence[Line], lowest_address: int) -> None:
+    def __init__(
+        self, lines: Sequence[Line], functions: Mapping[str, Function], lowest_address: int
+    ) -> None:
         self._lines = lines
         self._addresses = range(lowest_address, _END_OF_LOWER_HALF)
         calls = {
-            index: FUNCTIONS[line.function] for index, line in enumerate(lines) if line.function
+            index: functions[line.function] for index, line in enumerate(lines) if line.function
         }
         self._compared = {index: call.returns for index, call in calls.items() if not call.peeks}
         self._giving_addresses = [

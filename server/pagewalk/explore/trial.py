@@ -111,7 +111,7 @@ class Trial:
         while lines:
             index, line = lines[0]
             try:
-                statement = parse_line(line.do, scope)
+                statement = parse_line(line.do, scope, self._guest.build.functions)
             except InputError as error:
                 self.unmet[line] = f"could not run. {cause_of(error)}"
             else:
@@ -174,7 +174,11 @@ class Trial:
         groups = self._scenario.groups
         for line, *others in groups[number : number + _LINES_AHEAD]:
             try:
-                statement = None if others else parse_line(line.do, self._names)
+                statement = (
+                    None
+                    if others
+                    else parse_line(line.do, self._names, self._guest.build.functions)
+                )
             except InputError:
                 break
             if statement is None or statement.function is None:

@@ -14,7 +14,6 @@ import gdb
 from pagewalk.gdb_helpers.arguments import suggestion
 from pagewalk.wire.generated import PROBES
 
-_SOURCE = Path(__file__).resolve().parent.parent / "assets" / "source"
 _FOLDERS = ("guest/vms", "guest/apps", "agent")
 _CALL = re.compile(r"^ +(?P<guard>if \(.*\) )?probe\((?P<first>[^,)]+)", re.MULTILINE)
 _DEFINITION = re.compile(r"^\w[^(\n]*?(\w+)\(", re.MULTILINE)
@@ -33,9 +32,10 @@ class Site(NamedTuple):
 
 @cache
 def all_sites() -> dict[str, list[Site]]:
-    files = (path for folder in _FOLDERS for path in (_SOURCE / folder).rglob("*"))
+    source = Path(gdb.current_progspace().filename or "").with_name("source")
+    files = (path for folder in _FOLDERS for path in (source / folder).rglob("*"))
     paths = sorted(path for path in files if path.suffix in (".cc", ".h"))
-    texts = {path.relative_to(_SOURCE).as_posix(): path.read_text("utf-8") for path in paths}
+    texts = {path.relative_to(source).as_posix(): path.read_text("utf-8") for path in paths}
     sites = defaultdict(list)
     for file, text in texts.items():
         for call in _CALL.finditer(text):

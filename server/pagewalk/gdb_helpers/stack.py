@@ -35,8 +35,14 @@ def function_of(frame: gdb.Frame) -> str | None:
     return f"lambda in {outer}" if lambdas else outer
 
 
+def is_application(file: str) -> bool:
+    """The user's own is the one file that lies in no folder."""
+    return bool(file) and "/" not in file
+
+
 def is_in_subsystem(frame: gdb.Frame) -> bool:
-    return (file_of(frame) or "").startswith(_SUBSYSTEM)
+    file = file_of(frame) or ""
+    return file.startswith(_SUBSYSTEM) or is_application(file)
 
 
 def frames() -> Iterator[gdb.Frame]:

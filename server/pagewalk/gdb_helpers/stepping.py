@@ -13,6 +13,7 @@ _SKIPPED = (
     "-gfile agent/chooser.cc",
     "-gfile agent/*.h",
     "-gfile agent/inspect/*",
+    "-gfile agent/application/*",
     "-gfile guest/platform/[!f]*.h",
     "-gfile guest/platform/*/*",
     "-gfile libcxx/include/*",

@@ -2,7 +2,11 @@
 
 from pathlib import Path
 
-ASSETS = Path(__file__).resolve().parent.parent / "assets"
+_PACKAGE = Path(__file__).resolve().parent.parent
+_IN_A_WHEEL = _PACKAGE / "examples"
+
+ASSETS = _PACKAGE / "assets"
+EXAMPLES = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else _PACKAGE.parents[1] / "scenarios"
 
 KERNEL = ASSETS / "kernel.elf"
 KERNEL_IN_OSV = ASSETS / "osv.elf"

@@ -1,12 +1,12 @@
 """QEMU's command line: microvm for the bare platform, and q35 for OSv, which needs its HPET."""
 
-from pathlib import Path
 from typing import NamedTuple
 
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.osv.boot import Osv
 from pagewalk.wire.schema import APPS, BUGS, DESIGNS, FITS
 
+_BUILT_IN = {app: index for index, app in enumerate(APPS)}
 _GIB = 2**30
 _HIGH_RAM_START = 4 * _GIB
 
@@ -38,7 +38,7 @@ class OsvFiles(NamedTuple):
 
 
 def _command_line(config: MachineConfig) -> str:
-    design, app = list(DESIGNS).index(config.design), list(APPS).index(config.app)
+    design, app = list(DESIGNS).index(config.design), _BUILT_IN.get(config.app, 0)
     bugs = sum(1 << bit for bit, bug in enumerate(BUGS) if bug in config.bugs)
     placement = f"fit={list(FITS).index(config.fit)} superblock_size={config.superblock_size}"
     return f"cores={config.cores} design={design} bugs={bugs} app={app} {placement}"
@@ -56,15 +56,15 @@ def _common(accel: Accel, cpus: int, memory: int, ram: int, line: int, code_mib:
     ]
 
 
-def arguments(config: MachineConfig, accel: Accel, kernel: Path, ram: int, line: int) -> list[str]:
-    """For the descriptors of the guest's RAM and of its serial line."""
+def arguments(config: MachineConfig, accel: Accel, kernel: int, ram: int, line: int) -> list[str]:
+    """For the descriptors of the kernel's image, the guest's RAM and its serial line."""
     cpus = config.cores + 1  # the agent has its own
     return [
         *_common(accel, cpus, config.memory, ram, line, code_mib=64),
         *("-machine", "microvm,acpi=off,pit=off,pic=off,rtc=off,memory-backend=ram"),
         *("-cpu", "qemu64,+pdpe1gb,+popcnt,+smap"),
         *("-serial", "chardev:doorbell"),
-        *("-kernel", str(kernel), "-append", _command_line(config)),
+        *("-kernel", f"/dev/fd/{kernel}", "-append", _command_line(config)),
     ]
 
 

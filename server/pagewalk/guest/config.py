@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from pathlib import Path
 from typing import Annotated, Any, Literal
 
 from pydantic import (
@@ -14,12 +15,16 @@ from pydantic import (
     field_validator,
 )
 
+from pagewalk.builds import catalogue
+from pagewalk.builds.application import is_source_name
+from pagewalk.builds.build import Build
 from pagewalk.wire.schema import APPS, BUGS, DESIGNS, FITS
 
 Accel = Literal["tcg", "kvm"]
 Platform = Literal["bare", "osv"]
 
 MAX_CORES = 64
+NO_KERNEL = ("", "none", "null", "~")
 MIB = 2**20
 MIN_MEMORY = 32 * MIB
 MAX_MEMORY = 64 * 2**30
@@ -105,8 +110,10 @@ class MachineConfig(BaseModel):
     )
     app: str = Field(
         default="none",
-        description="An application that intercepts the calls.",
-        json_schema_extra={"enum": list(APPS)},
+        description=f"{', '.join(APPS)}, or the `app` that POST /api/apps has given.",
+    )
+    kernel: str | None = Field(
+        default=None, description="The `kernel` that POST /api/kernels has given."
     )
     seed: Number = Field(default=0, description="Orders the steps of calls that overlap.")
     fit: str = Field(
@@ -125,6 +132,10 @@ class MachineConfig(BaseModel):
         """For a file, which an older pagewalk can then read unless it needs a newer key."""
         changed = self.model_dump(exclude_defaults=True)
         return self.model_dump(mode="json", include={*_ALWAYS_SAVED, *changed})
+
+    def build(self, image: Path | None = None) -> Build:
+        """The newest, in place of the package's `image`. Raises CompileError."""
+        return catalogue.build_for(self.app, self.kernel, image)
 
     @field_validator("cores")
     @classmethod
@@ -168,7 +179,27 @@ class MachineConfig(BaseModel):
     @field_validator("app")
     @classmethod
     def _check_app(cls, app: str) -> str:
-        return _one_of(APPS, "application", app)
+        name = app.strip().partition("@")[0]
+        if not is_source_name(name):
+            return _one_of(APPS, "application", app)
+        if key := catalogue.application_key(app.strip()):
+            return key
+        raise ValueError(
+            f"the server has no application {name[:80]!r}, and opens no file for a request. "
+            "Build it on the page first, or start the server with --app."
+        )
+
+    @field_validator("kernel")
+    @classmethod
+    def _check_kernel(cls, kernel: str | None) -> str | None:
+        if kernel is None or kernel.strip().lower() in NO_KERNEL:
+            return None
+        if key := catalogue.kernels.key_for(kernel.strip()):
+            return key
+        raise ValueError(
+            f"the server has no kernel {kernel.partition('@')[0][:80]!r}, and opens no file for a "
+            "request. Send it first, or start the server with --set kernel=FILE."
+        )
 
     @field_validator("seed")
     @classmethod

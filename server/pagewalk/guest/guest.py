@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Self
 
+from pagewalk.builds.build import Build
 from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.churn import ChurnPlan
 from pagewalk.guest.config import Accel, MachineConfig
@@ -13,10 +14,10 @@ from pagewalk.guest.qemu import Qemu
 from pagewalk.guest.reader import Reader, read_state
 from pagewalk.guest.recording import Recording
 from pagewalk.guest.results import Outcome, Progress, Summary
-from pagewalk.guest.script import CAPACITY, Instruction, Move, Start
+from pagewalk.guest.script import CAPACITY, Instruction, Move, Start, encode
 from pagewalk.guest.translations import Hazard
 from pagewalk.guest.waits import lock_name
-from pagewalk.osv.boot import Osv
+from pagewalk.osv.boot import Osv, build_for
 from pagewalk.wire import schema
 from pagewalk.wire.state import State, Step
 
@@ -53,18 +54,20 @@ class Guest:
         sink: Sink | None = None,
         has_stub: bool = False,
         osv: Osv | None = None,
+        build: Build | None = None,
     ) -> None:
         self.config = config
+        self.build = build or build_for(config, osv)
         self.sink = sink
         self.is_free_running = False
         self._is_in_run = False
         self._written_at: tuple[int, Place] | None = None  # by gdb, during this run
-        self._qemu = Qemu(config, accel, has_stub=has_stub, osv=osv)
+        self._qemu = Qemu(config, accel, self.build.image, has_stub=has_stub, osv=osv)
         try:
             self.pid = self._qemu.pid
-            self._link = Link(self._qemu)
+            self._link = Link(self._qemu, self.build.application)
             self._link.await_boot()
-            self._reader = Reader(self.snapshot(), config, self._link.text_at)
+            self._reader = Reader(self.snapshot(), config, self._link.place_of)
         except BaseException:
             self.close()
             raise
@@ -191,7 +194,7 @@ class Guest:
         assert self.sink is None
         for _ in self._records("reset"):
             raise garbled("records for a reset")
-        self._reader = Reader(self.state, self.config, self._link.text_at)
+        self._reader = Reader(self.state, self.config, self._link.place_of)
 
     def snapshot(self) -> State:
         return self._state_from("snapshot")
@@ -221,6 +224,9 @@ class Guest:
             raise InputError(f"There is no workload {name[:40]!r}. Choose from {choices}.")
         if not 1 <= count <= MOST_PAGES_PER_CORE:
             raise InputError(f"A workload's count is 1 to {MOST_PAGES_PER_CORE:,}, not {count:,}.")
+        application = self.build.application
+        if name == "app" and not (application and "app_workload" in application.hooks):
+            raise InputError("This workload needs an application that defines `app_workload`.")
         self._require_rest("A workload")
         workload = list(schema.WORKLOADS).index(name)
         self._exchange("start_workload", workload=workload, workload_count=count)
@@ -363,7 +369,7 @@ class Guest:
         try:
             self._exchange(
                 command,
-                script=b"".join(instruction.encode() for instruction in script),
+                script=encode(script, self.build.functions),
                 script_length=len(script),
                 seed=self.config.seed,
                 movers=movers,

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from itertools import accumulate
 
+from pagewalk.builds.application import Application
 from pagewalk.errors import GO_BACK, MachineError
 from pagewalk.guest.qemu import Qemu
 from pagewalk.wire.generated import MAILBOX
@@ -55,11 +56,12 @@ def _unread_part(record: bytes, as_read: bytes) -> bytes:
 class Link:
     """Within `while_waiting`, another thread may use it to look at a guest that gdb has halted."""
 
-    def __init__(self, qemu: Qemu) -> None:
+    def __init__(self, qemu: Qemu, application: Application | None = None) -> None:
         self.command: str | None = None  # the one under way
         self.while_waiting: Callable[[], AbstractContextManager[None]] = nullcontext
         self.may_stand_still = False  # which is then no hang
         self._qemu = qemu
+        self._application = application
         self._ram = qemu.ram
         self._commands = 0
         self._tail = 0
@@ -122,6 +124,12 @@ class Link:
         if not 0 <= start < _RING:
             raise garbled("a pointer outside its image")
         return self._ram[start : start + _LONGEST_TEXT].partition(b"\0")[0].decode(errors="replace")
+
+    def place_of(self, pointer: int, line: int) -> tuple[str, int]:
+        """A file and a line. Without a line, it is the address of the application's instruction."""
+        if line or self._application is None:
+            return self.text_at(pointer), line
+        return self._application.source.name, self._application.line_at(pointer)
 
     def _replies(self) -> Iterator[Iterator[Record]]:
         while True:
@@ -192,11 +200,18 @@ class Link:
             cause = f"The kernel hangs: it has stopped passing probes. {GO_BACK}"
             return MachineError(cause, kind="hang")
         message, value = self.text_at(self.read("panic_message")), self.read("panic_value")
-        file, line = self.text_at(self.read("panic_file")), self.read("panic_line")
+        file, line = self.place_of(self.read("panic_file"), self.read("panic_line"))
+        is_own = self._application and file == self._application.source.name
         if signal == "endless":
-            cause = f"The kernel hangs: a call goes round for ever at {file}:{line}. {GO_BACK}"
+            who = "application" if is_own else "kernel"
+            cause = f"The {who} hangs: a call goes round for ever at {file}:{line}. {GO_BACK}"
             return MachineError(cause, kind="hang", file=file, line=line)
-        cause = f"The kernel panicked at {file}:{line}: {message} {value:#x}. {GO_BACK}"
+        if is_own:
+            text = self.text_at(value) if "{text}" in message else ""
+            message = message.replace("{value}", hex(value)).replace("{text}", text.strip())
+            cause = f"The application crashed at {file}:{line}: {message}. {GO_BACK}"
+        else:
+            cause = f"The kernel panicked at {file}:{line}: {message} {value:#x}. {GO_BACK}"
         return MachineError(cause, kind="panic", file=file, line=line)
 
     def _ring_doorbell(self) -> None:

@@ -1,6 +1,5 @@
 """QEMU's lifetime. Its RAM, serial line and log are anonymous descriptors, so it leaves no file."""
 
-import hashlib
 import mmap
 import os
 import shutil
@@ -11,17 +10,13 @@ import tempfile
 import threading
 import time
 from contextlib import ExitStack, suppress
-from functools import cache
 from pathlib import Path
 
 from pagewalk.errors import GO_BACK, MachineError
-from pagewalk.guest.assets import ASSETS, KERNEL
 from pagewalk.guest.boards import OsvFiles, Ram, arguments, osv_arguments
 from pagewalk.guest.config import MIB, Accel, MachineConfig
 from pagewalk.osv.boot import Osv, await_kernel_start
 from pagewalk.osv.console import Console
-
-__all__ = ["ASSETS", "KERNEL", "QEMU", "Qemu", "arguments", "build_id", "find_qemu"]
 
 QEMU = "qemu-system-x86_64"
 
@@ -44,12 +39,6 @@ def find_qemu() -> str:
     raise MachineError(cause, kind="missing")
 
 
-@cache
-def build_id() -> str:
-    """Tells one build of the kernel from another."""
-    return hashlib.sha256(KERNEL.read_bytes()).hexdigest()[:16]
-
-
 class Qemu:
     """A running QEMU. `line` and `stub` are its sockets.
 
@@ -60,15 +49,12 @@ class Qemu:
         self,
         config: MachineConfig,
         accel: Accel,
-        kernel: Path = KERNEL,
+        image: bytes,
         *,
         has_stub: bool = False,
         osv: Osv | None = None,
     ) -> None:
         program = find_qemu()
-        self.image = osv.image if osv else kernel
-        if not self.image.exists():
-            raise MachineError("The kernel has not been built. Run `make build`.", kind="missing")
         self.stub: socket.socket | None = None
         self._has_stub = has_stub
         self.cpus = osv.cpus(config) if osv else config.cores + 1
@@ -78,7 +64,7 @@ class Qemu:
         self._closing = threading.Lock()
         self._cleanup = ExitStack()
         try:
-            self._launch(program, config, accel, kernel)
+            self._launch(program, config, accel, image)
             self.kernel_start = await_kernel_start(self.line, self.cause_of_exit) if osv else 0
             self._map_kernel()
         except OSError as error:
@@ -89,18 +75,20 @@ class Qemu:
             self.close()
             raise
 
-    def _launch(self, program: str, config: MachineConfig, accel: Accel, kernel: Path) -> None:
+    def _launch(self, program: str, config: MachineConfig, accel: Accel, image: bytes) -> None:
         self._log = self._cleanup.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
         ram = self._ram_file = self._anonymous_file(self._memory.size)
         with ExitStack() as guest_ends:
             self.line, line = self._socket_pair(guest_ends)
             command, passed = [program], [ram, line]
             if self._osv:
-                files = self._files_for(self._osv)
+                files = self._files_for(self._osv, image)
                 command += osv_arguments(config, accel, self._osv, files, ram, line)
                 passed += files
             else:
+                kernel = self._file_with(image)
                 command += arguments(config, accel, kernel, ram, line)
+                passed.append(kernel)
             if self._has_stub:
                 self.stub, stub = self._socket_pair(guest_ends)
                 command += ["-chardev", f"socket,id=stub,fd={stub}", "-gdb", "chardev:stub"]
@@ -128,14 +116,19 @@ class Qemu:
                 if not self._log.closed and console.has_aborted():
                     self._process.kill()
 
-    def _files_for(self, osv: Osv) -> OsvFiles:
-        files = OsvFiles(*(self._anonymous_file(0) for _ in OsvFiles._fields))
+    def _files_for(self, osv: Osv, image: bytes) -> OsvFiles:
+        files = OsvFiles(*map(self._file_with, (osv.kernel.image, b"", b"")))
         self._console = Console(files.console, osv.launch.missing_symbols if osv.launch else ())
-        with open(files.kernel, "wb", closefd=False) as kernel:
-            kernel.write(osv.kernel.image)
         with open(files.disk, "r+b", closefd=False) as disk:
-            osv.write_disk(disk)
+            osv.write_disk(disk, image)
         return files
+
+    def _file_with(self, contents: bytes) -> int:
+        descriptor = self._anonymous_file(0)
+        with open(descriptor, "wb", closefd=False) as file:
+            file.write(contents)
+            file.seek(0)  # on macOS, /dev/fd shares the position
+        return descriptor
 
     def _map_kernel(self) -> None:
         offset = self._memory.offset_of(self.kernel_start, _KERNEL_SIZE)

@@ -1,6 +1,7 @@
 """Makes sense of the records of a run. Nothing that the guest wrote is trusted."""
 
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from pagewalk.guest.config import MachineConfig
 from pagewalk.guest.link import RECORD_TYPES, Record, garbled
@@ -43,7 +44,9 @@ def read_state(records: Iterator[Record], state: State) -> Record | None:
 class Reader:
     """Steps go to `recording`, and all else to `progress`."""
 
-    def __init__(self, state: State, config: MachineConfig, text_at: Callable[[int], str]) -> None:
+    def __init__(
+        self, state: State, config: MachineConfig, place_of: Callable[[int, int], tuple[str, int]]
+    ) -> None:
         self.recording = Recording(state)
         self.translations = Translations()
         self.progress = Progress()
@@ -55,8 +58,7 @@ class Reader:
         self.on_arrival: Callable[[Start], None] | None = None
         self._first_arguments: tuple[int, ...] = ()
         self._config = config
-        self._text_at = text_at
-        self._files: dict[int, str] = {}
+        self._place_of = cache(place_of)
         self._keyframe: State | None = None
         self._tally = Tally()
         self._reasons: dict[int, str] = {}
@@ -80,7 +82,9 @@ class Reader:
             elif core >= cores:
                 raise garbled("a record of a core that it does not have")
             elif kind == _STEP and ident < _PROBE_COUNT:
-                recording.begin_step(ident, core, (first, second, third), (self._file(file), count))
+                recording.begin_step(
+                    ident, core, (first, second, third), self._place_of(file, count)
+                )
                 self.steps += 1
                 self.latest_core = core
                 self.open_mover = None if _PROBE_NAMES[ident] == "tlb_answer" else core
@@ -200,11 +204,6 @@ class Reader:
     def _note_damage(self) -> None:
         if self.first_damage is None:
             self.first_damage = self.steps - 1
-
-    def _file(self, pointer: int) -> str:
-        if pointer not in self._files:
-            self._files[pointer] = self._text_at(pointer)
-        return self._files[pointer]
 
 
 def _probe_name(probe: int) -> str:

@@ -1,10 +1,11 @@
 """What the agent can be told to do, move by move. No instruction holds an id of this build."""
 
 import struct
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from pagewalk.wire.generated import MAILBOX
-from pagewalk.wire.schema import FUNCTIONS, PROBES
+from pagewalk.wire.schema import PROBES, Function
 
 _INSTRUCTION = struct.Struct("<HHH2xQ6Q")
 _OPERATIONS: dict[str, int] = {n: i for i, n in enumerate(MAILBOX["enums"]["Operation"])}
@@ -21,10 +22,11 @@ class Start(NamedTuple):
     function: str
     args: tuple[int, ...]
 
-    def encode(self) -> bytes:
-        function = FUNCTIONS[self.function]
+    def encode(self, function: Function) -> bytes:
         args = (*function.all_args(self.args), *_NO_ARGS)[:6]
-        return _INSTRUCTION.pack(_OPERATIONS["start"], self.core, function.id, 0, *args)
+        return _INSTRUCTION.pack(
+            _OPERATIONS["start"], self.core, function.id, function.entry, *args
+        )
 
 
 class Move(NamedTuple):
@@ -56,6 +58,13 @@ class Answer(NamedTuple):
 
 
 Instruction = Start | Move | Answer
+
+
+def encode(script: Iterable[Instruction], functions: Mapping[str, Function]) -> bytes:
+    return b"".join(
+        each.encode(functions[each.function]) if isinstance(each, Start) else each.encode()
+        for each in script
+    )
 
 
 def append_move(moves: list[Move | Answer], move: Move) -> None:

@@ -10,7 +10,7 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 
-from pagewalk.guest.qemu import ASSETS
+from pagewalk.guest.assets import ASSETS
 
 PAGE = ASSETS / "web"
 

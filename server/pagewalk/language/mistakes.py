@@ -7,7 +7,7 @@ from itertools import count
 from pagewalk.errors import InputError
 from pagewalk.language.spelling import nearest, printable, quote
 from pagewalk.language.tokens import NAME, NUMBER, SIZEOF, TYPE, Tokens
-from pagewalk.wire.schema import ERROR_BY_CODE, FUNCTIONS, Function
+from pagewalk.wire.schema import ERROR_BY_CODE, FUNCTIONS, Function, Functions
 
 _ALL_CALLS = f"The calls are {', '.join(FUNCTIONS)}."
 _INSTEAD_OF_FUNCTION = {
@@ -50,8 +50,10 @@ _INCREMENT = re.compile(r"(\w+)(\+\+|--)(?!\s*[\w(])")
 class UnknownNameError(InputError):
     """A line uses a name that has no value. A scenario can often tell why."""
 
-    def __init__(self, name: str, known: Iterable[str], column: int | None) -> None:
-        super().__init__(unknown_name(name, known), column=column)
+    def __init__(
+        self, name: str, known: Iterable[str], functions: Functions, column: int | None
+    ) -> None:
+        super().__init__(unknown_name(name, known, functions), column=column)
         self.name = name
 
 
@@ -69,13 +71,15 @@ def wrong_argument_count(function: Function, given: int) -> str:
     return f"{function.name} takes {wanted} argument{plural}, not {given}: {signature(function)}."
 
 
-def unknown_function(word: str) -> str:
+def unknown_function(word: str, functions: Functions = FUNCTIONS) -> str:
     if word in _INSTEAD_OF_FUNCTION:
         return f"There is no {word}. {_INSTEAD_OF_FUNCTION[word]}"
     if word in _CONTROL_WORDS:
         return f"There is no `{word}`: a line is one call or one expression. Give the call alone."
-    if guess := nearest(word, FUNCTIONS):
-        return f"Unknown function {quote(word)}. Did you mean {signature(FUNCTIONS[guess])}?"
+    if guess := nearest(word, functions):
+        return f"Unknown function {quote(word)}. Did you mean {signature(functions[guess])}?"
+    if own := ", ".join(name for name in functions if name not in FUNCTIONS):
+        return f"Unknown function {quote(word)}. The application has {own}; static ones are hidden."
     return f"Unknown function {quote(word)}. {_ALL_CALLS}"
 
 
@@ -95,7 +99,7 @@ def nested_calls(tokens: Tokens, inner: Sequence[int], names: Container[str]) ->
         return " ".join((text + tokens.spaced(at, stop)).split())
 
     for call in inner:
-        stem = _NAME_FOR_RESULT.get(FUNCTIONS[tokens.words[call]].returns, "x")
+        stem = _NAME_FOR_RESULT.get(tokens.functions[tokens.words[call]].returns, "x")
         choices = (f"{stem}{number if number > 1 else ''}" for number in count(1))
         used = {*tokens.words, *bound.values()}
         name = next(each for each in choices if each not in names and each not in used)
@@ -106,9 +110,9 @@ def nested_calls(tokens: Tokens, inner: Sequence[int], names: Container[str]) ->
     return f"A call cannot be part of an expression. Give each a line: {advice}."
 
 
-def unknown_name(word: str, known: Iterable[str]) -> str:
-    if word in FUNCTIONS:
-        return f"{word} is a call and needs parentheses: {signature(FUNCTIONS[word])}."
+def unknown_name(word: str, known: Iterable[str], functions: Functions) -> str:
+    if word in functions:
+        return f"{word} is a call and needs parentheses: {signature(functions[word])}."
     if word in _ADVICE_BY_NAME:
         return f"Unknown name {quote(word)}. {_ADVICE_BY_NAME[word]}"
     if guess := nearest(word, known):
@@ -146,8 +150,8 @@ def _unexpected(tokens: Tokens, index: int) -> str:
         return _ADVICE_BY_WORD[word]
     if before.endswith(";") or (not unclosed and _begins_a_line(tokens, index)):
         return "A line holds one statement. Put the rest on a line of its own."
-    if before == NAME and tokens.words[0] in FUNCTIONS:
-        return unknown_name(tokens.words[0], ())
+    if before == NAME and tokens.words[0] in tokens.functions:
+        return unknown_name(tokens.words[0], (), tokens.functions)
     if word == ")" and not unclosed:
         return "This `)` closes nothing. Remove it."
     if word == "=" and before == TYPE:

@@ -8,7 +8,7 @@ from typing import NamedTuple, cast
 from pagewalk.language import literals, mistakes
 from pagewalk.language.grammar import Operation, ShapeError, compile_shape
 from pagewalk.language.tokens import Tokens
-from pagewalk.wire.schema import CONSTANTS, FUNCTIONS, PAGE_SIZE, WORD_MASK
+from pagewalk.wire.schema import CONSTANTS, FUNCTIONS, PAGE_SIZE, WORD_MASK, Functions
 
 # A value of None is bound but not known yet: a file is checked before its calls have results.
 Names = Mapping[str, int | None]
@@ -34,28 +34,30 @@ class Statement(NamedTuple):
     value: int | None
 
 
-def parse_line(text: str, names: Mapping[str, int]) -> Statement:
+def parse_line(text: str, names: Mapping[str, int], functions: Functions = FUNCTIONS) -> Statement:
     """Reads one line. Every value is unsigned and has 64 bits. Raises InputError."""
-    return _interpret(text, names, only_expression=False)
+    return _interpret(text, names, functions, only_expression=False)
 
 
 def evaluate(text: str, names: Mapping[str, int]) -> int:
     """The value of an expression that calls and binds nothing. Raises InputError."""
-    return cast(int, _interpret(text, names, only_expression=True).value)
+    return cast(int, _interpret(text, names, FUNCTIONS, only_expression=True).value)
 
 
-def check_line(text: str, names: Names) -> Statement:
+def check_line(text: str, names: Names, functions: Functions = FUNCTIONS) -> Statement:
     """Like parse_line, while some names have no value yet. `args` may be meaningless."""
-    return _interpret(text, names, only_expression=False)
+    return _interpret(text, names, functions, only_expression=False)
 
 
 def check_expression(text: str, names: Names) -> None:
     """Raises what evaluate would, while some names have no value yet."""
-    _interpret(text, names, only_expression=True)
+    _interpret(text, names, FUNCTIONS, only_expression=True)
 
 
-def _interpret(text: str, names: Names, *, only_expression: bool) -> Statement:
-    tokens = Tokens(text)
+def _interpret(
+    text: str, names: Names, functions: Functions, *, only_expression: bool
+) -> Statement:
+    tokens = Tokens(text, functions)
     try:
         operations = compile_shape(tokens.shape)
     except ShapeError as error:
@@ -79,11 +81,11 @@ def _interpret(text: str, names: Names, *, only_expression: bool) -> Statement:
 
     if last.rule == "call" and not only_expression:
         word = tokens.words[last.at]
-        if word in FUNCTIONS:
+        if word in tokens.functions:
             args = _complete(tokens, last, _run(operations[:-1], tokens, names))
             return Statement(name, word, args, None)
         if word not in _PAGE_SIZE_QUERIES:
-            raise tokens.error(last.at, mistakes.unknown_function(word))
+            raise tokens.error(last.at, mistakes.unknown_function(word, tokens.functions))
     (value,) = _run(operations, tokens, names)
     return Statement(name, None, (), None if value is None else value & WORD_MASK)
 
@@ -94,7 +96,7 @@ def _refuse_nested_calls(tokens: Tokens, operations: Sequence[Operation], names:
     inner = [
         at
         for rule, at, _ in operations[:outermost]
-        if rule == "call" and tokens.words[at] in FUNCTIONS
+        if rule == "call" and tokens.words[at] in tokens.functions
     ]
     if inner:
         raise tokens.error(inner[0], mistakes.nested_calls(tokens, inner, names))
@@ -104,7 +106,7 @@ def _restated(tokens: Tokens, operations: Sequence[Operation], names: Names) -> 
     """Programs often define PAGE_SIZE themselves, which is harmless while they agree with it."""
     *expression, binding = operations
     name = tokens.words[binding.at]
-    if binding.rule == "bind" and tokens.words[expression[-1].at] not in FUNCTIONS:
+    if binding.rule == "bind" and tokens.words[expression[-1].at] not in tokens.functions:
         (value,) = _run(expression, tokens, names)
         if value is not None and value & WORD_MASK == _CONSTANTS[name]:
             return Statement(None, None, (), _CONSTANTS[name])
@@ -113,7 +115,7 @@ def _restated(tokens: Tokens, operations: Sequence[Operation], names: Names) -> 
 
 
 def _complete(tokens: Tokens, call: Operation, given: list[int | None]) -> tuple[int, ...]:
-    function = FUNCTIONS[tokens.words[call.at]]
+    function = tokens.functions[tokens.words[call.at]]
     defaults = [parameter.default for parameter in function.parameters[len(given) :]]
     if len(given) > len(function.parameters) or None in defaults:
         raise tokens.error(call.at, mistakes.wrong_argument_count(function, len(given)))
@@ -141,7 +143,7 @@ def _run(operations: Sequence[Operation], tokens: Tokens, names: Names) -> list[
                 stack.append(literals.size_of(tokens.words[at : at + width]))
             elif rule == "call":
                 first = len(stack) - width
-                stack[first:] = [_inner_call(word, stack[first:])]
+                stack[first:] = [_inner_call(tokens, word, stack[first:])]
             else:
                 raise ValueError("An expression cannot bind a name. Leave out the assignment.")
         except ValueError as error:
@@ -154,17 +156,17 @@ def _look_up(tokens: Tokens, index: int, names: Names) -> int | None:
     if word in names:
         return names[word]
     known = chain(_CONSTANTS, islice(names, _NAMES_TO_SUGGEST))
-    raise mistakes.UnknownNameError(word, known, tokens.column(index))
+    raise mistakes.UnknownNameError(word, known, tokens.functions, tokens.column(index))
 
 
-def _inner_call(word: str, args: list[int | None]) -> int:
+def _inner_call(tokens: Tokens, word: str, args: list[int | None]) -> int:
     if _PAGE_SIZE_QUERIES.get(word) == args:
         return PAGE_SIZE
-    if word in FUNCTIONS:
+    if word in tokens.functions:
         raise ValueError(
             f"A call cannot stand here. Write `x = {word}(...)` on an earlier line, then use x."
         )
-    raise ValueError(mistakes.unknown_function(word))
+    raise ValueError(mistakes.unknown_function(word, tokens.functions))
 
 
 def _divide(left: int, right: int) -> int:

@@ -11,6 +11,7 @@ from itertools import islice
 from pagewalk.errors import InputError
 from pagewalk.language.literals import TYPE_WORDS
 from pagewalk.language.pasted import clean
+from pagewalk.wire.schema import Functions
 
 MAX_LINE_BYTES = 4096
 MAX_NESTING = 64
@@ -44,13 +45,17 @@ def _kind(word: str) -> str:
 
 
 class Tokens:
-    """The words of one line. `shape[i]` is the kind of `words[i]`."""
+    """The words of one line. `shape[i]` is the kind of `words[i]`.
 
-    __slots__ = ("shape", "text", "words")
+    `functions` are the words that name a call on the line's machine.
+    """
 
-    def __init__(self, text: str) -> None:
+    __slots__ = ("functions", "shape", "text", "words")
+
+    def __init__(self, text: str, functions: Functions) -> None:
         if len(text) > MAX_LINE_BYTES or len(text.encode(errors="replace")) > MAX_LINE_BYTES:
             raise InputError("The line is longer than the limit of 4 KiB. Split it, using names.")
+        self.functions = functions
         self.text = clean(text)
         self.words: list[str] = _WORD.findall(self.text)
         self.shape = "".join(map(_kind, self.words))

@@ -10,7 +10,7 @@ from pagewalk.machine.session import Session
 from pagewalk.machine.totals import Totals
 from pagewalk.trace.calls import Call
 from pagewalk.trace.shapes import call_text, hex_or_none
-from pagewalk.wire.schema import CONSTANTS, FIELD_BY_ID, FUNCTIONS, WORD_MASK
+from pagewalk.wire.schema import CONSTANTS, FIELD_BY_ID, WORD_MASK, result_type
 from pagewalk.wire.state import State
 
 MOST_ROWS = 1000
@@ -146,7 +146,7 @@ def _has_moved(ours: Side, our_call: Call | None, theirs: Side, their_call: Call
     here, there = ours.value(our_call), theirs.value(their_call)
     if not here or not there or here == there:
         return False
-    return not (here ^ there) & ~PLACE_BITS.get(FUNCTIONS[our_call.function].returns, 0)
+    return not (here ^ there) & ~PLACE_BITS.get(result_type(our_call.function), 0)
 
 
 def _differences(ours: State, theirs: State) -> Iterator[tuple[str, int, int, int]]:

@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from pathlib import Path
 from typing import Any, Self
 
+from pagewalk.builds.build import Build
 from pagewalk.errors import InputError, MachineError
-from pagewalk.guest.assets import KERNEL
 from pagewalk.guest.config import Accel, MachineConfig, Platform
 from pagewalk.guest.guest import Guest
 from pagewalk.guest.link import garbled
@@ -19,7 +18,7 @@ from pagewalk.machine.history import History, ReplayEnd
 from pagewalk.machine.journal.store import Excerpt, entries_of
 from pagewalk.machine.keeper import Keeper
 from pagewalk.machine.totals import Totals
-from pagewalk.osv.boot import Osv
+from pagewalk.osv.boot import Osv, build_for
 from pagewalk.osv.differences import OTHER_FRAMES, why_not_there
 from pagewalk.trace.calls import Call
 from pagewalk.trace.recording import Recording
@@ -46,8 +45,10 @@ class Driver:
         step_limit: int = STEP_LIMIT,
         has_stub: bool = False,
         osv: Osv | None = None,
+        build: Build | None = None,
     ) -> None:
         self.config = config
+        self.build = build or build_for(config, osv)  # for good, whatever is rebuilt later
         self.has_stub = has_stub
         self.while_waiting: Callable[[], AbstractContextManager[None]] = nullcontext
         self.accel = accel
@@ -85,11 +86,6 @@ class Driver:
     @property
     def platform(self) -> Platform:
         return "osv" if self.osv else "bare"
-
-    @property
-    def image(self) -> Path:
-        """The file with its kernel's code and debug information."""
-        return self.osv.image if self.osv else KERNEL
 
     @property
     def failure(self) -> MachineError | None:
@@ -284,7 +280,9 @@ class Driver:
         self.recording.add_steps(steps, self.running)
 
     def _boot(self) -> Guest:
-        return Guest(self.config, accel=self.accel, has_stub=self.has_stub, osv=self.osv)
+        return Guest(
+            self.config, accel=self.accel, has_stub=self.has_stub, osv=self.osv, build=self.build
+        )
 
     def _restore(self, guest: Guest) -> None:
         self.history.replay_on(guest)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from pagewalk.builds.application import CompileError
 from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.config import MachineConfig
 from pagewalk.machine.jobs import Finishing, Job, Reopening, Repeating, Retracing, Rewinding
@@ -49,7 +50,7 @@ def twin(pool: Pool, original: Session, config: MachineConfig) -> Session:
     if session.program:
         job = Finishing(session.machine, session.program, None, is_short=False)
     else:
-        in_step = config.design == original.machine.config.design
+        in_step = config.placement == original.machine.config.placement
         job = Repeating(session.machine, entries, calls, in_step=in_step)
     if original.has_past_before_log:
         job.caveat = "This machine replayed the latest log alone, without what came before it."
@@ -66,6 +67,8 @@ def reopen(pool: Pool, file: JournalFile) -> Session:
     file.check_platform("osv" if pool.settings.osv else "bare")
     try:
         session = pool.create(file.config, origin=file.scenario)
+    except CompileError:
+        raise
     except InputError as error:
         raise file.blame_scenario(error) from None
     session.start_job(Reopening(session.machine, _scenario(session), file))
@@ -74,16 +77,19 @@ def reopen(pool: Pool, file: JournalFile) -> Session:
 
 def journal_of(pool: Pool, session: Session, step: int | None) -> Iterator[bytes]:
     """The lines of the whole journal, or of one that leads to a position."""
-    entries, config = _excerpt(session, step), session.machine.config
+    entries, config, build = _excerpt(session, step), session.machine.config, session.machine.build
     if step is not None:
         # Only a replay can tell which occurrence of which probe lies at a position.
         accel, osv = pool.settings.accel, pool.settings.osv
-        with pool.new_slot().borrowed(), Machine(config, accel=accel, osv=osv) as machine:
+        with (
+            pool.new_slot().borrowed(),
+            Machine(config, accel=accel, osv=osv, build=build) as machine,
+        ):
             with suppress(MachineError):  # its journal then leads to the failure
                 for _ in replay(machine, entries, until=step):
                     pass
             entries = machine.history.excerpt()
-    return journal_lines(entries, config, _scenario_text(session), session.machine.platform)
+    return journal_lines(entries, config, build, _scenario_text(session), session.machine.platform)
 
 
 def _excerpt(session: Session, step: int | None) -> Excerpt:
@@ -92,7 +98,9 @@ def _excerpt(session: Session, step: int | None) -> Excerpt:
 
 
 def _child(pool: Pool, parent: Session, step: int) -> Session:
-    session = pool.create(parent.machine.config, origin=_scenario_text(parent))
+    session = pool.create(
+        parent.machine.config, origin=_scenario_text(parent), build=parent.machine.build
+    )
     session.origin, session.parent = parent.origin, Parent(parent.id, step)
     session.has_past_before_log = parent.has_past_before_log
     return session

@@ -161,6 +161,7 @@ class Reopening(Job):
         )
         self._machine, self._program, self._file = machine, program, file
         self._bytes_read = 0
+        self.caveat = file.caveat
 
     def progress(self) -> tuple[int, int]:
         return self._bytes_read, self._file.size

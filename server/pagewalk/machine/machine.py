@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+from pagewalk.builds.build import Build
 from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.churn import ChurnPlan
 from pagewalk.guest.config import Accel, MachineConfig
@@ -16,7 +17,6 @@ from pagewalk.osv.boot import Osv
 from pagewalk.trace.calls import Call
 from pagewalk.trace.file import write_trace
 from pagewalk.trace.store import STEP_LIMIT
-from pagewalk.wire.schema import FUNCTIONS
 
 BUSY = Outcome(None, "EBUSY")
 
@@ -33,9 +33,16 @@ class Machine(Driver):
         step_limit: int = STEP_LIMIT,
         has_stub: bool = False,
         osv: Osv | None = None,
+        build: Build | None = None,
     ) -> None:
         super().__init__(
-            config, accel=accel, record=record, step_limit=step_limit, has_stub=has_stub, osv=osv
+            config,
+            accel=accel,
+            record=record,
+            step_limit=step_limit,
+            has_stub=has_stub,
+            osv=osv,
+            build=build,
         )
         self.names: dict[str, int] = {}  # in the order in which they were last bound
         self.replaying = False
@@ -53,7 +60,7 @@ class Machine(Driver):
         self.check_core(core)
         if core in self.running:
             return BUSY
-        words = FUNCTIONS[function].all_args(args)
+        words = self.build.functions[function].all_args(args)
         call = Call(self.call_count, core, function, words, text, note=note)
         self.perform([call], [Move(core)])
         return self._outcome(call)
@@ -81,14 +88,14 @@ class Machine(Driver):
         Gives an outcome in place of a call if the line is no call, or if its core is busy.
         """
         self.check_core(core)
-        statement = parse_line(text, self.names if names is None else names)
+        statement = parse_line(text, self.names if names is None else names, self.build.functions)
         return self._submit(statement, text, core, hold, mark)
 
     def start_together(self, lines: Sequence[tuple[int, str]]) -> list[Call | Outcome]:
         """Starts all of the lines, or none if one cannot be read."""
         for core, _ in lines:
             self.check_core(core)
-        statements = [parse_line(text, self.names) for _, text in lines]
+        statements = [parse_line(text, self.names, self.build.functions) for _, text in lines]
         return [
             self._submit(statement, text, core, hold=True, mark=None)
             for statement, (core, text) in zip(statements, lines, strict=True)
@@ -137,11 +144,13 @@ class Machine(Driver):
                 self._history.checkpoint(guest.state)
 
     def save_trace(self, path: Path) -> None:
-        write_trace(path, self.recording, self.describe())
+        write_trace(path, self.recording, self.describe(), self.build.application)
 
     def save_journal(self, path: Path, scenario: ScenarioText | None = None) -> None:
         entries = self.history.excerpt()
-        write_journal(path, journal_lines(entries, self.config, scenario, self.platform))
+        write_journal(
+            path, journal_lines(entries, self.config, self.build, scenario, self.platform)
+        )
 
     def _submit(
         self, statement: Statement, text: str, core: int, hold: bool, mark: Mark | None

@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
+from pagewalk.builds.build import Build
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.guest.streams import OutputSink
 from pagewalk.machine.leases import Lease, Leases
@@ -63,8 +64,9 @@ class Pool:
         origin: Origin | None = None,
         *,
         osv: Osv | None = None,
+        build: Build | None = None,
     ) -> Session:
-        """`program` saves reading the origin again."""
+        """`program` saves reading the origin again. The build is the newest, unless given."""
         if origin and not program:
             program = partial(program_of, origin)
         if self.lease is None:
@@ -92,6 +94,7 @@ class Pool:
                     step_limit=self.settings.step_limit,
                     has_stub=self.settings.gdb,
                     osv=osv or self.settings.osv,
+                    build=build,
                 )
                 session = Session(machine, slot)
                 session.origin = origin
@@ -163,6 +166,7 @@ class Pool:
         while not self._closing.wait(PATROL_SECONDS):
             for session in self.sessions():
                 session.notice_loss()
+                session.notice_rebuild()
                 session.pause_if_unwatched(self.settings.idle_seconds)
                 if session.machine.failure:
                     session.slot.release()

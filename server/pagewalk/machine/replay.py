@@ -69,7 +69,7 @@ def _take(machine: Machine, item: Item, program: Follower | None, until: int | N
 def _take_round(machine: Machine, item: Round, program: Follower | None, until: int | None) -> bool:
     if not machine.running:
         machine.history.calm = machine.history.now
-    item.check_names()
+    item.check_names(machine.build.functions)
     calls = [call_of(start) for start in item.starts]
     for call in calls:
         if program and call.mark:
@@ -103,7 +103,8 @@ def _at_the_last_position(machine: Machine, first: Item, rest: Iterator[Item]) -
 
 
 def call_of(start: Started) -> Call:
-    args = FUNCTIONS[start.function].all_args(start.args)
+    function = FUNCTIONS.get(start.function)  # an application's have no defaults
+    args = function.all_args(start.args) if function else tuple(start.args)
     return Call(
         start.call,
         start.core,

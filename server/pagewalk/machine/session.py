@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import NamedTuple, Protocol, TypeVar
 
+from pagewalk.builds.build import is_installed
 from pagewalk.errors import InputError, MachineError, PagewalkError
 from pagewalk.explore.status import SearchStatus
 from pagewalk.guest.guest import Guest
@@ -71,6 +72,7 @@ class Session:
         self.debugger: Debugger | None = None
         self.notice: str | None = None
         self.closed = False
+        self.is_outdated = False
         self.revision = 0
         self.last_asked_for = time.monotonic()
         self.listeners: set[Callable[[], None]] = set()
@@ -253,6 +255,12 @@ class Session:
             with suppress(MachineError), self._watching_for_trouble():
                 self.machine.ensure_alive()
 
+    def notice_rebuild(self) -> None:
+        is_outdated = not self.machine.config.kernel and not is_installed(self.machine.build.base)
+        if is_outdated != self.is_outdated:
+            self.is_outdated = is_outdated
+            self.announce()
+
     def stop(self) -> None:
         with suppress(MachineError), self._watching_for_trouble():
             if not self.debugger:
@@ -346,7 +354,7 @@ class Session:
         try:
             self.notice = self._run_job(job)
         except PagewalkError as error:
-            self.notice = None if self.machine.failure else str(error)
+            self.notice = job.caveat if self.machine.failure else str(error)
         except Exception as error:
             logger.exception("%s failed", job.label)
             self.notice = (

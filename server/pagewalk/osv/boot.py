@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
+from pagewalk.builds.build import Build
 from pagewalk.errors import InputError, MachineError
 from pagewalk.guest import assets
 from pagewalk.guest.config import MIB, MachineConfig
@@ -64,7 +65,7 @@ class Osv:
             then = f"; {_LAUNCHER}{' -' * min(len(self.launch.arguments) - 1, _MOST_PLACES)}"
         return f'--rootfs=rofs --console=serial --power-off-on-abort {_LIBRARY} "{options}"{then}'
 
-    def write_disk(self, disk: BinaryIO) -> None:
+    def write_disk(self, disk: BinaryIO, image: bytes) -> None:
         fstab = "".join(f"none {place} {kind} defaults 0 0\n" for place, kind in _MOUNTS.items())
         own: dict[str, Content] = {
             **dict.fromkeys(_MOUNTS),
@@ -72,10 +73,15 @@ class Osv:
             _LIBRARY: assets.OSV_LIBRARY,
             _LAUNCHER: assets.OSV_LAUNCHER,
             f"/usr/lib/{assets.OSV_PRELUDE.name}": assets.OSV_PRELUDE,
-            "/pagewalk/kernel.elf": self.image,
+            "/pagewalk/kernel.elf": image,
         }
         files = {PurePosixPath(path): content for path, content in own.items()}
         write_disk(disk, (self.launch.files if self.launch else {}) | files)
+
+
+def build_for(config: MachineConfig, osv: Osv | None) -> Build:
+    """Of pagewalk's kernel, for a machine inside OSv or without it."""
+    return config.build(osv.image if osv else assets.KERNEL)
 
 
 def await_kernel_start(line: socket.socket, cause_of_exit: Callable[[], str]) -> int:

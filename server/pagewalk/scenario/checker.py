@@ -10,6 +10,7 @@ from pagewalk.scenario.counters import Counters, fill_in, whole_number
 from pagewalk.scenario.expectation import check_expectation, expects_failure
 from pagewalk.scenario.model import Line
 from pagewalk.scenario.nodes import Node
+from pagewalk.wire.schema import Functions
 
 Names = dict[str, int | None]
 
@@ -23,7 +24,8 @@ class WrittenCall(NamedTuple):
 
 
 class Checker:
-    def __init__(self, cores: int) -> None:
+    def __init__(self, cores: int, functions: Functions) -> None:
+        self._functions = functions
         self._cores = cores
         self._names: Names = {}
         self._withheld: dict[str, str] = {}  # why a name that a line binds cannot be used
@@ -76,7 +78,7 @@ class Checker:
         if not (meaning := self._checked.get(do)):
             try:
                 names = ChainMap(own_names, self._names) if own_names else self._names
-                statement = check_line(do, names)
+                statement = check_line(do, names, self._functions)
             except InputError as error:
                 raise _within(fields["do"], do, self._explain(error, counters)) from None
             meaning = (statement.function, statement.name)

@@ -5,12 +5,9 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from pagewalk.guest.assets import EXAMPLES
 from pagewalk.scenario.document import read_document
 from pagewalk.scenario.schema import SCENARIO_KEYS
-
-_PACKAGE = Path(__file__).resolve().parents[1]
-_IN_A_WHEEL = _PACKAGE / "examples"
-_IN_A_CLONE = _PACKAGE.parents[1] / "scenarios"
 
 
 class Example(NamedTuple):
@@ -29,15 +26,14 @@ def list_examples() -> list[Example]:
 
 @cache
 def _examples() -> tuple[Example, ...]:
-    folder = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else _IN_A_CLONE
-    index = tomllib.loads((folder / "index.toml").read_text(encoding="utf-8"))
+    index = tomllib.loads((EXAMPLES / "index.toml").read_text(encoding="utf-8"))
     scenarios = [
-        _scenario(folder / file, group)
+        _scenario(EXAMPLES / file, group)
         for group, files in index["scenarios"].items()
         for file in files
     ]
     logs = [
-        Example(name, log["title"], "log", log["description"], folder / log["file"], "Programs")
+        Example(name, log["title"], "log", log["description"], EXAMPLES / log["file"], "Programs")
         for name, log in index["logs"].items()
     ]
     return (*scenarios, *logs)

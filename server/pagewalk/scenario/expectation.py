@@ -10,7 +10,7 @@ from pagewalk.language import UnknownNameError, check_expression, evaluate
 from pagewalk.language.pasted import PLAIN_CHARACTERS
 from pagewalk.language.spelling import nearest, printable, quote
 from pagewalk.scenario.model import Line
-from pagewalk.wire.schema import ERROR_BY_CODE, FUNCTIONS, WORD_MASK
+from pagewalk.wire.schema import ERROR_BY_CODE, WORD_MASK, result_type
 
 _OK = "ok"
 _ERRORS = {*ERROR_BY_CODE.values(), *errno.errorcode.values()}
@@ -102,6 +102,6 @@ def spell_outcome(line: Line, outcome: Outcome) -> str:
 def _number(line: Line, value: int) -> str:
     if value < 4096:
         return str(value)
-    if line.function and FUNCTIONS[line.function].returns in ("address", "frame", "pte"):
+    if line.function and result_type(line.function) in ("address", "frame", "pte"):
         return hex(value)
     return f"{value - 2**64 if value > WORD_MASK - 4096 else value} ({value:#x})"

@@ -4,8 +4,10 @@ import gc
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
+from pagewalk.builds.application import CompileError
+from pagewalk.builds.local import take_in
 from pagewalk.errors import InputError
 from pagewalk.guest.config import MachineConfig
 from pagewalk.language.files import STANDARD_INPUT, encoding_of, in_file
@@ -16,6 +18,7 @@ from pagewalk.scenario.model import Scenario, View
 from pagewalk.scenario.nodes import Node
 from pagewalk.scenario.settings import bug_names, machine_config
 from pagewalk.scenario.steps import read_steps
+from pagewalk.wire.schema import APPS, FUNCTIONS
 
 _SCENARIO_KEY = re.compile(
     rf"""^[\s{{]{{0,8}}["']?(?:{"|".join(schema.SCENARIO_KEYS)})["']?\s*:"""
@@ -44,15 +47,24 @@ def is_scenario_or_log(head: bytes) -> bool:
 
 
 def load_scenario(
-    data: bytes, filename: str, settings: Mapping[str, object] | None = None
+    data: bytes,
+    filename: str,
+    settings: Mapping[str, object] | None = None,
+    *,
+    folder: Path | None = None,
 ) -> Scenario:
-    """Raises InputError with the file and line. `settings` replace keys of `machine`."""
+    """Raises InputError with the file and line. `settings` replace keys of `machine`.
+
+    Only with its `folder` may the scenario name files: an application and a kernel.
+    """
     try:
         if _STRACE_LINE.search(_head(data)) and not _SCENARIO_KEY.search(_head(data)):
             raise InputError("This is an strace log, not a scenario. Use `pagewalk replay`.")
         title = "Untitled" if filename == STANDARD_INPUT else PurePath(filename).stem
         with _no_collections():
-            return _scenario(read_document(data), title, settings or {})
+            return _scenario(read_document(data), title, settings or {}, folder)
+    except CompileError:
+        raise
     except InputError as error:
         raise in_file(filename, error) from None
 
@@ -69,7 +81,9 @@ def _no_collections() -> Iterator[None]:
             gc.enable()
 
 
-def _scenario(root: Node, default_title: str, settings: Mapping[str, object]) -> Scenario:
+def _scenario(
+    root: Node, default_title: str, settings: Mapping[str, object], folder: Path | None
+) -> Scenario:
     if isinstance(root.value, list):
         raise root.error("A scenario is not a bare list. Put `steps:` above the first item.")
     if isinstance(root.value, dict) and "version" in root.value:
@@ -78,8 +92,9 @@ def _scenario(root: Node, default_title: str, settings: Mapping[str, object]) ->
     if "steps" not in fields:
         raise root.error("The scenario has no `steps`. Add a list of calls under that key.")
     prose = {key: fields[key].text(f"`{key}`") for key in ("title", "description") if key in fields}
-    machine = _machine(fields.get("machine"), settings)
-    groups, schedules = read_steps(fields["steps"], machine.cores)
+    machine = _machine(fields.get("machine"), settings, folder)
+    functions = FUNCTIONS if machine.app in APPS else machine.build().functions
+    groups, schedules = read_steps(fields["steps"], machine.cores, functions)
     return Scenario(
         title=prose.get("title") or default_title,
         description=prose.get("description") or None,
@@ -99,7 +114,9 @@ def _check_version(node: Node) -> None:
         )
 
 
-def _machine(node: Node | None, settings: Mapping[str, object]) -> MachineConfig:
+def _machine(
+    node: Node | None, settings: Mapping[str, object], folder: Path | None
+) -> MachineConfig:
     values: dict[str, object] = {}
     for key, value in node.fields("`machine`", schema.MACHINE_KEYS).items() if node else ():
         if key in settings:
@@ -109,6 +126,8 @@ def _machine(node: Node | None, settings: Mapping[str, object]) -> MachineConfig
         else:
             values[key] = value.code(f"`{key}`")
         try:
+            if folder and isinstance(text := values[key], str):
+                values[key] = take_in(key, text, folder)
             machine_config({key: values[key]})
         except InputError as error:
             raise value.error(error.message) from None

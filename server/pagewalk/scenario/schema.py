@@ -25,6 +25,7 @@ def _mapping(keys: dict[str, Schema]) -> Schema:
     return {"type": "object", "properties": keys, "additionalProperties": False}
 
 
+_SOURCE_NAME = r"\.(c|cc|cpp|cxx)(@[0-9a-f]+)?$"
 _STEP = {"$ref": "#/$defs/step"}
 
 MACHINE_KEYS = {
@@ -32,7 +33,11 @@ MACHINE_KEYS = {
     "memory": _key("Physical memory, from 32M to 64G.", "string", "integer", default="256M"),
     "design": _key("The design of the address space.", enum=list(CHOICES["design"])),
     "bugs": _key("Planted bugs.", "array", items={"enum": list(CHOICES["bugs"])}, default=[]),
-    "app": _key("An application that replaces some calls.", enum=list(CHOICES["app"])),
+    "app": _key(
+        "An application: a built-in one, or a C or C++ file beside the scenario.",
+        anyOf=[{"enum": list(CHOICES["app"])}, {"type": "string", "pattern": _SOURCE_NAME}],
+    ),
+    "kernel": _key("A build of your own: a copy of kernel.elf.", "string", "null"),
     "seed": _key("Orders the steps of calls that overlap.", "integer", minimum=0, default=0),
     "fit": _key("Which free range a mapping is cut from.", enum=list(CHOICES["fit"])),
     "superblock_size": _key("A power of two from 2M to 256G.", "string", "integer", default="1G"),

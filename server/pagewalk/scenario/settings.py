@@ -14,6 +14,7 @@ from pagewalk.scenario.schema import CHOICES, MACHINE_KEYS
 _WHAT_FITS = {
     "cores": "Give a whole number from 1 to 64.",
     "memory": "Give whole MiB from 32M to 64G, such as 256M.",
+    "kernel": "Give a copy of kernel.elf.",
     "seed": "Give a whole number from 0 to 2^53 - 1.",
     "superblock_size": "Give a power of two from 2M to 256G, such as 64M.",
 }
@@ -34,7 +35,10 @@ def machine_config(values: Mapping[str, object]) -> MachineConfig:
     try:
         return MachineConfig.model_validate(values)
     except ValidationError as error:
-        key = str(error.errors()[0]["loc"][0])
+        problem = error.errors()[0]
+        key = str(problem["loc"][0])
+        if key in ("app", "kernel") and "the server has no" in problem["msg"]:
+            raise InputError(f"`{key}`: {problem['ctx']['error']}") from None
         raise InputError(_why_not(key, values[key])) from None
 
 
@@ -49,4 +53,6 @@ def _why_not(key: str, value: object) -> str:
         value = next((bug for bug in value if bug not in choices), value)
     guess = nearest(str(value), choices)
     advice = f"Did you mean `{guess}`?" if guess else f"Choose from {', '.join(choices)}."
+    if key == "app" and not guess:
+        advice += " Or name a file that ends in .c or .cc."
     return f"`{key}` cannot be {quote(str(value))}. {advice}"

@@ -11,6 +11,7 @@ from pagewalk.scenario.model import Line, Schedule
 from pagewalk.scenario.nodes import Node, unknown_key
 from pagewalk.scenario.schedule import read_schedule
 from pagewalk.scenario.schema import PARTNERS, STEP_KEYS
+from pagewalk.wire.schema import Functions
 
 _BODIES = ("do", "together", "steps")
 _STEP_OVERHEAD = len("- do: \n")
@@ -34,9 +35,11 @@ class _Group(NamedTuple):
     counters: Counters
 
 
-def read_steps(node: Node, cores: int) -> tuple[list[list[Line]], dict[int, Schedule]]:
+def read_steps(
+    node: Node, cores: int, functions: Functions
+) -> tuple[list[list[Line]], dict[int, Schedule]]:
     """The groups, and the schedules of some by their index."""
-    checker = Checker(cores)
+    checker = Checker(cores, functions)
     groups: list[list[Line]] = []
     schedules = {}
     for step in _read_list(node, "`steps`"):

@@ -12,6 +12,7 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
+from pagewalk.builds.application import Application
 from pagewalk.errors import InputError
 from pagewalk.trace.recording import Recording
 from pagewalk.trace.shapes import call_shape, state_json, step_json
@@ -28,11 +29,16 @@ Json = dict[str, Any]
 LATER_CALL_KEYS: Json = {"started": None, "reason": None, "stale": False, "tally": None}
 
 
-def write_trace(path: Path, recording: Recording, machine: Mapping[str, Any]) -> None:
+def write_trace(
+    path: Path,
+    recording: Recording,
+    machine: Mapping[str, Any],
+    application: Application | None = None,
+) -> None:
     """Writes JSON Lines, compressed if the name ends in .gz."""
     try:
         with _create(path) as file:
-            file.writelines(f"{line}\n" for line in _lines(recording, machine))
+            file.writelines(f"{line}\n" for line in _lines(recording, machine, application))
     except OSError as error:
         raise InputError(
             f"Cannot write the trace to {path}: {error.strerror}. Choose another place."
@@ -45,7 +51,9 @@ def _create(path: Path) -> IO[str]:
     return path.open("w", encoding="utf-8")
 
 
-def _lines(recording: Recording, machine: Mapping[str, Any]) -> Iterator[str]:
+def _lines(
+    recording: Recording, machine: Mapping[str, Any], application: Application | None
+) -> Iterator[str]:
     trace = recording.trace
     _, calls = recording.calls.window(0, 2**63)
     header = {
@@ -58,6 +66,8 @@ def _lines(recording: Recording, machine: Mapping[str, Any]) -> Iterator[str]:
         "defaults": {field.name: hex(field.default) for field in FIELD_BY_ID},
         "probes": {probe.name: {"level": probe.level, "args": probe.args} for probe in PROBE_BY_ID},
     }
+    if application:
+        header["application"] = application.describe() | {"source": application.source.text}
     yield json.dumps(header)
     yield state_json(trace.state_at(trace.first), trace.first)
     yield from (json.dumps(call_shape(call)) for call in calls)

@@ -94,7 +94,7 @@ def call_text(call: Call) -> str:
     if call.text:
         return call.text
     args = list(call.args)
-    parameters = FUNCTIONS[call.function].parameters
-    while args and args[-1] == parameters[len(args) - 1].default:
+    parameters = FUNCTIONS[call.function].parameters if call.function in FUNCTIONS else ()
+    while parameters and args and args[-1] == parameters[len(args) - 1].default:
         args.pop()
     return f"{call.function}({', '.join(map(hex, args))})"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations  # gdb imports this too, and its Python may be older
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -53,12 +53,15 @@ class Function:
     parameters: tuple[Parameter, ...]
     returns: str
     peeks: bool  # it reads without a lock, and may see another call half done
+    entry: int = 0  # how the agent calls a function of the user's application
 
     def all_args(self, given: Sequence[int]) -> tuple[int, ...]:
         """The arguments as 64-bit words, with the defaults of those left out."""
         defaults = (parameter.default or 0 for parameter in self.parameters[len(given) :])
         return tuple([arg & WORD_MASK for arg in (*given, *defaults)])
 
+
+Functions = Mapping[str, Function]
 
 FIELDS = {
     name: Field(index, name, f["default"], f["observed"], f.get("parts", {}), f.get("names", []))
@@ -101,6 +104,11 @@ APPS: dict[str, str] = generated.OPTIONS["App"]
 WORKLOADS: dict[str, str] = generated.OPTIONS["Workload"]
 MEASURES: list[str] = list(generated.MEASURES)
 VIOLATION_BY_ID: tuple[str, ...] = tuple(generated.VIOLATIONS.values())
+
+
+def result_type(function: str) -> str:
+    """Nothing is assumed of what a function of the user's application returns."""
+    return FUNCTIONS[function].returns if function in FUNCTIONS else "value"
 
 
 def _probes_of(*levels: str) -> frozenset[str]:

@@ -11,7 +11,7 @@ from typing import Any
 
 import gdb
 
-from pagewalk.gdb_helpers.stack import frames, function_of
+from pagewalk.gdb_helpers.stack import frames, function_of, is_application
 from pagewalk.gdb_helpers.target import core_count
 
 Json = dict[str, Any]
@@ -107,8 +107,9 @@ def _frame(frame: gdb.Frame) -> Json:
 
 def _place(place: gdb.Symtab_and_line) -> Json:
     """Only the kernel's own files, since the page can show no other."""
-    if place.symtab and place.symtab.filename.startswith(("guest/", "agent/")):
-        return {"file": place.symtab.filename, "line": place.line or None}
+    file = place.symtab.filename if place.symtab else ""
+    if file.startswith(("guest/", "agent/")) or is_application(file):
+        return {"file": file, "line": place.line or None}
     return {"file": None, "line": None}
 
 
@@ -163,6 +164,8 @@ def _first_place(point: gdb.Breakpoint) -> Json:
             file, line = point.locations[0].source or ("", 0)
             if name := SOURCE_NAME.fullmatch(file):  # gdb 18 gives the whole path
                 return {"file": name[1], "line": line}
+            if file:
+                return _place(gdb.find_pc_line(point.locations[0].address))
         else:
             return _place((gdb.decode_line(point.location or "")[1] or ())[0])
     return {"file": None, "line": None}

@@ -10,7 +10,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import PlainTextResponse
 
 from pagewalk.errors import InputError
-from pagewalk.guest.qemu import ASSETS
+from pagewalk.guest.assets import ASSETS
 from pagewalk.http import models
 from pagewalk.http.envelope import UPLOAD_PATH
 from pagewalk.http.refusals import did_you_mean

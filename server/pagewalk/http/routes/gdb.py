@@ -13,8 +13,8 @@ from starlette.requests import HTTPConnection
 
 from pagewalk.debugger.attachment import Attachment, attach
 from pagewalk.debugger.console import Console
-from pagewalk.debugger.program import REBUILT, kernel_was_rebuilt, source_files
 from pagewalk.debugger.service import GdbService
+from pagewalk.debugger.symbols import image_file
 from pagewalk.errors import InputError, PagewalkError
 from pagewalk.http.access import Access
 from pagewalk.http.refusals import STATUS_OF_ERROR
@@ -163,11 +163,10 @@ class Visit:
             await self.send("preparing", machine=session.id, done=done, total=total)
         await self.send("attached", machine=session.id)
         self.attached = True
-        if kernel_was_rebuilt():
-            await self._socket.send_bytes(f"{REBUILT}\r\n".encode())
 
     async def _run_gdb(self, attachment: Attachment, path: Path, opening: Opening) -> str | None:
-        image = attachment.session.machine.image
+        self._build = attachment.session.machine.build
+        image = await asyncio.to_thread(image_file, self._build)
         console = Console(path, image, columns=opening.columns, rows=opening.rows)
         tasks = [
             asyncio.create_task(each)
@@ -222,7 +221,7 @@ class Visit:
             case Interrupt():
                 console.interrupt()
             case Break(file=file, line=line):
-                if file not in source_files():
+                if file not in self._build.sources:
                     raise InputError(f"The kernel has no source file {quote(file)}.")
                 self._queue(partial(console.command_and_go_on, f"break {file}:{line}"))
             case Delete(number=number):

@@ -10,9 +10,11 @@ from typing import Any, BinaryIO
 
 from pydantic import ValidationError
 
+from pagewalk.builds import catalogue
+from pagewalk.builds.application import Source
+from pagewalk.builds.build import Build, installed_build
 from pagewalk.errors import InputError
 from pagewalk.guest.config import MachineConfig, Platform
-from pagewalk.guest.qemu import build_id
 from pagewalk.language.files import encoding_of, in_file
 from pagewalk.language.spelling import printable, quote
 from pagewalk.machine.journal.entries import Closed, Entry, Line, ScenarioText, decode, encode
@@ -36,11 +38,14 @@ _HEADER = re.compile(
 def journal_lines(
     entries: Iterable[Entry],
     config: MachineConfig,
+    build: Build,
     scenario: ScenarioText | None,
     platform: Platform = "bare",
 ) -> Iterator[bytes]:
     machine = config.as_saved()
-    header = {"format": FORMAT, "version": VERSION, "build": build_id(), "machine": machine}
+    header = {"format": FORMAT, "version": VERSION, "build": build.id, "machine": machine}
+    if application := build.application:
+        header["application"] = {"name": application.source.name, "source": application.source.text}
     if platform != "bare":
         header["platform"] = platform
     yield json.dumps(header).encode() + b"\n"
@@ -67,7 +72,10 @@ def looks_like_journal(head: bytes) -> bool:
 class JournalFile:
     """A saved journal in a seekable stream. Every mistake is an InputError with its line."""
 
-    def __init__(self, stream: BinaryIO, filename: str) -> None:
+    def __init__(self, stream: BinaryIO, filename: str, kernel: object = None) -> None:
+        """`kernel` replaces the one that it was recorded on."""
+        self._kernel = kernel
+        self._missing_kernel: str | None = None
         self.filename = filename
         self.size = stream.seek(0, io.SEEK_END)
         self.config = MachineConfig()
@@ -88,9 +96,18 @@ class JournalFile:
     @property
     def notice(self) -> str | None:
         """What a user should know once every entry has been read."""
-        if self.is_whole:
+        if not self.is_whole:
+            return f"{printable(self.filename)} is cut off. All that it holds has been replayed."
+        return self.caveat
+
+    @property
+    def caveat(self) -> str | None:
+        if self._missing_kernel is None:
             return None
-        return f"{printable(self.filename)} is cut off. All that it holds has been replayed."
+        return (
+            f"{printable(self.filename)} was recorded on the kernel {quote(self._missing_kernel)}, "
+            "and is replayed on pagewalk's own. To use the other, give --set kernel=FILE."
+        )
 
     def entries(self) -> Iterator[Entry]:
         """Reads from the start, so only the latest iterator may be used."""
@@ -165,8 +182,23 @@ class JournalFile:
         self._is_from_osv = header.get("platform") == "osv"
         if not isinstance(header.get("machine"), dict):
             raise InputError("The header has no `machine`. Save the journal again.")
-        self.config = machine_config(header["machine"])
-        self.is_from_this_build = header.get("build") == build_id()
+        self.config = machine_config(header["machine"] | self._build_keys(header))
+        self.is_from_this_build = header.get("build") == installed_build().id
+
+    def _build_keys(self, header: dict[str, Any]) -> dict[str, object]:
+        """The application is in the journal. A kernel is too large, so ours may have to do."""
+        keys: dict[str, object] = {}
+        match header.get("application"):
+            case {"name": str(name), "source": str(text)}:
+                keys["app"] = catalogue.add_application(Source.of(name, text))
+            case None:
+                pass
+            case _:
+                raise InputError("`application` needs a `name` and a `source`. Save it again.")
+        if isinstance(kernel := self._kernel or header["machine"].get("kernel"), str):
+            keys["kernel"] = catalogue.kernels.key_for(kernel)
+            self._missing_kernel = None if keys["kernel"] else kernel.partition("@")[0]
+        return keys
 
 
 def _decoded(text: str) -> Line | None:

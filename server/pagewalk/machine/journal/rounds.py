@@ -1,6 +1,6 @@
 """Cuts a journal into commands for a guest, and compares what they lead to with what it says."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from pagewalk.errors import GO_BACK, MachineError
@@ -18,7 +18,7 @@ from pagewalk.machine.journal.entries import (
     Point,
     Started,
 )
-from pagewalk.wire.schema import FUNCTIONS, PROBES
+from pagewalk.wire.schema import PROBES
 
 MOST_MOVES = 4096
 
@@ -45,10 +45,10 @@ class Round:
     movers: list[Started] = field(default_factory=list)  # the call of each move
     end: Ended | None = None
 
-    def check_names(self) -> None:
+    def check_names(self, functions: Container[str]) -> None:
         """Another build may lack a function or a probe."""
         for start in self.starts:
-            if start.function not in FUNCTIONS:
+            if start.function not in functions:
                 raise self._divergence(start, f"this kernel has no {quote(start.function)}")
         for move, call in zip(self.moves, self.movers, strict=True):
             if isinstance(move, Move) and move.until and move.until not in PROBES:

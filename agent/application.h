@@ -1,0 +1,21 @@
+// What the agent asks of the user's own application. A kernel without one has the empty answers of
+// no_application.cc, and linking an application replaces them with those of application/.
+#pragma once
+
+#include "platform/call.h"
+#include "vms/address_space.h"
+
+namespace agent::application {
+
+// Gives its variables their first values, and the subsystem its hooks.
+void install(vms::AddressSpace& space);
+
+Result<u64> run(const Call& call);
+
+// One round of the workload `app`. False once this core has no more to do.
+bool work(u64 count);
+
+// Before each probe: tells the server what the application has read and written since the last.
+void report_accesses(bool recording);
+
+}  // namespace agent::application

@@ -1,0 +1,91 @@
+// Starting the application, and calling its functions.
+#include "agent/application/crossing.h"
+#include "agent/ring.h"
+
+#pragma weak app_workload
+
+// From application.ld.
+extern "C" {
+extern char application_data[], application_data_end[], application_first_data[];
+extern char application_zeros[], application_zeros_end[];
+extern void (*const application_constructors[])();
+extern void (*const application_constructors_end[])();
+}
+
+namespace agent::application {
+namespace {
+
+// What the server knows of a function from its debug information.
+struct Entry {
+    u32 address;  // the lower half; the image lies in the last 2 GiB
+    u8 result_bits;
+    bool is_signed;
+    bool is_pointer;
+    u8 unused;
+
+    u64 result_from(u64 raw) const {
+        if (result_bits == 0) return 0;
+        const unsigned spare = 64 - result_bits;
+        return is_signed ? static_cast<std::int64_t>(raw << spare) >> spare : raw << spare >> spare;
+    }
+
+    bool means_failure(u64 result) const {
+        return (result_bits != 0 && result == result_from(~u64{0})) || (is_pointer && result == 0);
+    }
+};
+
+// explore resets the subsystem without a boot, and the application must forget its past too.
+void restore_variables() {
+    static constinit bool has_run = false;
+    const u64 size = +application_data_end - +application_data;
+    if (!std::exchange(has_run, true)) memcpy(application_first_data, application_data, size);
+    memcpy(application_data, application_first_data, size);
+    memset(application_zeros, 0, +application_zeros_end - +application_zeros);
+}
+
+}  // namespace
+
+void install(vms::AddressSpace& space) {
+    visits = {};
+    restore_variables();
+    install_interception(space);
+    install_fault_handlers(space);
+    for (auto* constructor : std::span(+application_constructors, +application_constructors_end)) {
+        enter(Probe::app_enter, {}, constructor);
+    }
+}
+
+Result<u64> run(const Call& call) {
+    const auto entry = std::bit_cast<Entry>(call.entry);
+    // Arguments travel in registers, so a function that takes fewer ignores the rest.
+    auto* function =
+        reinterpret_cast<u64 (*)(u64, u64, u64, u64, u64, u64)>(Mailbox::kernel_base | entry.address);
+    const auto [a, b, c, d, e, f] = call.args;
+    const auto [raw, error_number] = enter(Probe::app_enter, {}, function, a, b, c, d, e, f);
+    const u64 result = entry.result_from(raw);
+    if (error_number == 0 || !entry.means_failure(result)) return result;
+    return fail(error_from(error_number, Error::einval));
+}
+
+bool work(u64 count) {
+    return app_workload != nullptr && enter(Probe::app_enter, {}, app_workload, count).value;
+}
+
+Crossing leave(const void* caller) {
+    if (machine::current_cpu() == machine::agent_cpu()) {
+        crash(caller, "a global's constructor has called the kernel, before any core runs");
+    }
+    probe(Probe::app_leave, {}, {}, {}, place_at(caller));
+    return Crossing(Crossing::Into::kernel);
+}
+
+Error error_from(int error_number, Error otherwise) {
+    const auto is_it = [&](Error error) { return static_cast<int>(error) == error_number; };
+    return std::ranges::any_of(all_errors, is_it) ? static_cast<Error>(error_number) : otherwise;
+}
+
+void crash(const void* instruction, const char* message, Word value) {
+    platform::panic(message, value.bits, place_at(instruction));
+}
+
+}  // namespace agent::application

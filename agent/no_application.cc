@@ -1,0 +1,18 @@
+#include "agent/application.h"
+#include "platform/machine.h"
+
+namespace agent::application {
+
+[[gnu::weak]] void install(vms::AddressSpace& /*space*/) {}
+
+[[gnu::weak]] Result<u64> run(const Call& call) {
+    platform::panic("this kernel has no application, but the server called", call.entry);
+}
+
+[[gnu::weak]] bool work(u64 /*count*/) { return false; }
+
+[[gnu::weak]] void report_accesses(bool /*recording*/) {}
+
+}  // namespace agent::application
+
+[[gnu::weak]] bool machine::serve_application(const Exception& /*exception*/) { return false; }

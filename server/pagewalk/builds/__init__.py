@@ -1,0 +1,1 @@
+"""Kernels as files, and the user's own applications that are linked into them."""
