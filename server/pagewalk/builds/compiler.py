@@ -41,6 +41,7 @@ _FLAGS = (
     # For agent/application/instrumentation.cc. Only the sanitizer's calls are wanted.
     *("-Xclang", "-fsanitize-coverage-type=3", "-Xclang", "-fsanitize-coverage-trace-pc"),
     *("-Xclang", "-fsanitize-coverage-no-prune", "-Xclang", "-fsanitize=kernel-address"),
+    *("-Xclang", "-fsanitize-recover=kernel-address"),
     *("-mllvm", "-asan-instrumentation-with-call-threshold=0", "-mllvm", "-asan-stack=0"),
     *("-mllvm", "-asan-globals=0", "-mllvm", "-asan-kernel-mem-intrinsic-prefix"),
     *("-mllvm", "-asan-opt-same-temp=0"),

@@ -7,8 +7,29 @@ from starlette.exceptions import HTTPException
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from pagewalk.builds.application import SOURCE_LIMIT
+from pagewalk.builds.build import SIZE_LIMIT
+
 JSON_LIMIT = 64 * 1024
 UPLOAD_PATH = "/api/open"
+APPS_PATH = "/api/apps"
+KERNELS_PATH = "/api/kernels"
+# The size, and the refusal beyond it. JSON may spell each byte of a source in six.
+LARGER_LIMITS = {
+    APPS_PATH: (8 * SOURCE_LIMIT, "The body is past the limit of 256 KiB for an application."),
+    KERNELS_PATH: (SIZE_LIMIT, "The body is past the limit of 32 MiB for a kernel."),
+}
+USUAL_LIMIT = (
+    JSON_LIMIT,
+    f"The body is past the limit of {JSON_LIMIT // 1024} KiB, and a call line may have 4 KiB. "
+    f"Send whole files to {UPLOAD_PATH}.",
+)
+RAW_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+    }
+}
 
 CONTENT_SECURITY_POLICY = "; ".join(
     [
@@ -64,18 +85,15 @@ class JsonBodies(Middleware):
             await self.app(scope, receive, send)
             return
         MutableHeaders(scope=scope)["content-type"] = "application/json"
+        limit, refusal = LARGER_LIMITS.get(scope["path"], USUAL_LIMIT)
         size = 0
 
         async def receive_within_limit() -> Message:
             nonlocal size
             message = await receive()
             size += len(message.get("body", b""))
-            if size > JSON_LIMIT:
-                raise HTTPException(
-                    413,
-                    f"The body is past the limit of {JSON_LIMIT // 1024} KiB, and a call line may "
-                    f"have 4 KiB. Send whole files to {UPLOAD_PATH}.",
-                )
+            if size > limit:
+                raise HTTPException(413, refusal)
             return message
 
         await self.app(scope, receive_within_limit, send)

@@ -53,6 +53,7 @@ class TwinRequest(Request):
     design: str | None = None
     bugs: list[str] | None = None
     app: str | None = None
+    kernel: str | None = Field(None, description="`none` for the server's own")
     fit: str | None = None
     superblock_size: str | int | None = None
 
@@ -184,11 +185,24 @@ class Config(BaseModel):
     design: str
     bugs: list[str]
     app: str
+    kernel: str | None
     seed: int
     fit: str
     superblock_size: str
     accel: str
     platform: Platform
+
+
+class Build(BaseModel):
+    id: str = Field(description="Differs for every kernel and application")
+    is_outdated: bool = Field(description="The server's own kernel was rebuilt after this one")
+
+
+class Application(BaseModel):
+    name: str
+    functions: dict[str, dict[str, Any]] = Field(description="Shaped as in agent/wire/calls.toml")
+    probes: dict[str, dict[str, Any]] = Field(description="By line, for the steps `app_probe`")
+    hooks: list[str]
 
 
 class Halt(BaseModel):
@@ -210,6 +224,8 @@ class Status(BaseModel):
     id: str
     revision: int = Field(description="Grows with every change")
     config: Config
+    build: Build
+    application: Application | None = Field(description="The user's own")
     activity: Activity
     pid: int | None = Field(description="QEMU's process, or null while the machine is stopped")
     first_step: int

@@ -22,7 +22,7 @@ def status_of(session: Session) -> models.Status:
     revision, job, free_run = session.revision, session.job, session.free_run
     machine, history = session.machine, session.machine.history
     failure, held, steps = machine.failure, _held_calls(machine), history.recording.trace.end
-    debugger = session.debugger
+    debugger, application = session.debugger, machine.build.application
     if failure:  # The job stays until it has judged the line that failed.
         free_run = debugger = None
     gdb = models.Gdb.model_validate(debugger, from_attributes=True) if debugger else None
@@ -31,6 +31,8 @@ def status_of(session: Session) -> models.Status:
         id=session.id,
         revision=revision,
         config=models.Config(**machine.describe()),
+        build=models.Build(id=machine.build.id, is_outdated=session.is_outdated),
+        application=models.Application(**application.describe()) if application else None,
         activity=_activity(
             failed=failure, halted=gdb and gdb.halt, free=free_run, working=job, held=held
         ),

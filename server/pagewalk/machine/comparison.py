@@ -76,7 +76,7 @@ def compare(ours: Side, theirs: Side) -> Json:
 def _common_steps(ours: Side, theirs: Side) -> int | None:
     """None if they began as different machines, or if the steps that would tell are gone."""
     shapes = [
-        (config.design, config.cores, config.memory)
+        (config.placement, config.cores, config.memory)
         for config in (side.session.machine.config for side in (ours, theirs))
     ]
     stop = min(ours.step, theirs.step)
@@ -138,8 +138,9 @@ def _are_same(ours: Side, our_call: Call | None, theirs: Side, their_call: Call 
 
 
 def _has_moved(ours: Side, our_call: Call | None, theirs: Side, their_call: Call | None) -> bool:
-    """Whether a call did the same on two designs, but in another place. 0 is no place."""
-    if ours.session.machine.config.design == theirs.session.machine.config.design:
+    """Whether a call did the same on two kernels, but in another place. 0 is no place."""
+    first, second = ours.session.machine, theirs.session.machine
+    if (first.config.placement, first.build.id) == (second.config.placement, second.build.id):
         return False
     if our_call is None or their_call is None:
         return False

@@ -43,7 +43,7 @@ class Churning(Job):
 
 def churn(session: Session, plan: ChurnPlan) -> None:
     """Returns when it has ended, or else leaves it as the machine's job."""
-    with session._command():
+    with session.command():
         if session.process:
             raise InputError("This machine's cores run a program. Start a new one for that.")
         job = Churning(session.machine, plan.count)
@@ -54,8 +54,8 @@ def churn(session: Session, plan: ChurnPlan) -> None:
 
 
 def measure(session: Session) -> dict[str, int]:
-    with session._using():
-        session._refuse_if_free()
+    with session.using():
+        session.refuse_if_free()
         session.machine.ensure_alive()
         if session.machine.running:
             raise BusyError(

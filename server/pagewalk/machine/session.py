@@ -89,7 +89,7 @@ class Session:
         """Waits for no command, unless the machine must first be brought back."""
         if guest := self.machine.keeper.awake:
             return guest
-        with self._using():
+        with self.using():
             return self.machine.keeper.wake()
 
     def until_halted(self, command: Callable[[], Result]) -> Result:
@@ -107,7 +107,7 @@ class Session:
         return outcome.result()
 
     def call(self, text: str, core: int, *, hold: bool) -> tuple[Call | Outcome, Wait | None]:
-        with self._command():
+        with self.command():
             try:
                 result = self.machine.submit(text, core=core, hold=hold)
                 if not hold:
@@ -152,7 +152,7 @@ class Session:
             self.run_to_end()
 
     def advance(self, stop_before: frozenset[str], core: int | None) -> None:
-        with self._command():
+        with self.command():
             if core is not None:
                 self.machine.check_core(core)
             if self.process and not self.process.has_ended and core is None:
@@ -168,7 +168,7 @@ class Session:
         self.start_job(Finishing(self.machine, self.program, core, is_short=wait))
 
     def start_job(self, job: Job) -> None:
-        with self._command(), ExitStack() as stack:
+        with self.command(), ExitStack() as stack:
             self.machine.ensure_alive()
             stack.enter_context(self.slot.occupied())
             self.job = job
@@ -185,14 +185,14 @@ class Session:
             job.ended.wait()
 
     def start_workload(self, name: str, count: int) -> None:
-        with self._command():
+        with self.command():
             if self.process:
                 raise InputError("This machine's cores run a program. Start a new one for that.")
             self._run_freely(FreeRun(self.machine, name, count))
 
     def run_process(self) -> None:
         """Finishes the calls under way, and lets the program run freely."""
-        with self._command():
+        with self.command():
             self._living_process()
             self.machine.advance()
             self._run_freely(FreeRun(self.machine))
@@ -200,14 +200,14 @@ class Session:
     def take_next_call(self) -> None:
         """Finishes the calls under way, and holds the program's next one after its first step."""
         self.pause()
-        with self._command():
+        with self.command():
             process = self._living_process()
             self.machine.advance()
             self._hold_next_call(process)
             self.machine.advance(frozenset(PROBES))
 
     def pause(self) -> None:
-        with self._using():
+        with self.using():
             if self.free_run:
                 self.free_run.pause()
                 self.free_run = None
@@ -232,13 +232,13 @@ class Session:
     def snapshot(self) -> tuple[int, State]:
         if halted := self.halted_state():
             return halted[1:]
-        with self._using():
-            self._refuse_if_free()
+        with self.using():
+            self.refuse_if_free()
             return self.machine.recording.trace.end, self.machine.snapshot()
 
     def check(self) -> list[str]:
-        with self._using():
-            self._refuse_if_free()
+        with self.using():
+            self.refuse_if_free()
             self.machine.ensure_alive()
             if self.machine.running:
                 raise BusyError(
@@ -299,7 +299,7 @@ class Session:
                     self.announce()
 
     @contextmanager
-    def _using(self) -> Iterator[None]:
+    def using(self) -> Iterator[None]:
         if self.machine.failure:  # before it takes a slot from a machine that works
             raise self.machine.failure.with_traceback(None)
         self._refuse_if_halted()
@@ -307,11 +307,11 @@ class Session:
             yield
 
     @contextmanager
-    def _command(self) -> Iterator[None]:
-        with self._using():
+    def command(self) -> Iterator[None]:
+        with self.using():
             if self.job:
                 raise BusyError(f"The machine is busy: {self.job.label}. Wait, or cancel that.")
-            self._refuse_if_free()
+            self.refuse_if_free()
             self.notice = None
             try:
                 yield
@@ -345,7 +345,7 @@ class Session:
         if debugger and (halt := debugger.halt) and not debugger.owns_this_thread():
             raise halt.refusal()
 
-    def _refuse_if_free(self) -> None:
+    def refuse_if_free(self) -> None:
         if self.free_run:
             work = "the program" if self.process else "a workload"
             raise BusyError(f"The cores are running {work} freely. Pause it first.")
