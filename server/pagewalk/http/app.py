@@ -15,6 +15,7 @@ from pagewalk.http.refusals import DOCUMENTED, explain_failures
 from pagewalk.http.routes import (
     batches,
     branches,
+    builds,
     events,
     explore,
     files,
@@ -57,6 +58,7 @@ def create_app(pool: Pool, access: Access, gdb_service: GdbService | None = None
         past,
         branches,
         explore,
+        builds,
         files,
         gdb,
         batches,

@@ -123,5 +123,7 @@ def get_source_of_machine(session: TheSession, path: str) -> str:
 
 def _source(build: Build, path: str) -> str:
     if path not in build.sources:
-        raise NotFoundError(f"The kernel has no source file {quote(path)}. Use the `file` of a step.")
+        raise NotFoundError(
+            f"The kernel has no source file {quote(path)}. Use the `file` of a step."
+        )
     return build.sources[path].decode(errors="replace")
