@@ -73,7 +73,8 @@ std::expected<Turn, Chooser::Verdict> Chooser::follow(const Instruction& instruc
 
     if (instruction.operation == Operation::start) {
         if (is_in_call) return impossible;
-        start_call(id, {static_cast<Function>(instruction.id), instruction.args, instruction.count});
+        start_call(id,
+                   {static_cast<Function>(instruction.id), instruction.args, instruction.count});
         return done;
     }
     if (instruction.operation == Operation::answer) {

@@ -1,6 +1,6 @@
 // The functions of pagewalk.h. Those of the C library are in libc.cc.
-#include "agent/application/calling.h"
 #include "vms/api/api.h"
+#include "agent/application/calling.h"
 #include "vms/api/checks.h"
 
 static_assert(PTE_PRESENT == linux_abi::pte_present && PTE_WRITABLE == linux_abi::pte_writable &&

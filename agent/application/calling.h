@@ -8,14 +8,14 @@
 namespace agent::application {
 
 template <typename T>
-T value_or(const Result<u64>& result, T failure) {
+PART_OF_CALLER inline T value_or(const Result<u64>& result, T failure) {
     if (result) return (T)*result;  // NOLINT(*-casting): to a pointer or a narrower integer
     errno = result.error() == Error::sigsegv ? EFAULT : static_cast<int>(result.error());
     return failure;
 }
 
 template <typename T>
-u64 as_argument(T value) {
+PART_OF_CALLER inline u64 as_argument(T value) {
     if constexpr (std::is_pointer_v<T>) {
         return Word(value).bits;
     } else {
@@ -25,7 +25,8 @@ u64 as_argument(T value) {
 
 // The recorder asks which call a core is in, to tell a touch from a store.
 template <typename... Arguments>
-Result<u64> call(const void* caller, Function function, Arguments... arguments) {
+PART_OF_CALLER inline Result<u64> call(const void* caller, Function function,
+                                       Arguments... arguments) {
     const Crossing crossing = leave(caller);
     if (free_run.is_active()) workloads().scores()[platform::current_core()].calls++;
     const Function outer = std::exchange(this_core().call.function, function);
@@ -35,9 +36,13 @@ Result<u64> call(const void* caller, Function function, Arguments... arguments) 
     return result;
 }
 
-inline int status(const Result<u64>& result) { return value_or(result, -1); }
-inline u64 word(const Result<u64>& result) { return value_or<u64>(result, 0); }
-inline void* pointer(const Result<u64>& result) { return value_or<void*>(result, nullptr); }
-inline void* mapping(const Result<u64>& result) { return value_or(result, MAP_FAILED); }
+PART_OF_CALLER inline int status(const Result<u64>& result) { return value_or(result, -1); }
+PART_OF_CALLER inline u64 word(const Result<u64>& result) { return value_or<u64>(result, 0); }
+PART_OF_CALLER inline void* pointer(const Result<u64>& result) {
+    return value_or<void*>(result, nullptr);
+}
+PART_OF_CALLER inline void* mapping(const Result<u64>& result) {
+    return value_or(result, MAP_FAILED);
+}
 
 }  // namespace agent::application

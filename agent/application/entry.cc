@@ -51,24 +51,24 @@ void install(vms::AddressSpace& space) {
     install_interception(space);
     install_fault_handlers(space);
     for (auto* constructor : std::span(+application_constructors, +application_constructors_end)) {
-        enter(Probe::app_enter, {}, constructor);
+        enter(Probe::app_enter, 0, constructor);
     }
 }
 
 Result<u64> run(const Call& call) {
     const auto entry = std::bit_cast<Entry>(call.entry);
     // Arguments travel in registers, so a function that takes fewer ignores the rest.
-    auto* function =
-        reinterpret_cast<u64 (*)(u64, u64, u64, u64, u64, u64)>(Mailbox::kernel_base | entry.address);
+    auto* function = reinterpret_cast<u64 (*)(u64, u64, u64, u64, u64, u64)>(Mailbox::kernel_base |
+                                                                             entry.address);
     const auto [a, b, c, d, e, f] = call.args;
-    const auto [raw, error_number] = enter(Probe::app_enter, {}, function, a, b, c, d, e, f);
+    const auto [raw, error_number] = enter(Probe::app_enter, 0, function, a, b, c, d, e, f);
     const u64 result = entry.result_from(raw);
     if (error_number == 0 || !entry.means_failure(result)) return result;
     return fail(error_from(error_number, Error::einval));
 }
 
 bool work(u64 count) {
-    return app_workload != nullptr && enter(Probe::app_enter, {}, app_workload, count).value;
+    return app_workload != nullptr && enter(Probe::app_enter, 0, app_workload, count).value;
 }
 
 Crossing leave(const void* caller) {

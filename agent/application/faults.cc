@@ -20,7 +20,9 @@ class Handlers {
 public:
     bool add(Handled handled) {
         const vms::SpinGuard guard(lock_);
-        const auto is_replaced = [&](const Handled& old) { return handled.range.covers(old.range); };
+        const auto is_replaced = [&](const Handled& old) {
+            return handled.range.covers(old.range);
+        };
         count_ -= std::ranges::remove_if(in_use(), is_replaced).size();
         if (handled.handler == nullptr) return true;
         if (count_ == list_.size()) return false;
@@ -63,8 +65,7 @@ std::optional<Result<>> handle_fault(VirtAddr address, Access access) {
                   address);
         }
         const auto [status, error_number] =
-            enter(Probe::app_fault, address, handler, pointer_to(address),
-                  access == Access::write);
+            enter(Probe::app_fault, address, handler, pointer_to(address), access == Access::write);
         if (status < 0) return fail(error_number == ENOMEM ? Error::enomem : Error::sigsegv);
         handler = handlers->find(address);
         if (handler == nullptr) break;
@@ -94,8 +95,7 @@ void serve_own_fault(const machine::Exception& exception, const void* instructio
         crash(instruction, message, exception.address);
     }
     this_visit().instruction = instruction;
-    note_access(pointer_to(exception.address), sizeof(u64),
-                exception.access);
+    note_access(pointer_to(exception.address), sizeof(u64), exception.access);
 }
 
 }  // namespace

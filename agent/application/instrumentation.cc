@@ -115,7 +115,8 @@ void pagewalk_probe(unsigned line, u64 first, u64 second, u64 third, const char*
 void __sanitizer_cov_trace_pc() {
     Visit& visit = this_visit();
     visit.instruction = CALLER;
-    const u64 stack_left = (Word(__builtin_frame_address(0)).bits - Word(+cpu_stacks).bits) % STACK_SIZE;
+    const u64 stack_left =
+        (Word(__builtin_frame_address(0)).bits - Word(+cpu_stacks).bits) % STACK_SIZE;
     if (stack_left < stack_for_the_kernel) {
         crash(CALLER, "its stack has overflowed, in a recursion or a fault within a fault handler");
     }
@@ -127,9 +128,12 @@ void __sanitizer_cov_trace_pc() {
 #define ON_ACCESS(name, size, access) \
     void __asan_##name##size##_noabort(const void* at) { note_at(CALLER, at, size, access); }
 #define ON_ACCESSES(name, access)                                                          \
-    ON_ACCESS(name, 1, access) ON_ACCESS(name, 2, access) ON_ACCESS(name, 4, access)       \
-    ON_ACCESS(name, 8, access) ON_ACCESS(name, 16, access)                                 \
-    void __asan_##name##N_noabort(const void* at, u64 size) { note_at(CALLER, at, size, access); }
+    ON_ACCESS(name, 1, access)                                                             \
+    ON_ACCESS(name, 2, access)                                                             \
+    ON_ACCESS(name, 4, access) ON_ACCESS(name, 8, access) ON_ACCESS(name, 16, access) void \
+    __asan_##name##N_noabort(const void* at, u64 size) {                                   \
+        note_at(CALLER, at, size, access);                                                 \
+    }
 
 ON_ACCESSES(load, Access::read)
 ON_ACCESSES(store, Access::write)
@@ -149,6 +153,9 @@ void* __asan_memset(void* to, int byte, u64 size) {
     return to;
 }
 
+// The compiler and libc++ take these calls for those of a real sanitizer, and tell it more.
 void __asan_handle_no_return() {}
+void __sanitizer_annotate_contiguous_container() {}
+void __sanitizer_annotate_double_ended_contiguous_container() {}
 }
 // NOLINTEND(bugprone-reserved-identifier)

@@ -18,14 +18,14 @@ using vms::AddressSpace;
 
 template <typename Hook, typename... Arguments>
 Result<> status_from(Hook* hook, Arguments... arguments) {
-    const auto [status, error_number] = enter(Probe::app_intercept, {}, hook, arguments...);
+    const auto [status, error_number] = enter(Probe::app_intercept, 0, hook, arguments...);
     if (status < 0) return fail(error_from(error_number, Error::einval));
     return {};
 }
 
 template <typename Hook, typename... Arguments>
 Result<VirtAddr> address_from(Hook* hook, Arguments... arguments) {
-    const auto [address, error_number] = enter(Probe::app_intercept, {}, hook, arguments...);
+    const auto [address, error_number] = enter(Probe::app_intercept, 0, hook, arguments...);
     if (address == MAP_FAILED || address == nullptr) {
         return fail(error_from(error_number, Error::enomem));
     }
@@ -67,7 +67,7 @@ Result<VirtAddr> own_malloc(AddressSpace& /*space*/, u64 size) {
 }
 
 Result<> own_free(AddressSpace& /*space*/, VirtAddr block) {
-    enter(Probe::app_intercept, {}, app_free, pointer_to(block));
+    enter(Probe::app_intercept, 0, app_free, pointer_to(block));
     return {};
 }
 

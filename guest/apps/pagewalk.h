@@ -149,17 +149,19 @@ int vma_prot(vma_t vma);
 int find_intersecting_vmas(const void* address, size_t size, vma_t* found, int most);
 
 // ---- How probe() works ----
-// Its text goes into a section of its own, from which the server reads it.
+// Its text goes into a section of its own, from which the server reads it. The instruction after
+// the call keeps gdb on the probe's line.
 
 void pagewalk_probe(unsigned line, uint64_t first, uint64_t second, uint64_t third,
                     const char* file);
 
 #define PAGEWALK_TEXT(line) #line
-#define PAGEWALK_PROBE(line, text, first, second, third, ...)                                   \
-    ({                                                                                          \
-        __attribute__((section(".probes"), used)) static const char site[] =                    \
-            PAGEWALK_TEXT(line) " " text;                                                       \
+#define PAGEWALK_PROBE(line, text, first, second, third, ...)                                     \
+    ({                                                                                            \
+        __attribute__((section(".probes"), used, nodebug)) static const char site[] =             \
+            PAGEWALK_TEXT(line) " " text;                                                         \
         pagewalk_probe(line, (uint64_t)(first), (uint64_t)(second), (uint64_t)(third), __FILE__); \
+        __builtin_ia32_pause();                                                                   \
     })
 
 #ifdef __cplusplus

@@ -30,7 +30,7 @@ def test_arguments_and_results_are_converted_as_in_c(machine):
         {"name": "size", "type": "size"},
     ]
     assert "sum(a, b, c, d, e, f)" in refused(machine.post("/calls", do="sum(1)"), 400)
-    assert "static" in refused(machine.post("/calls", do="unprotect(0, 0)"), 400)
+    assert "static" in refused(machine.post("/calls", do="helper(0, 0)"), 400)
 
 
 def test_a_function_fails_only_with_errno(machine):
@@ -171,7 +171,7 @@ def test_explore_finds_its_race_and_resets_its_variables(tmp_path):
         )
         result = pagewalk("explore", tmp_path / "race.yaml", "--journal", tmp_path / "found")
         assert result.returncode == verdict, result.stdout + result.stderr
-    assert pagewalk("run", tmp_path / "found").returncode == 0
+    assert pagewalk("run", tmp_path / "found").stdout.count("expected 103, got 102") == 1
 
 
 def test_cxx_has_its_templates_and_constructors(server):

@@ -17,13 +17,15 @@ def batch(*commands, options, runtime):
 
 def test_gdb_steps_through_its_lines_and_sees_its_variables(server):
     said = batch(
-        *("break fill_page", "continue", "backtrace", "next 4", "step", "step", "print first"),
-        *("print pages_filled", "vm check"),
+        *("break fill_page", "continue", "backtrace", "next 5", "print first"),
+        *("print pages_filled", "delete", "vm break app_probe", "continue", "info args"),
         options=[SCENARIO],
         runtime=str(server.runtime),
     )
+    assert "Breakpoint 1, fill_page (address=0x2000000181c8, is_write=false)" in said
+    assert "address = 0x2000007a1200" in said
     assert "square (squares=0x2000" in said and "page fault in" in said
-    assert "frame[i] = (first + i) * (first + i)" in said
+    assert "Fill the page" in said
     assert "$1 = 12288\n$2 = 0\n" in said
 
 

@@ -33,11 +33,12 @@ _FLAGS = (
     *("-Wall", "-Wno-unused-function", "-ferror-limit=0", "-fspell-checking"),
     *("-fno-color-diagnostics", "-fno-gnu-inline-asm", "-isystem", "include"),
     # As for the kernel: exceptions arrive on the running stack, and save no vector registers.
-    *("-mcmodel=kernel", "-mno-red-zone", "-mno-sse", "-mno-sse2", "-mno-mmx", "-mno-x87"),
+    *("-mcmodel=kernel", "-mno-red-zone", "-mno-sse", "-mno-sse2", "-mno-mmx"),
+    *("-Xclang", "-target-feature", "-Xclang", "+soft-float"),
     *("-fno-pic", "-fno-omit-frame-pointer", "-fforce-dwarf-frame", "-fno-stack-protector"),
     *("-fno-asynchronous-unwind-tables", "-fno-unwind-tables", "-fno-sanitize=undefined"),
     # A frame that is larger could jump over the check of the stack.
-    *("-Wframe-larger-than=8448", "-Werror=frame-larger-than", "-Werror=vla", "-Werror=alloca"),
+    *("-Wframe-larger-than=8448", "-Werror=vla", "-Werror=alloca"),
     # For agent/application/instrumentation.cc. Only the sanitizer's calls are wanted.
     *("-Xclang", "-fsanitize-coverage-type=3", "-Xclang", "-fsanitize-coverage-trace-pc"),
     *("-Xclang", "-fsanitize-coverage-no-prune", "-Xclang", "-fsanitize=kernel-address"),
@@ -45,6 +46,16 @@ _FLAGS = (
     *("-mllvm", "-asan-instrumentation-with-call-threshold=0", "-mllvm", "-asan-stack=0"),
     *("-mllvm", "-asan-globals=0", "-mllvm", "-asan-kernel-mem-intrinsic-prefix"),
     *("-mllvm", "-asan-opt-same-temp=0"),
+)
+# Without its line, a function's first check is part of the prologue. gdb would otherwise stop
+# there, before the arguments are in their places.
+_FIRST_CHECK = re.compile(
+    rb"(?m)^(define .*\n(?:.* alloca .*\n|\w+:\n)*+  call void @__sanitizer_cov_trace_pc\(\)[^,\n]*).*"
+)
+_BACK_END = (
+    *("clang", "-target", "x86_64-linux-musl", "-O0", "-c", "-Wno-override-module"),
+    *("-mcmodel=kernel", "-fno-pic", "-fforce-dwarf-frame", "-fno-color-diagnostics"),
+    "-Werror=frame-larger-than",
 )
 _C_FLAGS = ("cc", "-x", "c", "-std=gnu23")
 _CXX_FLAGS = (
@@ -96,12 +107,17 @@ def _compile(source: Source, kernel: Build, folder: Path) -> str:
     ]
     overlay = {"version": 0, "redirecting-with": "redirect-only", "use-external-names": False}
     (folder / "overlay.json").write_text(json.dumps(overlay | {"roots": roots}), encoding="utf-8")
+    code = folder / "application.ll"
     arguments = [
         *(_C_FLAGS if source.is_c else _CXX_FLAGS),
         *(*_FLAGS, "-ivfsoverlay", str(folder / "overlay.json")),
-        *("-c", source.name, "-o", str(folder / "application.o")),
+        *("-S", "-emit-llvm", "-Wno-unused-command-line-argument", source.name, "-o", str(code)),
     ]
     is_compiled, output = _run(arguments, visible, folder, source)
+    if is_compiled:
+        code.write_bytes(_FIRST_CHECK.sub(rb"\1", code.read_bytes()))
+        is_compiled, more = _run([*_BACK_END, code.name], folder, folder, source)
+        output += more
     output = re.sub(rf"\S*{re.escape(find_zig().parent.name)}/lib/", "", output)
     if is_compiled:
         return output

@@ -16,6 +16,7 @@ from pagewalk.wire.generated import PROBES
 
 _FOLDERS = ("guest/vms", "guest/apps", "agent")
 _CALL = re.compile(r"^ +(?P<guard>if \(.*\) )?probe\((?P<first>[^,)]+)", re.MULTILINE)
+_OWN_CALL = re.compile(r'(?:(?!//).)*\bprobe\s*\(')
 _DEFINITION = re.compile(r"^\w[^(\n]*?(\w+)\(", re.MULTILINE)
 _NAME = re.compile(r"\bProbe::(\w+)")
 
@@ -44,6 +45,10 @@ def all_sites() -> dict[str, list[Site]]:
             site = Site(file, line, bool(call["guard"]), None if fixed else call["first"])
             for name in [fixed[1]] if fixed else dict.fromkeys(_choices(call, texts)):
                 sites[name].append(site)
+    for application in source.glob("*.c*"):
+        for line, text in enumerate(application.read_text("utf-8").split("\n"), 1):
+            if _OWN_CALL.match(text):
+                sites["app_probe"].append(Site(application.name, line, False, None))
     return dict(sites)
 
 
