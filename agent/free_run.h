@@ -27,6 +27,7 @@ public:
     u64 take_count_of_calls() { return std::exchange(calls_, 0); }
 
     bool is_active() const { return is_active_.load(std::memory_order_relaxed); }
+    bool is_running(Workload workload) const { return is_active() && workload_ == workload; }
     bool is_working() const { return working_ != 0; }
     bool is_pausing() const { return is_pausing_; }
 

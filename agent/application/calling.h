@@ -28,7 +28,7 @@ template <typename... Arguments>
 PART_OF_CALLER inline Result<u64> call(const void* caller, Function function,
                                        Arguments... arguments) {
     const Crossing crossing = leave(caller);
-    if (free_run.is_active()) workloads().scores()[platform::current_core()].calls++;
+    if (free_run.is_running(Workload::app)) workloads().scores()[platform::current_core()].calls++;
     const Function outer = std::exchange(this_core().call.function, function);
     const Result<u64> result =
         execute(space(), vms::original_calls(), {function, {as_argument(arguments)...}});

@@ -46,7 +46,7 @@ private:
     u64 count_ = 0;
 };
 
-constinit std::optional<Handlers> handlers;
+constinit Handlers handlers;
 
 bool is_permitted(VirtAddr address, Access access) {
     return vms::page_entry(address).entry.permits(access);
@@ -55,7 +55,7 @@ bool is_permitted(VirtAddr address, Access access) {
 // Another core may take the page away again, but not this often.
 std::optional<Result<>> handle_fault(VirtAddr address, Access access) {
     constexpr unsigned most_attempts = 16;
-    fault_handler* handler = handlers->find(address);
+    fault_handler* handler = handlers.find(address);
     if (handler == nullptr) return std::nullopt;
     for (unsigned attempt = 0; !is_permitted(address, access); attempt++) {
         if (attempt == most_attempts) {
@@ -67,7 +67,7 @@ std::optional<Result<>> handle_fault(VirtAddr address, Access access) {
         const auto [status, error_number] =
             enter(Probe::app_fault, address, handler, pointer_to(address), access == Access::write);
         if (status < 0) return fail(error_number == ENOMEM ? Error::enomem : Error::sigsegv);
-        handler = handlers->find(address);
+        handler = handlers.find(address);
         if (handler == nullptr) break;
     }
     return Result<>();
@@ -101,7 +101,7 @@ void serve_own_fault(const machine::Exception& exception, const void* instructio
 }  // namespace
 
 void install_fault_handlers(vms::AddressSpace& space) {
-    handlers.emplace();
+    std::construct_at(&handlers);
     space.hooks.fault = handle_fault;
 }
 
@@ -133,7 +133,7 @@ extern "C" int handle_faults(void* start, size_t size, fault_handler* handler) {
     const Crossing crossing = leave(CALLER);
     const VirtAddr first = address_of(start);
     const bool is_range = size != 0 && size <= ~first.value;
-    if (is_range && handlers->add({Range::of(first, size), handler})) return 0;
+    if (is_range && handlers.add({Range::of(first, size), handler})) return 0;
     errno = is_range ? ENOMEM : EINVAL;
     return -1;
 }

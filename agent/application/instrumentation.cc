@@ -125,18 +125,18 @@ void __sanitizer_cov_trace_pc() {
     for (;;) machine::halt_until_woken();
 }
 
-#define ON_ACCESS(name, size, access) \
-    void __asan_##name##size##_noabort(const void* at) { note_at(CALLER, at, size, access); }
-#define ON_ACCESSES(name, access)                                                          \
-    ON_ACCESS(name, 1, access)                                                             \
-    ON_ACCESS(name, 2, access)                                                             \
-    ON_ACCESS(name, 4, access) ON_ACCESS(name, 8, access) ON_ACCESS(name, 16, access) void \
-    __asan_##name##N_noabort(const void* at, u64 size) {                                   \
-        note_at(CALLER, at, size, access);                                                 \
-    }
+#define ON_ACCESSES_OF(size)                                                                      \
+    void __asan_load##size##_noabort(const void* at) { note_at(CALLER, at, size, Access::read); } \
+    void __asan_store##size##_noabort(const void* at) { note_at(CALLER, at, size, Access::write); }
 
-ON_ACCESSES(load, Access::read)
-ON_ACCESSES(store, Access::write)
+ON_ACCESSES_OF(1)
+ON_ACCESSES_OF(2)
+ON_ACCESSES_OF(4)
+ON_ACCESSES_OF(8)
+ON_ACCESSES_OF(16)
+
+void __asan_loadN_noabort(const void* at, u64 size) { note_at(CALLER, at, size, Access::read); }
+void __asan_storeN_noabort(const void* at, u64 size) { note_at(CALLER, at, size, Access::write); }
 
 void* __asan_memcpy(void* to, const void* from, u64 size) {
     return copy_at(CALLER, memcpy, to, from, size);

@@ -52,7 +52,9 @@ def test_what_is_no_kernel_of_ours_is_refused(server, monkeypatch):
 
     members = installed_build().members
     monkeypatch.setattr(archive, "wire_id", lambda: "another")
-    assert "other probes" in refused(upload(server, archive.pack(b"\x7fELF", members, KERNEL.name)), 400)
+    assert "other probes" in refused(
+        upload(server, archive.pack(b"\x7fELF", members, KERNEL.name)), 400
+    )
 
 
 def test_a_journal_replays_with_or_without_its_kernel(server, tmp_path):

@@ -29,8 +29,13 @@ _TYPE_OF_TYPEDEF = {
     "uintptr_t": "address",
     "uint64_t": "value",
 }
-_SEE_THROUGH = ("DW_TAG_typedef", "DW_TAG_const_type", "DW_TAG_volatile_type")
-_SEE_THROUGH += ("DW_TAG_restrict_type", "DW_TAG_enumeration_type")
+_SEE_THROUGH = (
+    "DW_TAG_typedef",
+    "DW_TAG_const_type",
+    "DW_TAG_volatile_type",
+    "DW_TAG_restrict_type",
+    "DW_TAG_enumeration_type",
+)
 _POINTERS = ("DW_TAG_pointer_type", "DW_TAG_reference_type")
 _SIGNED_ENCODINGS = (5, 6)  # DW_ATE_signed and DW_ATE_signed_char
 _FLOAT_ENCODINGS = (3, 4)

@@ -16,7 +16,7 @@ from pagewalk.wire.generated import PROBES
 
 _FOLDERS = ("guest/vms", "guest/apps", "agent")
 _CALL = re.compile(r"^ +(?P<guard>if \(.*\) )?probe\((?P<first>[^,)]+)", re.MULTILINE)
-_OWN_CALL = re.compile(r'(?:(?!//).)*\bprobe\s*\(')
+_OWN_CALL = re.compile(r"(?:(?!//).)*\bprobe\s*\(")
 _DEFINITION = re.compile(r"^\w[^(\n]*?(\w+)\(", re.MULTILINE)
 _NAME = re.compile(r"\bProbe::(\w+)")
 
@@ -33,7 +33,7 @@ class Site(NamedTuple):
 
 @cache
 def all_sites() -> dict[str, list[Site]]:
-    source = Path(gdb.current_progspace().filename or "").with_name("source")
+    source = Path(gdb.progspaces()[0].filename or "").with_name("source")
     files = (path for folder in _FOLDERS for path in (source / folder).rglob("*"))
     paths = sorted(path for path in files if path.suffix in (".cc", ".h"))
     texts = {path.relative_to(source).as_posix(): path.read_text("utf-8") for path in paths}
