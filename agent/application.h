@@ -15,6 +15,9 @@ Result<u64> run(const Call& call);
 // One round of the workload `app`. False once this core has no more to do.
 bool work(u64 count);
 
+// For a call that does not end: the application's latest line, if that is where the loop is.
+std::source_location looping_at_or(std::source_location fallback);
+
 // Before each probe: tells the server what the application has read and written since the last.
 void report_accesses(bool recording);
 

@@ -11,6 +11,8 @@ namespace agent::application {
 
 [[gnu::weak]] bool work(u64 /*count*/) { return false; }
 
+[[gnu::weak]] std::source_location looping_at_or(std::source_location fallback) { return fallback; }
+
 [[gnu::weak]] void report_accesses(bool /*recording*/) {}
 
 }  // namespace agent::application

@@ -52,7 +52,8 @@ void stop_if_endless() {
     const u64 limit = 4 * interval + 24 * vms::PhysicalMemory::frame_count() + 256 * nodes +
                       4 * u64{this_core().tally.times(Probe::access_done)};
     if (probes < limit) return;
-    const std::source_location where = latest_probes[machine::current_cpu()];
+    const std::source_location where =
+        application::looping_at_or(latest_probes[machine::current_cpu()]);
     report_failure(Signal::endless, "the number of probes passed is", probes, where);
     for (;;) machine::halt_until_woken();
 }

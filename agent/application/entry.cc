@@ -71,6 +71,15 @@ bool work(u64 count) {
     return app_workload != nullptr && enter(Probe::app_enter, 0, app_workload, count).value;
 }
 
+std::source_location looping_at_or(std::source_location fallback) {
+    constexpr u64 many_rounds = 100;
+    const Tally& tally = this_core().tally;
+    const u64 rounds = tally.times(Probe::app_leave) + tally.times(Probe::app_probe) +
+                       tally.times(Probe::app_access);
+    return rounds < many_rounds ? fallback
+                                : place_at(this_visit().place.file, this_visit().place.line);
+}
+
 Crossing leave(const void* caller) {
     if (machine::current_cpu() == machine::agent_cpu()) {
         crash(caller, "a global's constructor has called the kernel, before any core runs");

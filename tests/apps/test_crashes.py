@@ -22,7 +22,8 @@ CRASHES = PROGRAMS / "crashes.c"
         ("idle_handler()", "idle", "keeps returning 0"),
         ("nested_handler()", None, "a fault within a fault handler"),
         pytest.param("exhaust(40M)", "exhaust", "no frame is left", marks=pytest.mark.long),
-        ("spin(1)", "spin", "The application hangs"),
+        pytest.param("spin(1)", "spin", "The application hangs", marks=pytest.mark.long),
+        ("call_for_ever(1)", "calling", "belongs in `app_workload`"),
     ],
 )
 def test_a_crash_is_explained_and_rewound(server, call, marker, cause):

@@ -203,9 +203,13 @@ class Link:
         file, line = self.place_of(self.read("panic_file"), self.read("panic_line"))
         is_own = self._application and file == self._application.source.name
         if signal == "endless":
-            who = "application" if is_own else "kernel"
-            cause = f"The {who} hangs: a call goes round for ever at {file}:{line}. {GO_BACK}"
-            return MachineError(cause, kind="hang", file=file, line=line)
+            cause = f"The kernel hangs: a call goes round for ever at {file}:{line}."
+            if is_own:
+                cause = (
+                    f"The application hangs: a call was still going round at {file}:{line} when "
+                    "its limit came. A loop that long belongs in `app_workload`."
+                )
+            return MachineError(f"{cause} {GO_BACK}", kind="hang", file=file, line=line)
         if is_own:
             text = self.text_at(value) if "{text}" in message else ""
             message = message.replace("{value}", hex(value)).replace("{text}", text.strip())

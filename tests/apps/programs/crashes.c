@@ -48,6 +48,10 @@ void spin(int forever) {
     while (forever) forever = 1;  // spin
 }
 
+void call_for_ever(int forever) {
+    while (forever) owner(NULL);  // calling
+}
+
 char idle_handler(void) {
     char* page = mapping(PROT_READ);
     handle_faults(page, PAGE_SIZE, do_nothing);
