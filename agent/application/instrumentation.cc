@@ -11,7 +11,7 @@ extern "C" const char application_end[];
 namespace agent::application {
 namespace {
 
-// A call of the kernel needs less than half of this, and no function's frame has more than 8 KiB.
+// The kernel's deepest call takes 10 KiB. No function's frame has more than 8 KiB.
 constexpr u64 stack_for_the_kernel = 12 * kib;
 
 // Some seconds. A count, unlike a clock, ends the same loop at the same place on every host.
