@@ -1,4 +1,5 @@
 // The little that an application has of the C and C++ libraries. The kernel has memcpy and its kin.
+#include <algorithm>
 #include <cstdarg>
 #include <new>
 
@@ -103,6 +104,27 @@ void __assert_fail(const char* condition, const char* /*file*/, int /*line*/,
 void std::__libcpp_verbose_abort(const char* format, ...) noexcept {
     crash(CALLER, "the C++ library has given up: {text}", format);
 }
+
+// libc++ keeps std::sort for plain integers in its library file, which we do not have.
+template <typename Order, typename Iterator>
+void std::__sort(Iterator first, Iterator last, Order /*ascending*/) {
+    std::make_heap(first, last);
+    std::sort_heap(first, last);
+    note_access(first, (last - first) * sizeof(*first), Access::write);
+}
+
+#define SORTS(T) template void std::__sort<std::__less<T>&, T*>(T*, T*, std::__less<T>&);  // NOLINT
+SORTS(char)
+SORTS(signed char)
+SORTS(unsigned char)
+SORTS(short)
+SORTS(unsigned short)
+SORTS(int)
+SORTS(unsigned)
+SORTS(long)
+SORTS(unsigned long)
+SORTS(long long)
+SORTS(unsigned long long)
 // NOLINTEND(bugprone-reserved-identifier)
 
 void* operator new(size_t size) { return allocate_or_crash(CALLER, alignof(max_align_t), size); }

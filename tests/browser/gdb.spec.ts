@@ -56,7 +56,7 @@ test("break in the superblock claim, look around, step, and the call completes",
   expect(await seriousFindings(page, ".right", ".left", ".header")).toEqual([]);
 
   await press(page, /^Next/);
-  await expect(currentLine(page)).toContainText("find_free(count)");
+  await expect(currentLine(page)).toContainText("find_free(count");
   await press(page, /^Finish/);
   await expect(terminal(page)).toContainText("Value returned");
   await expect(currentFrame(page)).not.toContainText("claim_any");
@@ -157,7 +157,7 @@ test("gdb opens at a step of the past, on a branch that the next one replaces", 
 
   await page.locator(".listing").press("ArrowDown");
   await page.locator(".listing").press("Enter");
-  await expect(sourceLine(page, "= find_free(count)")).toHaveAttribute("aria-selected", "true");
+  await expect(sourceLine(page, "= find_free(count")).toHaveAttribute("aria-selected", "true");
   await page.locator(".listing").blur();
   await app.press("Home");
   await app.press("ArrowRight");
@@ -166,7 +166,7 @@ test("gdb opens at a step of the past, on a branch that the next one replaces", 
   await halted(page);
   await expect.poll(async () => (await server.api("GET", "machines")).length).toBe(2);
   await press(page, /^Continue/);
-  await expect(currentLine(page)).toContainText("= find_free(count)");
+  await expect(currentLine(page)).toContainText("= find_free(count");
   await expect(local(page, "owner")).toHaveText(/^0\b/);
   expect((await statusOf(server, machine)).gdb).toBeNull();
 });
@@ -228,7 +228,7 @@ test("stepping in gdb never shows the machine as running @long", async ({ app, p
     }
     return texts;
   });
-  for (const line of ["= find_free(count)", "try_claim(*run"]) {
+  for (const line of ["= find_free(count", "try_claim(*run"]) {
     await page.getByRole("button", { name: /^Next/ }).dispatchEvent("click");
     await expect(currentLine(page)).toContainText(line);
   }

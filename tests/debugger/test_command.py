@@ -189,7 +189,7 @@ def test_a_missing_gdb_is_explained_at_both_doors(no_server, start_server):
 
 def test_a_file_that_was_edited_since_the_build_is_shown_as_it_was_built(tmp_path, monkeypatch):
     clone = tmp_path / "my clone"
-    shutil.copytree(program.BUILT_SOURCE, clone)
+    shutil.copytree(program.ASSETS / "source", clone)
     (clone / CLAIM_FILE).write_text("// edited\n")
     monkeypatch.setattr(program, "CLONE", clone)
     commands = [f"list {CLAIM}", "info source", "list llfree.cc:1", "info source"]
@@ -198,7 +198,7 @@ def test_a_file_that_was_edited_since_the_build_is_shown_as_it_was_built(tmp_pat
         [program.find_gdb(), "-nx", "-batch", *program.gdb_arguments(None), *words], text=True
     )
     assert re.findall("Located in (.*)", output) == [
-        str(program.BUILT_SOURCE / CLAIM_FILE),
+        str(program.ASSETS / "source" / CLAIM_FILE),
         str(clone / "guest/vms/frames/llfree.cc"),
     ]
 

@@ -202,11 +202,16 @@ def test_the_check_does_not_blame_a_call_for_what_it_holds(session, attach_gdb, 
 def test_every_probe_can_be_broken_on_and_stops_only_when_it_is_passed(session, attach_gdb):
     gdb = attach_gdb(session)
     source = "\n".join(path.read_text() for path in (ASSETS / "source").rglob("*.[ch]*"))
-    in_kernel = set(re.findall(r"\bProbe::(\w+)", source)) - {"free_run", "gdb_write", "gdb_resume"}
+    in_kernel = set(re.findall(r"\bProbe::(\w+)", source)) - {
+        "free_run",
+        "gdb_write",
+        "gdb_resume",
+        "app_probe",
+    }
     assert {line.split()[0] for line in gdb("vm probes").splitlines()[1:]} == in_kernel
     for name in PROBES:
         expected = (
-            r"(Breakpoint \d+ at .*\n|Note: .*\n)+" if name in in_kernel else ".*pagewalk adds.*\n"
+            r"(Breakpoint \d+ at .*\n|Note: .*\n)+" if name in in_kernel else ".*No line of.*\n"
         )
         assert re.fullmatch(expected, answer := gdb(f"vm break {name}")), answer
     gdb("delete")
@@ -244,7 +249,7 @@ def test_held_cores_are_shown_in_the_subsystem_with_readable_values(session, att
     assert "a call under way has it" in gdb("vm frame frame.value / 4K")
     functions = re.findall(r"^#\d+ +(.*?) (?:\[\+\d+ folded\] )?\(", gdb("backtrace"), re.MULTILINE)
     assert functions[:2] == ["pass_probe", "vms::PageTable::install"]
-    assert functions[5:7] == ["vms::AddressSpace::page_fault", "page fault in platform::store"]
+    assert functions[6:8] == ["vms::AddressSpace::page_fault", "page fault in platform::store"]
     assert functions[-2:] == ["vms::store", "agent::execute"]
     assert not re.search(r"\?\?|Backtrace stopped", gdb("backtrace -no-filters"))
 

@@ -145,5 +145,5 @@ def test_a_step_of_the_page_that_meets_a_breakpoint_answers_with_the_halt(routes
     eventually(lambda: machine.status()["activity"] == "held")
     assert machine.advance(probe="superblock_scan")["activity"] == "halted"
     gdb.output()
-    assert "find_free(count)" in gdb("next")
+    assert "find_free(count" in gdb("next")
     assert "try_claim(*run, owner)" in gdb("next")  # past the probe at which the page's step ends

@@ -29,7 +29,7 @@ def test_a_call_is_stepped_from_a_breakpoint_and_then_completes(routes, attach_g
     assert "count = 3" in gdb("info locals")
     gdb("set print static-members off")  # constants have no storage
     assert "optimized out" not in gdb("backtrace -full 7")
-    assert "find_free(count)" in gdb("next")
+    assert "find_free(count" in gdb("next")
     assert re.search(r"Superblocks::find_free \(this=.*, count=3\)", gdb("step"))
     assert re.search("Value returned is .*first = 0, end = 3", gdb("finish"))
     gdb.type("continue")
@@ -81,7 +81,7 @@ def test_a_held_call_moves_only_as_far_as_gdb_steps_it(routes, attach_gdb):
     gdb.interrupt()
     assert machine.status()["steps"] == held["steps"]
 
-    assert "find_free(count)" in gdb("next")
+    assert "find_free(count" in gdb("next")
     assert "try_claim(*run, owner)" in gdb("next")
     gdb("detach")
     eventually(lambda: not machine.session.turn.owner)

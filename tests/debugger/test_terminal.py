@@ -8,9 +8,9 @@ import pytest
 from browsing import CLAIM, CLAIM_FILE, MMAP, Pane, place, processes_in_session
 from serving import PATIENCE, eventually, is_running, ok
 
-from pagewalk.debugger.program import BUILT_SOURCE
+from pagewalk.guest.assets import ASSETS
 
-SOURCE = (BUILT_SOURCE / CLAIM_FILE).read_text().splitlines()
+SOURCE = (ASSETS / "source" / CLAIM_FILE).read_text().splitlines()
 COUNT_LINE = next(n for n, line in enumerate(SOURCE, 1) if "count = round_up(bytes" in line)
 
 

@@ -16,6 +16,7 @@ from pagewalk.machine.machine import Machine
 from pagewalk.scenario import Line
 from pagewalk.scenario.runner import run_scenario
 from pagewalk.scenario.schema import CHOICES
+from pagewalk.wire.schema import FUNCTIONS
 
 BUGS = CHOICES["bugs"]
 TWO_BUCKETS = race((0, PAGE), (1, PAGE), before=[(0, PAGE), (1, PAGE)])
@@ -199,7 +200,7 @@ def test_a_killed_qemu_is_not_the_fault_of_a_schedule():
 
 def test_results_are_compared_as_a_whole_and_without_addresses():
     functions = ["mmap", "load", "load", "owner"]
-    serial = SerialResults([Line(0, f, None, None, 1, f) for f in functions], 2**45)
+    serial = SerialResults([Line(0, f, None, None, 1, f) for f in functions], FUNCTIONS, 2**45)
 
     def outcomes(*results):
         return [Outcome(None, r) if isinstance(r, str) else Outcome(r, None) for r in results]

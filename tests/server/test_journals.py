@@ -187,7 +187,9 @@ def test_a_divergence_names_its_call_and_keeps_what_replayed(
 def test_a_scrambled_journal_is_refused_or_diverges_or_replays(rounds):
     with Machine(MachineConfig(cores=3, memory="32M")) as machine:
         interleave(machine, 1, commands=25)
-        lines = list(file.journal_lines(machine.history.excerpt(), machine.config, None))
+        lines = list(
+            file.journal_lines(machine.history.excerpt(), machine.config, machine.build, None)
+        )
     chance, failures = random.Random(0), set()
     for _ in range(rounds):
         changed, index = lines.copy(), chance.randrange(1, len(lines))

@@ -1,5 +1,6 @@
 """Every way to lose a machine, and the way back from each."""
 
+import io
 import os
 import re
 import signal
@@ -106,7 +107,7 @@ def test_damage_through_a_hand_made_entry_counts_too(mapped):
 
 def test_a_store_that_kills_only_after_its_call_has_ended_is_still_the_culprit():
     with Machine(MachineConfig(cores=2, memory="32M")) as machine:
-        with machine.image.open("rb") as image:
+        with io.BytesIO(machine.build.image) as image:
             [wake] = ELFFile(image).get_section_by_name(".symtab").get_symbol_by_name(WAKE)
         machine.submit("owner(0)")
         good = machine.recording.trace.end

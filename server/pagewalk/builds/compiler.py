@@ -50,7 +50,8 @@ _FLAGS = (
 # Without its line, a function's first check is part of the prologue. gdb would otherwise stop
 # there, before the arguments are in their places.
 _FIRST_CHECK = re.compile(
-    rb"(?m)^(define .*\n(?:.* alloca .*\n|\w+:\n)*+  call void @__sanitizer_cov_trace_pc\(\)[^,\n]*).*"
+    rb"(?m)^(define .*\n(?:.* alloca .*\n|\w+:\n)*+"
+    rb"  call void @__sanitizer_cov_trace_pc\(\)[^,\n]*).*"
 )
 _BACK_END = (
     *("clang", "-target", "x86_64-linux-musl", "-O0", "-c", "-Wno-override-module"),

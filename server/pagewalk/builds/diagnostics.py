@@ -11,6 +11,8 @@ _OF_COMPILER = re.compile(
     r"(?P<severity>error|warning|note): (?P<message>.*)",
     re.MULTILINE,
 )
+# The back end puts the place after the severity.
+_PLACE_LAST = re.compile(r"^(error:|warning:) (\S+:\d+:\d+:)", re.MULTILINE)
 _OF_LINKER = re.compile(r"^\S*lld: error: (.*)((?:\n>>>.*)*)", re.MULTILINE)
 _INTERCEPTED = ("mmap", "munmap", "mprotect", "madvise", "mremap", "mincore", "malloc", "free")
 _ADVICE = {
@@ -24,11 +26,14 @@ _ADVICE = {
 
 def from_compiler(output: str, source: Source) -> list[Diagnostic]:
     found = []
+    output = _PLACE_LAST.sub(r"\2 \1", output)
     for match in _OF_COMPILER.finditer(output):
         advice = next((text for sign, text in _ADVICE.items() if sign in match["message"]), None)
         message = f"{match['message']}. {advice}" if advice else match["message"]
         is_here = match["file"] == source.name
-        line, column = (int(match[part]) if is_here else None for part in ("line", "column"))
+        line, column = (
+            int(match[part]) or None if is_here else None for part in ("line", "column")
+        )
         found.append(Diagnostic(match["severity"], line, column, message))  # type: ignore[arg-type]
     return found
 

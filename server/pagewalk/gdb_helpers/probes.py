@@ -68,7 +68,8 @@ def sites_of(name: str) -> list[Site]:
         hint = suggestion(name, all_sites()) or " `vm probes` lists them."
         raise gdb.GdbError(f"There is no probe {name}.{hint}")
     if name not in all_sites():
-        raise gdb.GdbError(f"{name} is a step that pagewalk adds. No line of the kernel has it.")
+        whose = "of the user's application" if name == "app_probe" else "that pagewalk adds"
+        raise gdb.GdbError(f"{name} is a step {whose}. No line of this kernel has it.")
     return all_sites()[name]
 
 

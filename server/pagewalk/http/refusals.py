@@ -10,6 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse, Response
 
+from pagewalk.builds.application import CompileError
 from pagewalk.errors import InputError, MachineError, PagewalkError
 from pagewalk.http import models
 from pagewalk.language.spelling import nearest, printable, quote
@@ -23,7 +24,6 @@ STATUS_OF_ERROR: dict[type[PagewalkError], int] = {
     TooLargeError: 413,
     TooManyError: 429,
 }
-BODY_KEYS = [key for request in models.Request.__subclasses__() for key in request.model_fields]
 DOCUMENTED: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": models.Refusal, "description": "Refused; docs/http.md lists the statuses"},
     "5XX": {"model": models.Refusal, "description": "No machine could be started"},
@@ -49,6 +49,14 @@ def explain_failures(app: FastAPI) -> None:
 
 async def _explain(request: Request, error: Exception) -> Response:
     match error:
+        case CompileError():
+            places = {
+                "message": printable(error.message),
+                "line": error.line,
+                "column": error.column,
+            }
+            diagnostics = [each._asdict() for each in error.diagnostics]
+            return JSONResponse(places | {"output": error.output, "diagnostics": diagnostics}, 400)
         case InputError():
             return refusal(400, error.message, error.line, error.column)
         case MachineError(kind="missing"):
@@ -97,7 +105,8 @@ def _invalid(problem: dict[str, Any]) -> str:
         case "missing":
             return f"{quote(key)} is missing. Add it to the {problem['loc'][0]}."
         case "extra_forbidden":
-            others = (each for each in BODY_KEYS if each != key)
+            requests = models.Request.__subclasses__()
+            others = (each for request in requests for each in request.model_fields if each != key)
             return f"Unknown key {quote(key)}. {did_you_mean(key, others, 'Remove it.')}"
         case _:
             requirement = re.sub(

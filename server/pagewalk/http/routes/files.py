@@ -1,4 +1,4 @@
-"""Opening the user's files or the examples, and reading the kernel's source."""
+"""Opening the user's files or the examples."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,12 +7,10 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import PlainTextResponse
 
 from pagewalk.errors import InputError
-from pagewalk.guest.assets import ASSETS
 from pagewalk.http import models
-from pagewalk.http.envelope import UPLOAD_PATH
+from pagewalk.http.envelope import RAW_BODY, UPLOAD_PATH
 from pagewalk.http.refusals import did_you_mean
 from pagewalk.http.routes.shared import ThePool, booting, start_machine
 from pagewalk.http.status import status_of
@@ -38,13 +36,6 @@ from pagewalk.trace.spool import Spool
 SCENARIO_LIMIT = 16 * 2**20
 LOG_LIMIT = 2**30
 HEAD_BYTES = 64 * 1024
-SOURCE = ASSETS / "source"
-RAW_BODY = {
-    "requestBody": {
-        "required": True,
-        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
-    }
-}
 
 Kind = Literal["scenario", "log", "journal"]
 
@@ -119,23 +110,6 @@ def open_example(pool: ThePool, name: str, options: TheOptions) -> models.Status
     if example.kind == "scenario":
         return status_of(_open_scenario(pool, contents, example.path.name, options))
     return status_of(_open_log(pool, contents, example.path.name, options, example.description))
-
-
-@router.get("/api/source")
-def list_sources() -> list[str]:
-    """The names of the kernel's source files."""
-    files = (file for file in SOURCE.rglob("*") if file.is_file())
-    return sorted(file.relative_to(SOURCE).as_posix() for file in files)
-
-
-@router.get("/api/source/{path:path}", response_class=PlainTextResponse)
-def get_source(path: str) -> str:
-    """A file of the kernel's source, under the name that steps give it."""
-    # Looked up among the files that exist, so that no request ever becomes a path.
-    for file in SOURCE.rglob("*"):
-        if file.relative_to(SOURCE).as_posix() == path and file.is_file():
-            return file.read_text(encoding="utf-8", errors="replace")
-    raise NotFoundError(f"The kernel has no source file {quote(path)}. Use the `file` of a step.")
 
 
 async def _receive(request: Request, name: str, contents: Spool) -> Kind:
