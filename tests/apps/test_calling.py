@@ -213,3 +213,10 @@ def test_a_twin_takes_an_edited_application_and_a_branch_keeps_the_old(server):
         server, ok(server.upload("s.yaml", "machine: {app: mine.c}\nsteps: [answer()]"))
     )
     assert latest.value("answer()") == 2
+
+
+def test_the_servers_application_serves_a_scenario_that_names_none(start_server):
+    machine = start_server("--app", str(API)).open(
+        "s.yaml", "steps: [{do: 'count()', expect: 101}]"
+    )
+    assert machine.finish()["program"]["failed"] == 0 and machine.lines()[0]["passed"]

@@ -35,7 +35,9 @@ class Site(NamedTuple):
 def all_sites() -> dict[str, list[Site]]:
     source = Path(gdb.progspaces()[0].filename or "").with_name("source")
     files = (path for folder in _FOLDERS for path in (source / folder).rglob("*"))
-    paths = sorted(path for path in files if path.suffix in (".cc", ".h"))
+    applications = list(source.glob("*.c*"))
+    is_linked = (path for path in files if applications or path.parent.name != "application")
+    paths = sorted(path for path in is_linked if path.suffix in (".cc", ".h"))
     texts = {path.relative_to(source).as_posix(): path.read_text("utf-8") for path in paths}
     sites = defaultdict(list)
     for file, text in texts.items():
@@ -45,7 +47,7 @@ def all_sites() -> dict[str, list[Site]]:
             site = Site(file, line, bool(call["guard"]), None if fixed else call["first"])
             for name in [fixed[1]] if fixed else dict.fromkeys(_choices(call, texts)):
                 sites[name].append(site)
-    for application in source.glob("*.c*"):
+    for application in applications:
         for line, text in enumerate(application.read_text("utf-8").split("\n"), 1):
             if _OWN_CALL.match(text):
                 sites["app_probe"].append(Site(application.name, line, False, None))
@@ -68,7 +70,7 @@ def sites_of(name: str) -> list[Site]:
         hint = suggestion(name, all_sites()) or " `vm probes` lists them."
         raise gdb.GdbError(f"There is no probe {name}.{hint}")
     if name not in all_sites():
-        whose = "of the user's application" if name == "app_probe" else "that pagewalk adds"
+        whose = "of the user's application" if name.startswith("app_") else "that pagewalk adds"
         raise gdb.GdbError(f"{name} is a step {whose}. No line of this kernel has it.")
     return all_sites()[name]
 

@@ -70,9 +70,9 @@ class Pool:
         if origin and not program:
             program = partial(program_of, origin)
         if self.lease is None:
-            return self._boot(config, program, origin, osv)
+            return self._boot(config, program, origin, osv, build)
         with self.leases.room_in(self.lease):
-            session = self._boot(config, program, origin, osv)
+            session = self._boot(config, program, origin, osv, build)
             self.leases.add(self.lease, session)
         return session
 
@@ -82,6 +82,7 @@ class Pool:
         program: Callable[[Machine], Program] | None,
         origin: Origin | None,
         osv: Osv | None,
+        build: Build | None,
     ) -> Session:
         self._make_room_to_keep()
         slot = self.new_slot()

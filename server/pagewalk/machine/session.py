@@ -124,7 +124,7 @@ class Session:
         cores = [core for core, _ in lines]
         if len(set(cores)) < len(cores):
             raise InputError("A core makes one call at a time. Give each line a core of its own.")
-        with self._command():
+        with self.command():
             try:
                 results = self.machine.start_together(lines)
                 self.machine.advance(cores=[r.core for r in results if isinstance(r, Call)])
@@ -136,7 +136,7 @@ class Session:
 
     def replay(self, log: LogFile, *, sample_every: int | None) -> None:
         """Starts to replay a log, as a job, on top of all that the machine has done."""
-        with self._command():
+        with self.command():
             if self.process or isinstance(self.origin, ScenarioText):
                 kind = "Linux program" if self.process else "scenario"
                 raise InputError(f"This machine has a {kind}. Replay the log on another.")

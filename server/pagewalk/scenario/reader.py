@@ -2,8 +2,9 @@
 
 import gc
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path, PurePath
 
 from pagewalk.builds.application import CompileError
@@ -51,10 +52,12 @@ def load_scenario(
     filename: str,
     settings: Mapping[str, object] | None = None,
     *,
+    defaults: Mapping[str, object] | None = None,
     folder: Path | None = None,
 ) -> Scenario:
-    """Raises InputError with the file and line. `settings` replace keys of `machine`.
+    """Raises InputError with the file and line.
 
+    `settings` replace keys of `machine`, and `defaults` stand in for those that it lacks.
     Only with its `folder` may the scenario name files: an application and a kernel.
     """
     try:
@@ -62,7 +65,10 @@ def load_scenario(
             raise InputError("This is an strace log, not a scenario. Use `pagewalk replay`.")
         title = "Untitled" if filename == STANDARD_INPUT else PurePath(filename).stem
         with _no_collections():
-            return _scenario(read_document(data), title, settings or {}, folder)
+            machine = partial(
+                _machine, settings=settings or {}, defaults=defaults or {}, folder=folder
+            )
+            return _scenario(read_document(data), title, machine)
     except CompileError:
         raise
     except InputError as error:
@@ -82,7 +88,7 @@ def _no_collections() -> Iterator[None]:
 
 
 def _scenario(
-    root: Node, default_title: str, settings: Mapping[str, object], folder: Path | None
+    root: Node, default_title: str, read_machine: Callable[[Node | None], MachineConfig]
 ) -> Scenario:
     if isinstance(root.value, list):
         raise root.error("A scenario is not a bare list. Put `steps:` above the first item.")
@@ -92,7 +98,7 @@ def _scenario(
     if "steps" not in fields:
         raise root.error("The scenario has no `steps`. Add a list of calls under that key.")
     prose = {key: fields[key].text(f"`{key}`") for key in ("title", "description") if key in fields}
-    machine = _machine(fields.get("machine"), settings, folder)
+    machine = read_machine(fields.get("machine"))
     functions = FUNCTIONS if machine.app in APPS else machine.build().functions
     groups, schedules = read_steps(fields["steps"], machine.cores, functions)
     return Scenario(
@@ -115,7 +121,10 @@ def _check_version(node: Node) -> None:
 
 
 def _machine(
-    node: Node | None, settings: Mapping[str, object], folder: Path | None
+    node: Node | None,
+    settings: Mapping[str, object],
+    defaults: Mapping[str, object],
+    folder: Path | None,
 ) -> MachineConfig:
     values: dict[str, object] = {}
     for key, value in node.fields("`machine`", schema.MACHINE_KEYS).items() if node else ():
@@ -131,7 +140,7 @@ def _machine(
             machine_config({key: values[key]})
         except InputError as error:
             raise value.error(error.message) from None
-    return machine_config({**values, **settings})
+    return machine_config({**defaults, **values, **settings})
 
 
 def _bugs(node: Node) -> list[str]:

@@ -51,6 +51,8 @@ class Options:
     design: Annotated[str | None, Query(description="In place of the file's own")] = None
     fit: Annotated[str | None, Query(description="In place of the file's own")] = None
     superblock_size: Annotated[str | None, Query(description="In place of the file's own")] = None
+    app: Annotated[str | None, Query(description="In place of the file's own")] = None
+    kernel: Annotated[str | None, Query(description="In place of the file's own")] = None
     bugs: Annotated[str | None, Query(description="Names with commas, or empty for none")] = None
     on: Annotated[str | None, Query(description="For a log: a machine to replay it on")] = None
     every: Annotated[
@@ -63,8 +65,8 @@ class Options:
 
     @property
     def overrides(self) -> dict[str, object]:
-        given = {"design": self.design, "fit": self.fit, "superblock_size": self.superblock_size}
-        keys: dict[str, object] = {key: value for key, value in given.items() if value}
+        given = ("design", "fit", "superblock_size", "app", "kernel")
+        keys: dict[str, object] = {key: value for key in given if (value := getattr(self, key))}
         if self.bugs is not None:
             keys["bugs"] = self.bugs.replace(",", " ").split()
         machine_config(keys)  # so that a mistake here is not blamed on the file
@@ -150,7 +152,9 @@ def _open_scenario(pool: Pool, contents: Spool, name: str, options: Options) -> 
     options.refuse_unless_log(name)
     with contents.open() as stream:
         data = stream.read()
-    scenario = load_scenario(data, name, options.overrides)
+    # The lines may call the functions of the server's own application.
+    defaults = pool.settings.defaults.model_dump(include={"app", "kernel"}, exclude_defaults=True)
+    scenario = load_scenario(data, name, options.overrides, defaults=defaults)
     origin = ScenarioText(name, data.decode(encoding_of(data), errors="replace"))
     return start_machine(pool, scenario.machine, origin, partial(ScenarioProgram, scenario))
 
