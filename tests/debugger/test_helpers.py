@@ -202,12 +202,8 @@ def test_the_check_does_not_blame_a_call_for_what_it_holds(session, attach_gdb, 
 def test_every_probe_can_be_broken_on_and_stops_only_when_it_is_passed(session, attach_gdb):
     gdb = attach_gdb(session)
     source = "\n".join(path.read_text() for path in (ASSETS / "source").rglob("*.[ch]*"))
-    in_kernel = set(re.findall(r"\bProbe::(\w+)", source)) - {
-        "free_run",
-        "gdb_write",
-        "gdb_resume",
-        "app_probe",
-    }
+    added = {"free_run", "gdb_write", "gdb_resume"}
+    in_kernel = set(re.findall(r"\bProbe::(?!app_)(\w+)", source)) - added
     assert {line.split()[0] for line in gdb("vm probes").splitlines()[1:]} == in_kernel
     for name in PROBES:
         expected = (
