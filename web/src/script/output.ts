@@ -9,6 +9,7 @@ export type Block = { id: number } & (TextBlock | TableEvent | PlotEvent);
 
 export interface Output {
   blocks: readonly Block[];
+  /** A line that has lost its start counts. */
   droppedLines: number;
   droppedFigures: number;
 }
@@ -65,7 +66,7 @@ export function withEvents(
   let [texts, figures, characters] = [0, 0, 0];
   function stays(block: Block): boolean {
     if (block.type === "text") {
-      if (++texts > MOST_TEXT_BLOCKS) droppedLines += block.lines;
+      if (++texts > MOST_TEXT_BLOCKS) droppedLines = Math.max(droppedLines + block.lines, 1);
       return texts <= MOST_TEXT_BLOCKS;
     }
     const fits = ++figures <= MOST_FIGURES && characters <= MOST_FIGURE_CHARACTERS;

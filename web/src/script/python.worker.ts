@@ -1,6 +1,7 @@
 // Runs one script in Pyodide. Each run has a worker of its own, so none sees what another left.
 
 import type { loadPyodide, PyodideAPI } from "pyodide";
+import type { PyCallable } from "pyodide/ffi";
 import { version } from "pyodide/package.json";
 import type { Order, Report, ScriptEvent, Snapshot } from "./events";
 import { Pace } from "./pace";
@@ -10,7 +11,7 @@ const PYODIDE = new URL(`pyodide-${version}/`, location.href).href;
 const CLIENT_PATH = "/home/pyodide/client";
 const RUNNER = "pagewalk.client.browser";
 
-let run: (...args: unknown[]) => void;
+let run: PyCallable;
 const pace = new Pace();
 
 const report = (message: Report) => postMessage(message);
@@ -34,8 +35,8 @@ async function startPython(memory: Uint8Array | undefined): Promise<PyodideAPI> 
   const module: { loadPyodide: typeof loadPyodide } = await import(
     /* @vite-ignore */ `${PYODIDE}pyodide.mjs`
   );
-  const start = memory ? { _loadSnapshot: memory } : { _makeSnapshot: true };
-  return module.loadPyodide({ indexURL: PYODIDE, ...start });
+  const origin = memory ? { _loadSnapshot: memory } : { _makeSnapshot: true };
+  return module.loadPyodide({ indexURL: PYODIDE, ...origin });
 }
 
 async function prepare(baseUrl: string, given: Snapshot | null): Promise<void> {
@@ -53,10 +54,15 @@ async function prepare(baseUrl: string, given: Snapshot | null): Promise<void> {
   report({ type: "ready", snapshot });
 }
 
+/** Where the browser can suspend WebAssembly, `time.sleep` spares the processor and asyncio works. */
+function start(...args: unknown[]): unknown {
+  return "Suspending" in WebAssembly ? run.callPromising(...args) : run(...args);
+}
+
 self.onmessage = async ({ data: order }: MessageEvent<Order>) => {
   try {
     if (order.type === "prepare") await prepare(order.baseUrl, order.snapshot);
-    else run(order.source, order.filename, order.baseUrl, order.lease, emit);
+    else await start(order.source, order.filename, order.baseUrl, order.lease, emit);
   } catch (error) {
     report({ type: "broken", message: (error as Error).message ?? String(error) });
   }

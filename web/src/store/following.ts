@@ -5,7 +5,9 @@ import { create } from "zustand";
 import { machineApi } from "../api/client";
 import type { LeaseNews } from "../api/scripts";
 import type { Status } from "../api/types";
+import { readKernel } from "../kernel/kernel";
 import { Recording } from "../trace/recording";
+import { Table } from "../wire/table";
 import { closeBench, useBench } from "./bench";
 import { type Watch, watchOf } from "./live";
 import { pause } from "./navigation";
@@ -57,9 +59,22 @@ usePage.subscribe(({ opening }, before) => {
   if (opening && !before.opening && useBench.getState().isFollowing) closeBench();
 });
 
+/** A churn has no steps until it ends, but its kernel can be read between its slices. */
+function isUnrecorded({ job, replay_ended_by }: Status): boolean {
+  return job !== null && replay_ended_by === "workload";
+}
+
+async function snapshotOf(status: Status): Promise<Recording> {
+  const recording = new Recording(machineApi(status.id), status);
+  recording.kernel = readKernel(new Table((await recording.api.stateAt()).entities));
+  return recording;
+}
+
 export class Follower {
   private news: LeaseNews | null = null;
-  private readonly numbers = new Map<string, number>();
+  /** When each machine was first heard of, in that order. */
+  private readonly born = new Map<string, number>();
+  private recording: Recording | null = null;
   private shownSince = 0;
   private idleRest = LEAST_REST_MS;
   private timer: number | undefined;
@@ -67,8 +82,7 @@ export class Follower {
 
   hear(news: LeaseNews): void {
     this.news = news;
-    for (const id of news.machines)
-      if (!this.numbers.has(id)) this.numbers.set(id, this.numbers.size + 1);
+    for (const id of news.machines) if (!this.born.has(id)) this.born.set(id, performance.now());
     const { followed } = useFollowed.getState();
     if (followed && !followed.isClosed && !news.machines.includes(followed.status.id))
       useFollowed.setState({ followed: { ...followed, isClosed: true } });
@@ -109,22 +123,31 @@ export class Follower {
     const { followed } = useFollowed.getState();
     const isSame = followed?.status.id === id;
     if (isSame && status.revision === followed.status.revision) return false;
-    // Every machine begins empty. Between two full pictures, that would only flicker.
-    const isBlank = status.steps === 0 && status.activity !== "free";
-    if (followed && !isSame && isBlank) return false;
-    const recording = isSame ? followed.scene.recording : new Recording(machineApi(id), status);
-    recording.status = status;
-    const move = await recording.prepare(status.steps);
+    // Every machine begins empty. Unless it stays so, showing that would only flicker.
+    const isBlank = status.steps === 0 && status.activity === "idle";
+    const age = performance.now() - (this.born.get(id) ?? 0);
+    if (!isSame && isBlank && age < DWELL_MS) return false;
+    const recording = await (isUnrecorded(status) ? snapshotOf(status) : this.latestOf(status));
     if (this.isStopped) return false;
-    move();
     const scene = sceneOf(recording);
     if (!scene) return false;
     if (!isSame) this.shownSince = performance.now();
     const isClosed = !this.news?.machines.includes(id);
     const watch =
       status.live && watchOf(status, status.live, scene.kernel, followed?.watch ?? null);
-    const number = this.numbers.get(id) ?? 1;
+    const number = [...this.born.keys()].indexOf(id) + 1;
     useFollowed.setState({ followed: { scene, status, number, isClosed, watch } });
     return true;
+  }
+
+  /** Going on from the last picture needs only the steps since. */
+  private async latestOf(status: Status): Promise<Recording> {
+    if (this.recording?.status.id !== status.id)
+      this.recording = new Recording(machineApi(status.id), status);
+    const { recording } = this;
+    recording.status = status;
+    const move = await recording.prepare(status.steps);
+    if (!this.isStopped) move();
+    return recording;
   }
 }

@@ -57,7 +57,7 @@ export default function FollowedPicture() {
       <p className="followed-foot">
         <code>{doingOf(followed)}</code>
         <span className="muted">
-          {plural(status.calls, "call")} · step {formatCount(scene.position)}
+          {plural(status.calls, "call")} · step {formatCount(status.steps)}
         </span>
       </p>
     </main>

@@ -92,6 +92,8 @@ export default function ScriptPane() {
   const ending = useScript((script) => script.ending);
   const marks = useMemo((): Mark[] => {
     if (!isOfThisFile || ending?.type !== "error" || ending.line === null) return [];
+    // After an edit during the run, the line may be another.
+    if (useScript.getState().file?.source !== shelf.open?.source) return [];
     const { line, column, name, message } = ending;
     return [{ severity: "error", line, column, message: message ? `${name}: ${message}` : name }];
   }, [ending, isOfThisFile]);

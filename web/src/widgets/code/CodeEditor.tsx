@@ -25,7 +25,7 @@ import {
 } from "@codemirror/view";
 import { classHighlighter } from "@lezer/highlight";
 import { type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef } from "react";
-import { type Mark, marking, offsetOf, setMarks } from "./marks";
+import { type Mark, marking, movedLine, offsetOf, setMarks } from "./marks";
 import "../../styles/code-editor.css";
 
 export interface CodeEditorHandle {
@@ -124,13 +124,20 @@ export function CodeEditor({ ref, label, file, language, marks, ...props }: Code
       view.current?.dispatch({ changes: changeBetween(shown, file.source) });
   }, [file.source]);
 
-  useEffect(() => view.current?.dispatch({ effects: setMarks.of(marks) }), [marks]);
+  useEffect(() => {
+    if (!view.current) return;
+    const error = marks.find(({ severity }) => severity === "error");
+    const at = error && offsetOf(view.current.state.doc, error.line);
+    const reveal = at === undefined ? [] : [EditorView.scrollIntoView(at, { yMargin: 60 })];
+    view.current.dispatch({ effects: [setMarks.of(marks), ...reveal] });
+  }, [marks]);
 
   useImperativeHandle(ref, () => ({
     focus: () => view.current?.focus(),
     goTo(line, column) {
       if (!view.current) return;
-      const anchor = offsetOf(view.current.state.doc, line, column);
+      const { state } = view.current;
+      const anchor = offsetOf(state.doc, movedLine(state, line), column);
       const effects = EditorView.scrollIntoView(anchor, { y: "center" });
       view.current.dispatch({ selection: { anchor }, effects });
       view.current.focus();

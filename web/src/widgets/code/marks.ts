@@ -40,12 +40,19 @@ function decorate(state: EditorState, marks: readonly Mark[]): DecorationSet {
     const end = Math.min(Math.max(state.wordAt(at)?.to ?? 0, at + 1), line.to);
     const underline = Decoration.mark({ class: `marked-word ${mark.severity}` });
     return [
-      Decoration.line({ class: `marked-line ${mark.severity}` }).range(line.from),
+      Decoration.line({ class: `marked-line ${mark.severity}`, mark }).range(line.from),
       ...(mark.column && end > at ? [underline.range(at, end)] : []),
       Decoration.widget({ widget: new Message(mark), block: true, side: 1 }).range(line.to),
     ];
   });
   return Decoration.set(ranges, true);
+}
+
+/** The line that a mark for `line` has moved to since, or else `line`. */
+export function movedLine(state: EditorState, line: number): number {
+  for (const cursor = state.field(marking).iter(); cursor.value; cursor.next())
+    if (cursor.value.spec.mark?.line === line) return state.doc.lineAt(cursor.from).number;
+  return line;
 }
 
 export const setMarks = StateEffect.define<readonly Mark[]>();
