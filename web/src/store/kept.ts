@@ -1,14 +1,14 @@
 // The machines that the last script kept, and the way back to the user's own.
 
 import { create } from "zustand";
-import { machineApi, server } from "../api/client";
+import { hasStatus, machineApi, server } from "../api/client";
 import type { Status } from "../api/types";
 import { originOf } from "../race/family";
 import { useBench } from "./bench";
 import { useGdb } from "./gdb";
 import type { Link } from "./link";
 import { showMachine } from "./machines";
-import { getPage } from "./store";
+import { getPage, inform } from "./store";
 
 interface Kept {
   /** As the script left them. */
@@ -21,6 +21,19 @@ interface Kept {
 
 export const useKept = create<Kept>(() => ({ machines: [], file: null, home: null }));
 
+/** The page may have replaced one of these machines since, or stopped it to make room. */
+async function show(id: string, link: Partial<Link>): Promise<void> {
+  const status = await machineApi(id)
+    .status()
+    .catch((error: Error) => error);
+  if (!hasStatus(status, 404)) return showMachine(id, link);
+  useKept.setState(({ machines, home }) => ({
+    machines: machines.filter((kept) => kept.id !== id),
+    home: home?.machine === id ? null : home,
+  }));
+  inform("That machine is gone: it was stopped or replaced.");
+}
+
 export async function showKept(id: string): Promise<void> {
   const { status, scene, view, detail, selection } = getPage();
   const { machines, home } = useKept.getState();
@@ -29,12 +42,12 @@ export async function showKept(id: string): Promise<void> {
     const position = scene?.recording.followsLive ? null : scene?.position;
     useKept.setState({ home: { machine: status.id, position, view, detail, selection } });
   }
-  await showMachine(id, { view: "kernel" });
+  await show(id, { view: "kernel" });
 }
 
 export async function goHome(): Promise<void> {
   const { home } = useKept.getState();
-  if (home) await showMachine(home.machine, home);
+  if (home) await show(home.machine, home);
 }
 
 /** Running a script again and again must not pile up machines. One that was used since stays. */

@@ -14,6 +14,7 @@ import { DropdownMenu } from "radix-ui";
 import { type ReactNode, useRef, useState } from "react";
 import type { OpenFile, Shelf, SourceFile } from "../../files/shelf";
 import { download } from "../../files/text";
+import { useBench } from "../../store/bench";
 import { IconButton } from "../../widgets/controls";
 import { Banner } from "../shell/Banner";
 
@@ -23,12 +24,29 @@ export interface Sample extends SourceFile {
 }
 
 function Menu(props: { title: ReactNode; disabled?: boolean; children: ReactNode }) {
+  const hasChosen = useRef(false);
+  // After a choice the editor takes the keyboard, where letters would otherwise be commands.
+  function onClose(event: Event): void {
+    if (!hasChosen.current) return;
+    hasChosen.current = false;
+    event.preventDefault();
+    useBench.setState(({ summons }) => ({ summons: summons + 1 }));
+  }
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger className="button quiet" disabled={props.disabled}>
         {props.title} <ChevronDown aria-hidden />
       </DropdownMenu.Trigger>
-      <DropdownMenu.Content className="menu" align="end" sideOffset={6} collisionPadding={8}>
+      <DropdownMenu.Content
+        className="menu"
+        align="end"
+        sideOffset={6}
+        collisionPadding={8}
+        onCloseAutoFocus={onClose}
+        onClick={() => {
+          hasChosen.current = true;
+        }}
+      >
         {props.children}
       </DropdownMenu.Content>
     </DropdownMenu.Root>

@@ -56,9 +56,11 @@ export default function FollowedPicture() {
       </div>
       <p className="followed-foot">
         <code>{doingOf(followed)}</code>
-        <span className="muted">
-          {plural(status.calls, "call")} · step {formatCount(status.steps)}
-        </span>
+        {status.steps > 0 && (
+          <span className="muted">
+            {plural(status.calls, "call")} · step {formatCount(status.steps)}
+          </span>
+        )}
       </p>
     </main>
   );
