@@ -1,6 +1,5 @@
 """A plot as a matplotlib figure, for a notebook or a file. The page never imports this."""
 
-# mypy: disable-error-code="import-not-found"
 import math
 from itertools import cycle
 from typing import BinaryIO
@@ -32,9 +31,9 @@ def draw(plot: Plot) -> Figure:
     if plot.title:
         figure.suptitle(_text(plot.title), fontweight="bold")
     if plot.color:
-        axes = figure.axes[0]
+        handles, _ = figure.axes[0].get_legend_handles_labels()
         figure.legend(
-            axes.containers or axes.lines,
+            handles,
             [_text(name) for name in plot._series(plot.y[0])],
             title=_text(plot.color),
             loc="outside right center",
@@ -63,14 +62,15 @@ def _chart(axes: Axes, plot: Plot, y: str) -> None:
         if plot.kind == "bar":
             width = 0.8 / len(series)
             centres = [x - 0.4 + width * (index + 0.5) for x in xs]
-            bars = axes.bar(centres, ys, width * 0.92, color=colour)
+            bars = axes.bar(centres, ys, width * 0.92, color=colour, label=str(index))
             if len(plot.table) <= MOST_LABELLED_BARS:
                 labels = [format_value(value, units[y]) for _, value in points]
                 axes.bar_label(bars, labels, fontsize=7, padding=2)
         else:
             is_marked = plot.kind == "dot" or len(points) <= MOST_MARKED_POINTS
             line = "-" if plot.kind == "line" else ""
-            axes.plot(xs, ys, color=colour, linestyle=line, marker=marker * is_marked, markersize=4)
+            shape = marker if is_marked else ""
+            axes.plot(xs, ys, line + shape, color=colour, markersize=4, label=str(index))
     has_points = any(series.values())
     if plot.log_y and has_points:
         axes.set_yscale("log", base=2 if units[y] else 10)

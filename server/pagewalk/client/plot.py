@@ -1,6 +1,5 @@
 """What a chart shows. The page, matplotlib or text_chart.py draws it."""
 
-# mypy: disable-error-code="import-not-found"
 import io
 import os
 from pathlib import Path
