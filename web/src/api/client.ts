@@ -24,6 +24,8 @@ export class ApiError extends Error {
     message: string,
     readonly status: number,
     readonly column: number | null = null,
+    /** The whole refusal, which may have more to say. */
+    readonly reply: object = {},
   ) {
     super(message);
   }
@@ -43,20 +45,27 @@ function unreachable(): ApiError {
 
 function refusal(status: number, text: string): ApiError {
   try {
-    const { message, column } = JSON.parse(text);
-    if (typeof message === "string") return new ApiError(message, status, column);
+    const reply = JSON.parse(text);
+    if (typeof reply.message === "string")
+      return new ApiError(reply.message, status, reply.column, reply);
   } catch {
     // A proxy in between may answer with a page of its own.
   }
   return new ApiError(`The server answered ${status}. Its terminal may say why.`, status);
 }
 
+function encoded(body: unknown): RequestInit {
+  if (body === undefined) return {};
+  return body instanceof Blob
+    ? { body, headers: { "Content-Type": "application/octet-stream" } }
+    : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
+}
+
 async function fetchText(method: string, path: string, body?: unknown): Promise<string> {
   let response: Response;
   let text: string;
   try {
-    const json = { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
-    response = await fetch(`api/${path}`, { method, ...(body === undefined ? {} : json) });
+    response = await fetch(`api/${path}`, { method, ...encoded(body) });
     text = await response.text();
   } catch {
     throw unreachable();
@@ -104,8 +113,6 @@ export const server = {
     request<Status>("POST", `examples/${encodeURIComponent(name)}${queryOf(variation)}`),
   machines: () => request<Status[]>("GET", "machines"),
   create: (settings: Partial<Settings>) => request<Status>("POST", "machines", settings),
-  source: (path: string) => fetchText("GET", `source/${path}`),
-  sources: () => request<string[]>("GET", "source"),
   gdb: () => request<{ available: boolean; reason: string | null }>("GET", "gdb"),
   upload,
 };
@@ -152,6 +159,8 @@ export function machineApi(id: string) {
       request<Status>("POST", `${base}/explore`, { preemptions, max_schedules: maxSchedules }),
     stopExploring: () => fetchText("DELETE", `${base}/explore`),
     openFinding: () => request<Status>("POST", `${base}/explore/open`),
+    source: (path: string) => fetchText("GET", `${base}/source/${path}`),
+    sources: () => request<string[]>("GET", `${base}/source`),
     cancel: () => request<Status>("POST", `${base}/cancel`),
     stateAt: (step?: number) =>
       request<{ entities: Entities }>("GET", `${base}/state${queryOf({ step })}`),

@@ -1,5 +1,6 @@
 // The shapes of docs/http.md.
 
+import type { CallSpec, ProbeSpec } from "../wire/schema";
 import type { Entities } from "../wire/table";
 
 export interface Config {
@@ -7,7 +8,11 @@ export interface Config {
   memory: string;
   design: string;
   bugs: string[];
+  /** One of the built-in names, or `name@hash` for the user's own, as for `kernel`. */
   app: string;
+  kernel: string | null;
+  fit: string;
+  superblock_size: string;
   accel: string;
   platform: "bare" | "osv";
 }
@@ -16,7 +21,17 @@ export interface Config {
 export type Settings = Omit<Config, "accel" | "platform">;
 
 /** What replaces the choices of a scenario, or of the machine that gets a twin. */
-export type Variation = Partial<Pick<Config, "design" | "bugs">>;
+export type Variation = Partial<Omit<Settings, "cores" | "memory">>;
+
+/** The user's own, which is linked into a machine's kernel. */
+export interface Application {
+  /** Also its path among the machine's sources. */
+  name: string;
+  functions: Record<string, CallSpec>;
+  /** By line. */
+  probes: Record<string, ProbeSpec>;
+  hooks: string[];
+}
 
 export interface WaitsFor {
   kind: string;
@@ -150,6 +165,8 @@ export interface Status {
   id: string;
   revision: number;
   config: Config;
+  build: { id: string; is_outdated: boolean };
+  application: Application | null;
   activity: "idle" | "held" | "working" | "free" | "failed" | "halted";
   /** Null while the machine is stopped or lost. */
   pid: number | null;
@@ -199,6 +216,8 @@ export interface Call {
   stale: boolean;
   tally: Tally | null;
   interrupts: [core: number, position: number][];
+  /** The page adds this to a call of the application. */
+  ownSpec?: CallSpec;
 }
 
 export interface Line {

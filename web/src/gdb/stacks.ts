@@ -1,10 +1,11 @@
 // Which parts of the backtraces are of interest.
 
+import { isOwnFile } from "../api/application";
 import type { Panel, StackFrame, Thread } from "../api/gdb";
 
 /** The subsystem and its applications. The agent and the platform only lead there. */
 export function isSubsystem(file: string | null | undefined): boolean {
-  return /^guest\/(vms|apps)\//.test(file ?? "");
+  return /^guest\/(vms|apps)\//.test(file ?? "") || isOwnFile(file ?? "");
 }
 
 export function isBusy({ core, frames }: Thread): boolean {

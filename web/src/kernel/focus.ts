@@ -1,9 +1,10 @@
 // What a moment is about. Only its arguments and its changes count, never a probe's
 // name, so the picture follows a new probe without a change here.
 
+import { specOf } from "../api/application";
 import type { Call } from "../api/types";
 import type { Moment } from "../trace/moment";
-import { CALLS, ENTITIES, type Field, setBits, splitField } from "../wire/schema";
+import { ENTITIES, type Field, setBits, splitField } from "../wire/schema";
 import { argument, argumentNamed, type Step } from "../wire/steps";
 import type { Change } from "../wire/table";
 import { frameAddress, ROW_FRAMES } from "./frames";
@@ -83,7 +84,7 @@ export function marksOf({ span, past, changes }: Moment): Marks {
 }
 
 function firstArgument(call: Call, type: string): bigint {
-  const index = CALLS[call.function]?.params.findIndex((param) => param.type === type);
+  const index = specOf(call)?.params.findIndex((param) => param.type === type);
   return BigInt(call.args[index ?? -1] ?? 0);
 }
 
@@ -181,7 +182,7 @@ export function focusOf(kernel: Kernel, moment: Moment, earlier: bigint | null):
   }
   if (focus.address === null) {
     // The frames that a call hands out are known by their address in the linear map.
-    const isFrames = call && CALLS[call.function]?.returns === "address" && !asked;
+    const isFrames = call && specOf(call)?.returns === "address" && !asked;
     // Whether malloc needs a bucket is not known yet, and the picture should not jump for nothing.
     if (asked && call?.function !== "malloc") focus.bucket ??= focus.core;
     focus.address =

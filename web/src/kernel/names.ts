@@ -1,9 +1,9 @@
 // The names that label mappings, chunks and handles, as they stood at a position.
 
 import { group } from "d3-array";
+import { specOf } from "../api/application";
 import type { Call } from "../api/types";
 import { formatSize } from "../text/format";
-import { CALLS } from "../wire/schema";
 import { contains, type Range } from "./kernel";
 import { PAGE } from "./paging";
 
@@ -18,7 +18,7 @@ const HANDLE_TYPES = ["node", "lock_handle"];
 
 /** The bytes that a call asks for. */
 function sizeAskedBy(call: Call): bigint {
-  const params = CALLS[call.function]?.params ?? [];
+  const params = specOf(call)?.params ?? [];
   const order = call.args[params.findIndex((param) => param.name === "order")];
   if (order !== undefined) return PAGE << (BigInt(order) & 63n);
   const size = call.args[params.findLastIndex((p) => p.type === "size" && !("default" in p))];
@@ -26,7 +26,7 @@ function sizeAskedBy(call: Call): bigint {
 }
 
 function mappingOf(call: Call): Mapping | null {
-  if (CALLS[call.function]?.returns !== "address") return null;
+  if (specOf(call)?.returns !== "address") return null;
   if (!call.value || call.error || call.begin === null) return null;
   const start = BigInt(call.value);
   return { name: call.name, begin: call.begin, start, end: start + sizeAskedBy(call) };
@@ -53,9 +53,7 @@ export class Names {
     this.byStart = group([...others, ...fromCalls], (mapping) => mapping.start);
     this.named = fromCalls.filter((mapping) => mapping.name !== null).slice(-INSIDE_LIMIT);
     this.byHandle = group(
-      results.filter(
-        (call) => call.name && HANDLE_TYPES.includes(CALLS[call.function]?.returns ?? ""),
-      ),
+      results.filter((call) => call.name && HANDLE_TYPES.includes(specOf(call)?.returns ?? "")),
       (call) => BigInt(call.value ?? 0),
     );
   }
@@ -81,6 +79,6 @@ export class Names {
   }
 
   typeOf(name: string, value: string): string | undefined {
-    return CALLS[this.callOf(name, value)?.function ?? ""]?.returns;
+    return specOf(this.callOf(name, value))?.returns;
   }
 }

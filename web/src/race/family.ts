@@ -1,6 +1,13 @@
 // Machines that were made from one another: branches, and twins of another design.
 
-import { designName } from "../api/options";
+import {
+  BASELINE,
+  designName,
+  NO_APP,
+  USUAL_FIT,
+  USUAL_SUPERBLOCK,
+  withoutHash,
+} from "../api/options";
 import type { Status } from "../api/types";
 
 export function originOf({ parent, twin }: Status): string | null {
@@ -23,8 +30,17 @@ export function letterFor(index: number): string {
   return index < 26 ? last : letterFor(Math.floor(index / 26) - 1) + last;
 }
 
-export function describeConfig({ config }: Status): string {
-  return [designName(config.design), ...config.bugs].join(" + ");
+export function describeConfig({ config, build }: Status): string {
+  const { design, bugs, fit, superblock_size: size, app, kernel } = config;
+  const hasUsualSize = size === USUAL_SUPERBLOCK || design === BASELINE;
+  const parts = [
+    hasUsualSize ? designName(design) : `${size} ${design}`,
+    fit !== USUAL_FIT && `${fit} fit`,
+    ...bugs,
+    app !== NO_APP && withoutHash(app),
+    kernel && withoutHash(kernel),
+  ];
+  return parts.filter(Boolean).join(" + ") + (build.is_outdated ? ", old build" : "");
 }
 
 /** What went wrong on a machine, in a word. */

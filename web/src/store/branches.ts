@@ -86,6 +86,17 @@ export function compareWithTwin(variation: Variation): Promise<boolean> {
   });
 }
 
+/** Runs the same program with other choices, and shows that machine. */
+export function showTwin(variation: Variation): Promise<boolean> {
+  return whileOpening("Booting the second machine", async () => {
+    const { recording } = getPage();
+    if (!recording) return;
+    const twin = await createWithRoom(() => recording.api.twin(variation));
+    await attach(twin, { ...leave(), selection: null });
+    await refreshFamily();
+  });
+}
+
 /** Shows a machine that has run the schedule which the exploration found. */
 export function openFinding(): Promise<boolean> {
   return whileOpening("Running the failing schedule", async () => {

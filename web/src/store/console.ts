@@ -1,12 +1,12 @@
 // Sends the console's lines to the machine.
 
 import { create } from "zustand";
+import { specOf } from "../api/application";
 import { ApiError, hasStatus, messageOf } from "../api/client";
 import type { Call, CallReply } from "../api/types";
 import { formatAddress, formatCount } from "../text/format";
 import { formatResult, whyFailed } from "../text/values";
 import type { Recording } from "../trace/recording";
-import { CALLS } from "../wire/schema";
 import { isHalted, whyHalted } from "./halts";
 import { adoptStatus, enqueue, moveTo, pause, stepForward } from "./navigation";
 import { usePreferences } from "./preferences";
@@ -52,8 +52,7 @@ export function replyTo({ kernel }: Recording, call: Call): Reply | null {
   if (call.error) return { text: `${call.error}: ${whyFailed(call)}`, failed: true };
   if (!kernel) return null;
   const value = BigInt(call.value ?? 0);
-  const isHandle =
-    value > 0n && ["node", "lock_handle"].includes(CALLS[call.function]?.returns ?? "");
+  const isHandle = value > 0n && ["node", "lock_handle"].includes(specOf(call)?.returns ?? "");
   const number = isHandle && !call.name ? `${formatAddress(value)}, ` : "";
   return { text: `= ${number}${formatResult(kernel, call)}`, failed: false, stale: call.stale };
 }

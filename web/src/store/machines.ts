@@ -102,8 +102,10 @@ export function openExample({ name, title }: Example): Promise<boolean> {
   return replaceMachine(`Opening “${title}”`, () => server.openExample(name));
 }
 
-export function newMachine({ cores, memory, design, bugs, app }: Settings): Promise<boolean> {
-  const create = () => server.create({ cores, memory, design, bugs, app });
+export function newMachine(settings: Settings): Promise<boolean> {
+  const { cores, memory, design, bugs, app, kernel, fit, superblock_size } = settings;
+  const create = () =>
+    server.create({ cores, memory, design, bugs, app, kernel, fit, superblock_size });
   return replaceMachine("Booting a machine", create, {
     tool: getPage().tool === "live" ? "live" : null,
   });

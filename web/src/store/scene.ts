@@ -1,5 +1,6 @@
 // Everything that the views draw, worked out once for each position.
 
+import { specOf } from "../api/application";
 import type { Call, Line } from "../api/types";
 import { type Focus, focusOf, focusOnChanges, Marks, marksOf, rangeOfCall } from "../kernel/focus";
 import { contains, type Kernel } from "../kernel/kernel";
@@ -12,7 +13,6 @@ import { type Node, vmaAt } from "../kernel/trees";
 import type { HaltedState } from "../trace/halt";
 import { hasEnded, type Moment, momentAt, momentAtHalt } from "../trace/moment";
 import type { Recording } from "../trace/recording";
-import { CALLS } from "../wire/schema";
 import type { Detail } from "../wire/steps";
 
 export interface Scene extends Picture {
@@ -48,7 +48,7 @@ function namesOf(recording: Recording): Names {
 }
 
 function returnsAddress(call: Call): boolean {
-  return CALLS[call.function]?.returns === "address";
+  return specOf(call)?.returns === "address";
 }
 
 function addressBefore(recording: Recording, { id }: Call, position: number): bigint | null {

@@ -1,9 +1,9 @@
 // The headline and the explanation of a moment.
 
+import { specOf } from "../api/application";
 import type { Halt, Status } from "../api/types";
 import type { Scene } from "../store/scene";
 import { hasEnded } from "../trace/moment";
-import { CALLS } from "../wire/schema";
 import { capitalise, formatAddress } from "./format";
 import { placeOfHalt } from "./halts";
 import { captionOf, formatResult, titleOf, whyFailed } from "./values";
@@ -75,7 +75,7 @@ export function storyOf(scene: Scene, plain: boolean): Story {
   if (!lead) return opening(scene, plain);
   const stale = staleCaption(scene, plain);
   // A call's own description may use the kernel's words. A scenario's prose suits its reader.
-  const about = (plain ? scene.line?.say : CALLS[call?.function ?? ""]?.about) ?? "";
+  const about = (plain ? scene.line?.say : specOf(call)?.about) ?? "";
   if (
     call &&
     hasEnded(call, position) &&

@@ -1,5 +1,6 @@
 // The types of docs/wire.md in words, and captions with their arguments filled in.
 
+import { isOwnFile, specOf } from "../api/application";
 import type { Call } from "../api/types";
 import { reservationOwner } from "../kernel/frames";
 import type { Kernel } from "../kernel/kernel";
@@ -7,7 +8,7 @@ import { FRAME_LIST_LOCK, HEAP_LOCK, lockOfHandle, TABLES_LOCK } from "../kernel
 import { frameOf, hasFlag, LEVEL_NAMES } from "../kernel/paging";
 import { FREE, RESERVED } from "../kernel/superblocks";
 import { bucketOfTree, kindOfTree } from "../kernel/trees";
-import { CALLS, ERRORS, setBits } from "../wire/schema";
+import { ERRORS, setBits } from "../wire/schema";
 import type { Step } from "../wire/steps";
 import { BASELINE_CAPTIONS } from "./baseline";
 import * as format from "./format";
@@ -116,7 +117,7 @@ export function formatValue(kernel: Kernel, type: string, value: bigint): string
 /** A node may be reused later, so a VMA's handle is told by the address that the call was given. */
 export function formatResult(kernel: Kernel, call: Call): string {
   if (call.error) return call.error;
-  const type = CALLS[call.function]?.returns ?? "value";
+  const type = specOf(call)?.returns ?? "value";
   const value = BigInt(call.value ?? 0);
   if (type !== "node") return formatValue(kernel, type, value);
   const where = call.function === "new_vma" ? "at" : "that contains";
@@ -136,7 +137,7 @@ export function whyFailed({
 
 /** A step of code above the kernel API. */
 export function isApplicationStep(step: Step): boolean {
-  return step.file.startsWith("guest/apps/");
+  return step.file.startsWith("guest/apps/") || isOwnFile(step.file);
 }
 
 export function titleOf(step: Step, plain: boolean): string {

@@ -1,5 +1,6 @@
 // One machine's recorded past, with a cursor that can stand at any position in it.
 
+import { withOwnSpec } from "../api/application";
 import type { MachineApi } from "../api/client";
 import type { Call, Line, Status } from "../api/types";
 import type { Concern } from "../kernel/concerns";
@@ -55,7 +56,8 @@ export class Recording {
       capacity: STEP_PAGES,
       fetch: async (from, count) => {
         const { start, items } = await api.steps(from, count);
-        return { start, items: items.map((raw, offset) => parseStep(raw, start + offset)) };
+        const own = status.application?.probes;
+        return { start, items: items.map((raw, offset) => parseStep(raw, start + offset, own)) };
       },
       extent: () => extent(this.status.first_step, this.status.steps),
       isFinal: () => true,
@@ -63,7 +65,10 @@ export class Recording {
     this.calls = new Pages({
       pageSize: 512,
       capacity: 16,
-      fetch: api.calls,
+      fetch: async (from, count) => {
+        const { start, items } = await api.calls(from, count);
+        return { start, items: items.map((call) => withOwnSpec(call, status)) };
+      },
       extent: () => extent(this.status.first_call, this.status.calls),
       isFinal: (call) => call.end !== null,
     });

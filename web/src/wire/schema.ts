@@ -42,9 +42,6 @@ export const ENTITIES: Record<Entity, { key: string; about: string }> = generate
 export const FIELDS: Record<Field, FieldSpec> = generated.FIELDS;
 export const PROBES: Record<string, ProbeSpec> = generated.PROBES;
 export const CALLS: Record<string, CallSpec> = generated.CALLS;
-export const CALL_GROUPS = [
-  ...new Set(["POSIX", "Memory", "Kernel API", ...Object.values(CALLS).map(({ group }) => group)]),
-];
 export const ERRORS: Record<string, { code: number; about: string }> = generated.ERRORS;
 export const CONSTANTS: Record<string, string> = generated.CONSTANTS;
 

@@ -44,8 +44,15 @@ export function parseChange([field, key, before, after, run]: RawChange): Change
   return { field, key: BigInt(key), before: BigInt(before), after: BigInt(after), run };
 }
 
-export function parseStep(raw: RawStep, index: number): Step {
-  const spec = PROBES[raw.probe] ?? { level: "step", args: [], title: raw.probe, caption: "" };
+/** `ownProbes` are those of the user's application, by line. */
+export function parseStep(
+  raw: RawStep,
+  index: number,
+  ownProbes?: Record<string, ProbeSpec>,
+): Step {
+  const own = raw.probe === "app_probe" ? ownProbes?.[raw.line] : undefined;
+  const spec = own ??
+    PROBES[raw.probe] ?? { level: "step", args: [], title: raw.probe, caption: "" };
   return {
     ...raw,
     index,

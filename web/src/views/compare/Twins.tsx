@@ -2,61 +2,44 @@
 
 import { ChevronDown } from "lucide-react";
 import { DropdownMenu } from "radix-ui";
-import { BASELINE, BUGS, DESIGNS } from "../../api/options";
-import type { Status, Variation } from "../../api/types";
+import { useEffect } from "react";
+import type { Status } from "../../api/types";
 import { compareWithTwin } from "../../store/branches";
-
-interface Twin {
-  title: string;
-  about: string;
-  variation: Variation;
-}
-
-/** The first `prominent` ones are what people usually want. */
-function twinsOf({ config }: Status): { twins: Twin[]; prominent: number } {
-  const designs = Object.entries(DESIGNS)
-    .filter(([design]) => design !== config.design)
-    .map(([design, about]) => ({
-      title: design === BASELINE ? "Run it on the baseline" : `Run it with ${design}`,
-      about,
-      variation: { design },
-    }));
-  const mended = {
-    title: "Run it without planted bugs",
-    about: "The same design, as it was written.",
-    variation: { bugs: [] },
-  };
-  const usual = config.bugs.length > 0 ? [mended, ...designs] : designs;
-  const bugs = Object.entries(BUGS)
-    .filter(([bug]) => !config.bugs.includes(bug))
-    .map(([bug, about]) => ({
-      title: `Plant ${bug}`,
-      about,
-      variation: { bugs: [...config.bugs, bug] },
-    }));
-  return { twins: [...usual, ...bugs], prominent: usual.length };
-}
+import { applicationChoices, loadExampleApplications, useBuilds } from "../../store/builds";
+import { otherTwins, usualTwins } from "./variations";
 
 export function TwinMenu({ status }: { status: Status }) {
+  const builds = useBuilds();
+  useEffect(() => void loadExampleApplications(), []);
+  const groups = Object.entries({
+    Kernels: usualTwins(status),
+    ...otherTwins(status, applicationChoices(builds), builds.kernels),
+  });
   return (
     <DropdownMenu.Root modal={false}>
       <DropdownMenu.Trigger className="button">
         Run it on another kernel <ChevronDown aria-hidden />
       </DropdownMenu.Trigger>
-      <DropdownMenu.Content className="menu" align="end" sideOffset={6} collisionPadding={8}>
-        {twinsOf(status).twins.map(({ title, about, variation }) => (
-          <DropdownMenu.Item key={title} onSelect={() => void compareWithTwin(variation)}>
-            <strong>{title}</strong>
-            <span className="muted">{about}</span>
-          </DropdownMenu.Item>
-        ))}
+      <DropdownMenu.Content className="menu twins" align="end" sideOffset={6} collisionPadding={8}>
+        {groups
+          .filter(([, twins]) => twins.length > 0)
+          .map(([heading, twins]) => (
+            <DropdownMenu.Group key={heading} aria-label={heading}>
+              <DropdownMenu.Label className="eyebrow">{heading}</DropdownMenu.Label>
+              {twins.map(({ title, about, variation }) => (
+                <DropdownMenu.Item key={title} onSelect={() => void compareWithTwin(variation)}>
+                  <strong>{title}</strong>
+                  <span className="muted">{about}</span>
+                </DropdownMenu.Item>
+              ))}
+            </DropdownMenu.Group>
+          ))}
       </DropdownMenu.Content>
     </DropdownMenu.Root>
   );
 }
 
 export function TwinCards({ status }: { status: Status }) {
-  const { twins, prominent } = twinsOf(status);
   const subject = status.program ? `“${status.program.title}”` : "what you ran in the console";
   if (status.process)
     return (
@@ -79,7 +62,7 @@ export function TwinCards({ status }: { status: Status }) {
         shootdowns for each call, and their states side by side.
       </p>
       <div className="cards">
-        {twins.slice(0, prominent).map(({ title, about, variation }) => (
+        {usualTwins(status).map(({ title, about, variation }) => (
           <button key={title} type="button" onClick={() => compareWithTwin(variation)}>
             <strong>{title}</strong>
             <span className="muted">{about}</span>

@@ -1,11 +1,12 @@
 import { ChevronDown, CircleDot, LocateFixed } from "lucide-react";
 import { useEffect, useState } from "react";
-import { server } from "../../api/client";
+import { isOwnFile } from "../../api/application";
 import type { Panel } from "../../api/gdb";
 import { toggleAt } from "../../gdb/breakpoints";
 import { isSubsystem } from "../../gdb/stacks";
 import { command, tellGdb } from "../../store/gdb";
 import { report } from "../../store/navigation";
+import { usePage } from "../../store/store";
 import { IconButton } from "../../widgets/controls";
 import { type Option, Picker } from "../../widgets/Picker";
 import { PROBES } from "../../wire/schema";
@@ -19,17 +20,20 @@ const PROBE_OPTIONS = Object.entries(PROBES)
   .filter(([name]) => !NOT_IN_SOURCE.test(name))
   .map(([value, { title }]) => ({ value, about: title }));
 
-/** The files that have code, the subsystem's first. */
+/** The files that have code, the application's and the subsystem's first. */
 function useFiles(): Option[] {
   const [files, setFiles] = useState<Option[]>([]);
+  const api = usePage(({ recording }) => recording?.api);
   useEffect(() => {
-    server.sources().then((paths) => {
-      const code = paths.filter((path) => /\.(cc|h|S)$/.test(path) && !path.includes("/host/"));
+    api?.sources().then((paths) => {
+      const code = paths.filter(
+        (path) => isOwnFile(path) || (/\.(cc|h|S)$/.test(path) && !path.includes("/host/")),
+      );
       const rank = (path: string) =>
-        path.startsWith("guest/vms/") ? 0 : isSubsystem(path) ? 1 : 2;
+        [isOwnFile(path), path.startsWith("guest/vms/"), isSubsystem(path), true].indexOf(true);
       setFiles(code.toSorted((a, b) => rank(a) - rank(b)).map((value) => ({ value })));
     }, report);
-  }, []);
+  }, [api]);
   return files;
 }
 

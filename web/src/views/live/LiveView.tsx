@@ -5,6 +5,7 @@ import { memo, useState } from "react";
 import { WORKLOADS } from "../../api/options";
 import type { Status } from "../../api/types";
 import { pauseInto, startWorkload, useWatch, type Watch } from "../../store/live";
+import { usePage } from "../../store/store";
 import { formatCount, plural } from "../../text/format";
 import { commandLine, endingOf } from "../../text/process";
 import { IconButton } from "../../widgets/controls";
@@ -16,9 +17,14 @@ import { Ownership } from "./Ownership";
 
 const DEFAULT_COUNT = 1000;
 
-const usesCount = (workload: string) => WORKLOADS[workload]?.includes("`count`") ?? false;
+const usesCount = (workload: string) => WORKLOADS[workload]?.includes("count") ?? false;
 const describe = (workload: string, count: number) =>
-  (WORKLOADS[workload] ?? "").replace("`count`", formatCount(count));
+  (WORKLOADS[workload] ?? "").replace("`count`", formatCount(count)).replaceAll("`", "");
+
+function useWorkloads(): string[] {
+  const hasOwn = usePage(({ status }) => status?.application?.hooks.includes("app_workload"));
+  return Object.keys(WORKLOADS).filter((workload) => workload !== "app" || hasOwn);
+}
 
 function CountField({ count, onChange }: { count: number; onChange(count: number): void }) {
   return (
@@ -37,6 +43,7 @@ function CountField({ count, onChange }: { count: number; onChange(count: number
 
 function Invitation({ cores }: { cores: number }) {
   const [count, setCount] = useState(DEFAULT_COUNT);
+  const workloads = useWorkloads();
   return (
     <div className="invitation">
       <h2>Let {plural(cores, "core")} run freely</h2>
@@ -45,7 +52,7 @@ function Invitation({ cores }: { cores: number }) {
         time to see every structure in detail; steps after that cannot be branched from.
       </p>
       <div className="cards">
-        {Object.keys(WORKLOADS).map((workload) => (
+        {workloads.map((workload) => (
           <button key={workload} type="button" onClick={() => startWorkload(workload, count)}>
             <strong>{workload}</strong>
             <span className="muted">{describe(workload, count)}</span>
@@ -77,6 +84,7 @@ const Controls = memo(function Controls(props: {
 }) {
   const [workload, setWorkload] = useState(props.workload);
   const [count, setCount] = useState(props.count);
+  const workloads = useWorkloads();
   const unchanged = workload === props.workload && count === props.count;
   const action = !unchanged ? "Start" : props.free ? "Start again" : "Resume";
   return (
@@ -86,7 +94,7 @@ const Controls = memo(function Controls(props: {
         value={workload}
         onChange={({ target }) => setWorkload(target.value)}
       >
-        {Object.keys(WORKLOADS).map((each) => (
+        {workloads.map((each) => (
           <option key={each}>{each}</option>
         ))}
       </select>

@@ -3,6 +3,7 @@
 import { Check, Lock } from "lucide-react";
 import { useState } from "react";
 import { create } from "zustand";
+import { type Calls, callsOf, groupsOf } from "../../api/application";
 import { coreFor, submitAll, useConsole } from "../../store/console";
 import type { Scene } from "../../store/scene";
 import { openDialog, usePage } from "../../store/store";
@@ -10,15 +11,17 @@ import { lockName } from "../../text/values";
 import { classes } from "../../widgets/controls";
 import { Message } from "../../widgets/Message";
 import { Modal } from "../../widgets/Modal";
-import { CALL_GROUPS, CALLS, type CallSpec } from "../../wire/schema";
+import type { CallSpec } from "../../wire/schema";
 import { CorePicker } from "./Console";
 import { initialValue } from "./defaults";
 import { freshName, linesFor, lockExpression, NAME_LETTERS } from "./lines";
 import { Parameter } from "./Parameter";
 import { lockNeeded } from "./values";
 
+const FIRST_CALL = "mmap";
+
 /** The form opens on the call that was chosen last. */
-const useChosen = create(() => ({ call: "mmap" }));
+const useChosen = create(() => ({ call: FIRST_CALL }));
 
 /** Which lock the call needs, whether the chosen core has it, and a way to take it. */
 function Needs({
@@ -133,13 +136,13 @@ function Arguments({ scene, call, spec }: { scene: Scene; call: string; spec: Ca
 }
 
 /** Radio buttons, so that the arrow keys move among the calls and Tab goes on to the fields. */
-function CallList({ chosen }: { chosen: string }) {
+function CallList({ calls, chosen }: { calls: Calls; chosen: string }) {
   return (
     <div className="call-list" role="radiogroup" aria-label="Call">
-      {CALL_GROUPS.map((group) => (
+      {groupsOf(calls).map((group) => (
         <fieldset key={group}>
           <legend className="eyebrow">{group}</legend>
-          {Object.entries(CALLS)
+          {Object.entries(calls)
             .filter(([, spec]) => spec.group === group)
             .map(([call, { holds }]) => (
               <label key={call} title={holds && `Needs ${holds}`}>
@@ -162,16 +165,20 @@ function CallList({ chosen }: { chosen: string }) {
 }
 
 export function CallForm() {
-  const { call } = useChosen();
   const scene = usePage((page) => page.scene);
-  const spec = CALLS[call];
+  const calls = callsOf(scene?.recording.status ?? null);
+  // The function that was chosen last may be another machine's.
+  const call = useChosen((chosen) =>
+    Object.hasOwn(calls, chosen.call) ? chosen.call : FIRST_CALL,
+  );
+  const spec = calls[call];
   return (
     <Modal
       title="Make a call"
       description="Pick a call and fill in its arguments. A padlock marks those that need a lock."
     >
       <div className="call-form">
-        <CallList chosen={call} />
+        <CallList calls={calls} chosen={call} />
         {scene && spec && <Arguments key={call} scene={scene} call={call} spec={spec} />}
       </div>
     </Modal>

@@ -1,10 +1,10 @@
 import { CornerDownLeft, Footprints, TextCursorInput } from "lucide-react";
 import { memo, useEffect, useRef, useState } from "react";
+import { callsOf } from "../../api/application";
 import { coreFor, useConsole } from "../../store/console";
 import { report } from "../../store/navigation";
-import { openDialog, usePage } from "../../store/store";
+import { getPage, openDialog, usePage } from "../../store/store";
 import { classes, coreClass, IconButton } from "../../widgets/controls";
-import { CALLS } from "../../wire/schema";
 import type { Editor } from "./editor";
 import { Replies } from "./Replies";
 import { type CallSite, callSiteAt } from "./signature";
@@ -32,7 +32,7 @@ export function CorePicker() {
 }
 
 function Signature({ site }: { site: CallSite }) {
-  const { params = [], about, holds } = CALLS[site.name] ?? {};
+  const { params = [], about, holds } = callsOf(getPage().status)[site.name] ?? {};
   return (
     <p className="signature">
       <code>
@@ -65,7 +65,9 @@ export const Console = memo(function Console() {
     let wanted = true;
     import("./editor").then(({ createEditor }) => {
       if (!wanted || !host.current) return;
-      editor.current = createEditor(host.current, (text) => setSite(callSiteAt(text)));
+      editor.current = createEditor(host.current, (text) =>
+        setSite(callSiteAt(text, callsOf(getPage().status))),
+      );
     }, report);
     return () => {
       wanted = false;

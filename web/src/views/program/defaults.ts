@@ -19,6 +19,9 @@ const UNDOES: Record<string, string> = {
 /** The calls that also make sense for an address in the linear map. */
 const ANY_ADDRESS = ["load", "store", "touch", "pte", "virt_to_phys", "free", "frames_free"];
 
+/** An application's functions bring no examples. */
+const PLAIN_VALUES: Record<string, string> = { size: "64K", number: "1", value: "1" };
+
 function undoneBy({ recording, names }: Scene, call: string): Call | undefined {
   return Object.entries(recording.status.names)
     .map(([name, value]) => names.callOf(name, value))
@@ -51,5 +54,5 @@ export function initialValue(scene: Scene, call: string, param: ParamSpec): stri
     (call === "unlock" ? lockHeldByConsole(scene) : param.example) ?? param.default?.toString();
   if (known !== undefined) return known;
   if (param.type === "address") return initialAddress(scene, call, param);
-  return valuesFor(scene, param)[0]?.text ?? "";
+  return valuesFor(scene, param)[0]?.text ?? PLAIN_VALUES[param.type] ?? "";
 }

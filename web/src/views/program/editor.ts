@@ -9,10 +9,11 @@ import {
 } from "@codemirror/autocomplete";
 import { history, historyKeymap, standardKeymap } from "@codemirror/commands";
 import { EditorView, keymap, placeholder, tooltips } from "@codemirror/view";
+import { callsOf, groupsOf } from "../../api/application";
 import { submit, useConsole } from "../../store/console";
 import { usePreferences } from "../../store/preferences";
 import { getPage } from "../../store/store";
-import { CALL_GROUPS, CALLS, CONSTANTS } from "../../wire/schema";
+import { CONSTANTS } from "../../wire/schema";
 import { callSiteAt, constantsWith } from "./signature";
 import { boundValues, typeWanted } from "./values";
 
@@ -25,12 +26,14 @@ export interface Editor {
 function complete(context: CompletionContext) {
   const word = context.matchBefore(/\w*/);
   if (!word || /^\d/.test(word.text) || (!word.text && !context.explicit)) return null;
-  const site = callSiteAt(context.state.sliceDoc(0, word.from));
-  const param = site ? CALLS[site.name]?.params[site.argument] : undefined;
-  const { scene } = getPage();
-  const calls = Object.entries(site ? {} : CALLS).map(([label, { params, group }]) => ({
+  const { scene, status } = getPage();
+  const known = callsOf(status);
+  const groups = groupsOf(known);
+  const site = callSiteAt(context.state.sliceDoc(0, word.from), known);
+  const param = site ? known[site.name]?.params[site.argument] : undefined;
+  const calls = Object.entries(site ? {} : known).map(([label, { params, group }]) => ({
     label,
-    section: word.text ? undefined : { name: group, rank: CALL_GROUPS.indexOf(group) },
+    section: word.text ? undefined : { name: group, rank: groups.indexOf(group) },
     apply: params.length ? `${label}(` : `${label}()`,
     detail: `(${params.map(({ name }) => name).join(", ")})`,
   }));

@@ -1,12 +1,12 @@
 // The lines that buttons type. They use names where they can, so that they also run on the other design.
 
+import { callsOf } from "../../api/application";
 import { handleOfLock, TABLES_LOCK } from "../../kernel/locks";
 import { isKernelAddress } from "../../kernel/paging";
 import { bucketOf, claimedRuns, superblockRange } from "../../kernel/superblocks";
 import { bucketOfTree, kindOfTree } from "../../kernel/trees";
 import type { Scene } from "../../store/scene";
 import { formatAddress } from "../../text/format";
-import { CALLS } from "../../wire/schema";
 
 /** The results that are worth a name, and the letters to suggest. */
 export const NAME_LETTERS: Record<string, string> = {
@@ -70,7 +70,7 @@ export function linesFor(scene: Scene, call: string, args: string[], name = ""):
   const line = (values: string[]) => `${name && `${name} = `}${call}(${values.join(", ")})`;
   const [first = "", ...rest] = args;
   const inner = first.match(/^\s*(\w+)\s*\(/)?.[1] ?? "";
-  if (CALLS[inner]?.returns !== "lock_handle") return [line(args)];
+  if (callsOf(scene.recording.status)[inner]?.returns !== "lock_handle") return [line(args)];
   const lock = freshName(scene, "lock_handle");
   return [`${lock} = ${first.trim()}`, line([lock, ...rest])];
 }

@@ -1,3 +1,4 @@
+import type { Calls } from "../../api/application";
 import { CALLS } from "../../wire/schema";
 
 export interface CallSite {
@@ -6,7 +7,7 @@ export interface CallSite {
 }
 
 /** The call, and which of its arguments, that the end of `text` lies in. */
-export function callSiteAt(text: string): CallSite | null {
+export function callSiteAt(text: string, calls: Calls = CALLS): CallSite | null {
   const open: CallSite[] = [];
   for (const [token, name] of text.matchAll(/(\w*)\s*\(|[,)]|\w+/g)) {
     const innermost = open.at(-1);
@@ -14,7 +15,7 @@ export function callSiteAt(text: string): CallSite | null {
     else if (token === ")") open.pop();
     else if (token === "," && innermost) innermost.argument++;
   }
-  return open.findLast(({ name }) => Object.hasOwn(CALLS, name)) ?? null;
+  return open.findLast(({ name }) => Object.hasOwn(calls, name)) ?? null;
 }
 
 export function constantsWith(prefix: string, constants: Record<string, string>): string[] {

@@ -12,6 +12,7 @@ import { progressOf, verdictOf } from "../explore/wording";
 import { HaltBanner } from "../gdb/HaltBanner";
 import { Trouble } from "../trouble/Trouble";
 import { Banner } from "./Banner";
+import { Rebuilt } from "./Rebuilt";
 
 function Progress({ label, done, total }: NonNullable<Status["job"]>) {
   return <progress aria-label={label} max={total || 1} value={total ? done : undefined} />;
@@ -65,6 +66,7 @@ function MachineBanners() {
       )}
       <HaltBanner status={status} />
       <Trouble status={status} />
+      <Rebuilt status={status} />
       {notice && !failure && status.last_good_step === null && !deadlock && (
         <Banner tone="info" text={notice} />
       )}

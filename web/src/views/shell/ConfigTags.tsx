@@ -1,6 +1,17 @@
 import { Bug } from "lucide-react";
-import { APPS, BASELINE, BUGS, DESIGNS, NO_APP } from "../../api/options";
+import {
+  APPS,
+  BASELINE,
+  BUGS,
+  DESIGNS,
+  FITS,
+  NO_APP,
+  USUAL_FIT,
+  USUAL_SUPERBLOCK,
+  withoutHash,
+} from "../../api/options";
 import type { Config } from "../../api/types";
+import { capitalise } from "../../text/format";
 import { Tip } from "../../widgets/Tip";
 
 const INSIDE_OSV =
@@ -26,7 +37,11 @@ function Tag({
 }
 
 /** Whatever makes this kernel differ from the usual one. */
-export function ConfigTags({ config: { design, bugs, app, platform } }: { config: Config }) {
+export function ConfigTags({ config }: { config: Config }) {
+  const { design, bugs, app, platform, kernel, fit, superblock_size: size } = config;
+  const hasOtherSize = size !== USUAL_SUPERBLOCK && design !== BASELINE;
+  const placement = [fit !== USUAL_FIT && `${fit} fit`, hasOtherSize && size].filter(Boolean);
+  const sizeSentence = hasOtherSize ? ` Each superblock has ${size}.` : "";
   return (
     <>
       {platform === "osv" && (
@@ -39,6 +54,16 @@ export function ConfigTags({ config: { design, bugs, app, platform } }: { config
           baseline
         </Tag>
       )}
+      {placement.length > 0 && (
+        <Tag kind="placement" about={`${capitalise(fit)} fit: ${FITS[fit]}${sizeSentence}`}>
+          {placement.join(" · ")}
+        </Tag>
+      )}
+      {kernel && (
+        <Tag kind="build" about={`${withoutHash(kernel)} is a build of your own.`}>
+          <span className="tag-name">{withoutHash(kernel)}</span>
+        </Tag>
+      )}
       {bugs.length > 0 && (
         <Tag kind="bugs" about={bugs.map((bug) => `${bug}: ${BUGS[bug]}`).join(" ")}>
           <Bug aria-hidden />
@@ -47,8 +72,11 @@ export function ConfigTags({ config: { design, bugs, app, platform } }: { config
         </Tag>
       )}
       {app !== NO_APP && (
-        <Tag kind="application" about={APPS[app] ?? ""}>
-          {app}
+        <Tag
+          kind="application"
+          about={APPS[app] ?? `${withoutHash(app)} is linked into this kernel.`}
+        >
+          <span className="tag-name">{withoutHash(app)}</span>
         </Tag>
       )}
     </>

@@ -1,17 +1,35 @@
-import type { FormEvent } from "react";
-import { APPS, BUGS, DESIGNS, designName, NO_APP } from "../../api/options";
+import { type FormEvent, useEffect } from "react";
+import {
+  BUGS,
+  DESIGNS,
+  designName,
+  FITS,
+  NO_APP,
+  USUAL_FIT,
+  USUAL_SUPERBLOCK,
+  withoutHash,
+} from "../../api/options";
 import type { Settings } from "../../api/types";
+import { applicationChoices, loadExampleApplications, useBuilds } from "../../store/builds";
 import { newMachine } from "../../store/machines";
 import { getPage, openDialog } from "../../store/store";
 import { Modal } from "../../widgets/Modal";
+import { KernelChoice } from "./KernelChoice";
 
 const MEMORY_SIZES = ["32M", "64M", "128M", "256M", "512M", "1G", "4G", "16G", "64G"];
+/** Every power of two from 2M to 256G. */
+const SUPERBLOCK_SIZES = Array.from({ length: 18 }, (_, index) =>
+  index < 9 ? `${2 << index}M` : `${1 << (index - 9)}G`,
+);
 const DEFAULTS: Settings = {
   cores: 4,
   memory: "256M",
   design: "superblocks",
   bugs: [],
   app: NO_APP,
+  kernel: null,
+  fit: USUAL_FIT,
+  superblock_size: USUAL_SUPERBLOCK,
 };
 
 function submit(event: FormEvent<HTMLFormElement>): void {
@@ -24,6 +42,9 @@ function submit(event: FormEvent<HTMLFormElement>): void {
     memory: text("memory"),
     design: text("design"),
     app: text("app"),
+    kernel: text("kernel") || null,
+    fit: text("fit"),
+    superblock_size: text("superblock_size"),
     bugs,
   });
 }
@@ -38,7 +59,7 @@ interface OptionsProps {
 
 function Options({ legend, name, sentences, chosen }: OptionsProps) {
   return (
-    <fieldset className={Array.isArray(chosen) ? "options bugs" : "options"}>
+    <fieldset className="options">
       <legend className="eyebrow">{legend}</legend>
       {Object.entries(sentences).map(([option, sentence]) => (
         <label key={option}>
@@ -49,7 +70,7 @@ function Options({ legend, name, sentences, chosen }: OptionsProps) {
             defaultChecked={[chosen].flat().includes(option)}
           />
           <strong>
-            {option}
+            {withoutHash(option)}
             {designName(option) !== option && ` (the ${designName(option)})`}
           </strong>
           <span className="muted">{sentence}</span>
@@ -59,8 +80,24 @@ function Options({ legend, name, sentences, chosen }: OptionsProps) {
   );
 }
 
+function Size(props: { label: string; name: string; sizes: string[]; chosen: string }) {
+  return (
+    <label>
+      {props.label}
+      <select name={props.name} defaultValue={props.chosen}>
+        {[...new Set([...props.sizes, props.chosen])].map((size) => (
+          <option key={size}>{size}</option>
+        ))}
+      </select>
+    </label>
+  );
+}
+
 export function NewMachineDialog() {
-  const { cores, memory, design, bugs, app } = getPage().status?.config ?? DEFAULTS;
+  const { cores, memory, design, bugs, app, kernel, fit, superblock_size } =
+    getPage().status?.config ?? DEFAULTS;
+  const apps = applicationChoices(useBuilds());
+  useEffect(() => void loadExampleApplications(), []);
   return (
     <Modal
       wide
@@ -68,25 +105,30 @@ export function NewMachineDialog() {
       description="Boots the kernel afresh, with nothing mapped. It replaces this machine and its steps."
     >
       <form className="new-machine" onSubmit={submit}>
-        <div className="fields">
-          <label>
-            Cores
-            <input name="cores" type="number" min={1} max={64} required defaultValue={cores} />
-          </label>
+        <div className="column">
+          <div className="fields">
+            <label>
+              Cores
+              <input name="cores" type="number" min={1} max={64} required defaultValue={cores} />
+            </label>
+            <Size label="Memory" name="memory" sizes={MEMORY_SIZES} chosen={memory} />
+            <Size
+              label="Superblock"
+              name="superblock_size"
+              sizes={SUPERBLOCK_SIZES}
+              chosen={superblock_size}
+            />
+          </div>
+          <Options legend="Design" name="design" sentences={DESIGNS} chosen={design} />
         </div>
-        <div className="fields">
-          <label>
-            Memory
-            <select name="memory" defaultValue={memory}>
-              {[...new Set([...MEMORY_SIZES, memory])].map((size) => (
-                <option key={size}>{size}</option>
-              ))}
-            </select>
-          </label>
+        <div className="column">
+          <Options legend="Fit" name="fit" sentences={FITS} chosen={fit} />
+          <Options legend="Application" name="app" sentences={apps} chosen={app} />
         </div>
-        <Options legend="Design" name="design" sentences={DESIGNS} chosen={design} />
-        <Options legend="Planted bugs" name="bugs" sentences={BUGS} chosen={bugs} />
-        <Options legend="Application" name="app" sentences={APPS} chosen={app} />
+        <div className="column">
+          <Options legend="Planted bugs" name="bugs" sentences={BUGS} chosen={bugs} />
+          <KernelChoice initial={kernel} />
+        </div>
         <div className="actions">
           <button
             type="button"

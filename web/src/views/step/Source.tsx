@@ -2,7 +2,7 @@ import { memo, useState } from "react";
 import type { SourceRow } from "../../layout/wrap";
 import { useSize } from "../../widgets/Sized";
 import { VirtualList } from "../../widgets/VirtualList";
-import { rowsOf, type SourceFile, Tokens, useSourceFile } from "./sourceFiles";
+import { rowsOf, type SourceFile, Tokens, useBuildKey, useSourceFile } from "./sourceFiles";
 
 const LETTER = 6.6;
 const MARGINS = 50;
@@ -47,7 +47,8 @@ export const Source = memo(function Source({ path, line }: { path: string | null
 
   // Calls pass the same few probes again and again. Their excerpts stay laid out, only hidden.
   const [spots] = useState(() => new Map<string, Spot>());
-  const name = `${path}:${line}`;
+  const place = `${path}:${line}`;
+  const name = `${useBuildKey()} ${place}`;
   if (file && size.width > 0 && !spots.has(name)) {
     spots.set(name, { file, line });
     if (spots.size > KEPT_EXCERPTS) spots.delete(spots.keys().next().value ?? "");
@@ -55,7 +56,7 @@ export const Source = memo(function Source({ path, line }: { path: string | null
   const columns = Math.floor((size.width - MARGINS) / LETTER);
   return (
     <section ref={ref} className="source">
-      <h3>{path ? name : "Source"}</h3>
+      <h3>{path ? place : "Source"}</h3>
       <div className="excerpts">
         {[...spots].map(([key, spot]) => (
           <div key={key} className={key === name ? "excerpt shown" : "excerpt"}>

@@ -3,6 +3,7 @@
 import { Bug, Undo2 } from "lucide-react";
 import { useState } from "react";
 import type { Failure, Hazard, Status } from "../../api/types";
+import { closeBench } from "../../store/bench";
 import { branchAt } from "../../store/branches";
 import { useCheck } from "../../store/checks";
 import { openGdb } from "../../store/debugging";
@@ -25,6 +26,12 @@ function showStep(position: number): void {
     selection: null,
   });
   void seek(position);
+}
+
+/** The source has its place behind the workbench. */
+function showLine(position: number): void {
+  closeBench();
+  showStep(position);
 }
 
 function Rewind({ step }: { step: number | null }) {
@@ -51,7 +58,7 @@ function Failed({ failure, status }: { failure: Failure; status: Status }) {
           type="button"
           className="link"
           title={`${file}, line ${line}`}
-          onClick={() => showStep(status.steps)}
+          onClick={() => showLine(status.steps)}
         >
           Show {file.split("/").at(-1)}:{line}
         </button>

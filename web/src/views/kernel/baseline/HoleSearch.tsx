@@ -6,14 +6,21 @@ import { formatSize, plural, shortAddress } from "../../../text/format";
 import { classes } from "../../../widgets/controls";
 import { Term } from "../../../widgets/Tip";
 import { VirtualList } from "../../../widgets/VirtualList";
-import { argument, argumentNamed } from "../../../wire/steps";
+import { nameOf } from "../../../wire/schema";
+import { argument, argumentNamed, type Step } from "../../../wire/steps";
 
 const GAPS_LISTED = 8;
+const TRIES_RECORDED = 8;
+const WAYS: Record<string, string> = {
+  first: "searched from the lowest up",
+  best: "searched for the smallest",
+  next: "searched from the rover up",
+};
 
 interface Row {
   text: string;
   size?: string;
-  verdict?: "too small" | "fits";
+  verdict?: "too small" | "fits" | "smallest";
   isCurrent?: boolean;
 }
 
@@ -36,23 +43,46 @@ function gapsAtRest(scene: Scene): Row[] {
   return [...rows, { text: shape.count ? "above the last VMA" : "no VMA yet", size: "the rest" }];
 }
 
+function rowOf(scene: Scene, step: Step, wanted: bigint): Row[] {
+  const { kernel, moment } = scene;
+  const gap = argumentNamed(step, "has") ?? 0n;
+  const address = shortAddress(argument(step, "address") ?? 0n);
+  const isCurrent = step === moment.past.at(-1);
+  switch (step.probe) {
+    case "hole_try": {
+      const text = below(scene, readNode(kernel, argument(step, "node") ?? 0n));
+      return [{ text, size: sizeOf(gap), verdict: gap < wanted ? "too small" : "fits", isCurrent }];
+    }
+    case "hole_best":
+      return [{ text: `at ${address}`, size: sizeOf(gap), verdict: "smallest", isCurrent }];
+    case "fit_resume":
+      return [{ text: `from the rover at ${address}`, isCurrent }];
+    case "fit_wrap":
+      return [{ text: "again from the lowest address", isCurrent }];
+    default:
+      return [];
+  }
+}
+
 function gapsTried(scene: Scene, begin: number, wanted: bigint): Row[] {
   const { kernel, moment, place } = scene;
   const since = moment.past.slice(begin + 1);
-  const tries = since.filter((step) => step.probe === "hole_try");
-  const rows = tries.map((step): Row => {
-    const gap = argumentNamed(step, "has") ?? 0n;
-    return {
-      text: below(scene, readNode(kernel, argument(step, "node") ?? 0n)),
-      size: sizeOf(gap),
-      verdict: gap < wanted ? "too small" : "fits",
-      isCurrent: step === moment.past.at(-1),
-    };
-  });
-  const found = since.map((step) => argument(step, "address")).find((each) => each !== undefined);
+  const rows = since.flatMap((step) => rowOf(scene, step, wanted));
+  const tries = since.filter((step) => step.probe === "hole_try").length;
+  // Best fit has passed them all, or all up to an exact fit.
+  if (rows.at(-1)?.verdict === "smallest")
+    return tries < TRIES_RECORDED ? rows : rows.toSpliced(-1, 0, { text: "⋮" });
+  const found = since
+    .filter((step) => !step.probe.startsWith("fit_"))
+    .map((step) => argument(step, "address"))
+    .find((each) => each !== undefined);
   if (found === undefined || rows.at(-1)?.verdict === "fits") return rows;
-  // A long search records only its first tries, but it has passed every VMA below its result.
-  const passed = rankOf(kernel, shapeOf(kernel, vmaTree(place.bucket)), found - 1n) - tries.length;
+  // A long search records only its first tries, but it has passed every VMA on its way.
+  const shape = shapeOf(kernel, vmaTree(place.bucket));
+  const resumed = since.findLast((step) => step.probe.startsWith("fit_"));
+  const rover = resumed?.probe === "fit_resume" ? argument(resumed, "address") : undefined;
+  const skipped = rover === undefined ? 0 : rankOf(kernel, shape, rover - 1n);
+  const passed = rankOf(kernel, shape, found - 1n) - skipped - tries;
   if (passed > 0) rows.push({ text: `⋮ ${plural(passed, "more VMA")}`, verdict: "too small" });
   return [...rows, { text: `at ${shortAddress(found)}`, verdict: "fits" }];
 }
@@ -63,6 +93,7 @@ export function HoleSearch({ scene }: { scene: Scene }) {
   const search = past[begin];
   const wanted = search && argument(search, "size");
   const tried = wanted ? gapsTried(scene, begin, wanted) : [];
+  const fit = nameOf("geometry.fit", scene.kernel.table.get("geometry.fit"));
   const rows = tried.length > 0 ? tried : gapsAtRest(scene);
   return (
     <div className="tree-panel holes">
@@ -70,9 +101,7 @@ export function HoleSearch({ scene }: { scene: Scene }) {
         <h3>
           <Term name="hole">Holes</Term>
         </h3>
-        <span className="muted">
-          {wanted ? `the search for ${formatSize(wanted)}` : "searched from the lowest up"}
-        </span>
+        <span className="muted">{wanted ? `the search for ${formatSize(wanted)}` : WAYS[fit]}</span>
       </div>
       <VirtualList
         className="hole-list"
@@ -91,7 +120,7 @@ export function HoleSearch({ scene }: { scene: Scene }) {
             >
               <span>{text}</span>
               <code>{size}</code>
-              {verdict && <strong>{verdict === "fits" ? "✓ fits" : "✕ too small"}</strong>}
+              {verdict && <strong>{`${verdict === "too small" ? "✕" : "✓"} ${verdict}`}</strong>}
             </p>
           );
         }}
