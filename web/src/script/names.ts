@@ -165,7 +165,10 @@ export class Names {
         `(?<entered> +as +${word}\\b)|(?<looped>\\bfor +${word} +in [^:\\n]*)`,
       "gm",
     );
-    const binding = [...code.slice(0, at).matchAll(bindings)].at(-1);
+    // In `t = t.select()`, the second `t` is still the one from before.
+    const binding = [...code.slice(0, at).matchAll(bindings)].findLast(
+      ({ groups, index }) => !groups?.assigned || endOfStatement(code, index) <= at,
+    );
     if (!binding) return /^(m|machine)$/.test(word) ? MACHINE : null;
     const { type, assigned, entered } = binding.groups ?? {};
     const after = binding.index + binding[0].length;
