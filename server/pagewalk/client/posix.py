@@ -10,8 +10,8 @@ from pagewalk.client.constants import (
     PROT_WRITE,
 )
 from pagewalk.client.lines import LineCalls
-from pagewalk.client.spelling import spell_call
 from pagewalk.wire.schema import FUNCTIONS
+from pagewalk.wire.writing import spell_call
 
 # A number, or an expression of the call language such as "16K" or "a + 4K".
 Value = int | str

@@ -13,7 +13,6 @@ from pagewalk.guest.results import Ending, Held, Progress
 from pagewalk.guest.script import Answer, Move, Start
 from pagewalk.guest.translations import Hazard
 from pagewalk.guest.waits import find_deadlock
-from pagewalk.language.writing import spell_call
 from pagewalk.machine.history import History, ReplayEnd
 from pagewalk.machine.journal.store import Excerpt, entries_of
 from pagewalk.machine.keeper import Keeper
@@ -24,6 +23,7 @@ from pagewalk.trace.calls import Call
 from pagewalk.trace.recording import Recording
 from pagewalk.trace.store import STEP_LIMIT
 from pagewalk.wire.state import State, Step
+from pagewalk.wire.writing import spell_call
 
 JUST_STARTED = Held("call_begin", None)
 NOWHERE: frozenset[str] = frozenset()

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Protocol
 
 from pagewalk.guest.results import Outcome
-from pagewalk.language.writing import spell_call
 from pagewalk.wire.schema import PAGE_SIZE, WORD_MASK
 from pagewalk.wire.state import State
+from pagewalk.wire.writing import spell_call
 
 # Touching stops with this share of the frames free, for the nodes that later mappings need.
 _RESERVED_SHARE = 8

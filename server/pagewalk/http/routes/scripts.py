@@ -21,6 +21,7 @@ CLIENT_FILES = (
     "wire/__init__.py",
     "wire/generated.py",
     "wire/schema.py",
+    "wire/writing.py",
 )
 
 router = APIRouter(tags=["scripts"])
