@@ -9,6 +9,10 @@ class PagewalkError(Exception):
     exit_status = 1
     output = ""  # all that another program has said about it
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """So that a pool of processes can pass it on, whatever its constructor takes."""
+        return Exception.__new__, (type(self), *self.args), vars(self)
+
 
 class InputError(PagewalkError):
     """A line, file or option that cannot be used. Lines and columns count from 1."""

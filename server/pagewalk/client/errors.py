@@ -48,6 +48,10 @@ class BlockedError(PagewalkError):
         )
         self.call = call
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """The call belongs to this process."""
+        return Exception.__new__, (type(self), *self.args)
+
 
 class CompileError(PagewalkError):
     """An application does not compile. The text is the compiler's whole output."""

@@ -28,6 +28,9 @@ def sweep(experiment: Callable[..., Any], /, **parameters: Iterable[Any]) -> Tab
         except Exception as error:
             error.add_note(f"In the sweep, at {', '.join(f'{k}={v!r}' for k, v in point.items())}.")
             raise
+        for name in point.keys() & set(results.columns):
+            if any(value != point[name] for value in results[name]):
+                raise ValueError(f"{name!r} is both a parameter and a result. Rename one of them.")
         rows += [point | row for row in results]
         units |= results.units
     display.progress(label, len(points), len(points))

@@ -70,7 +70,8 @@ def _chart(axes: Axes, plot: Plot, y: str) -> None:
             is_marked = plot.kind == "dot" or len(points) <= MOST_MARKED_POINTS
             line = "-" if plot.kind == "line" else ""
             shape = marker if is_marked else ""
-            axes.plot(xs, ys, line + shape, color=colour, markersize=4, label=str(index))
+            (drawn,) = axes.plot(xs, ys, line + shape, color=colour, markersize=4, label=str(index))
+            drawn.set(clip_on=False, zorder=3)  # A series of zeros would hide behind the axis.
     has_points = any(series.values())
     if plot.log_y and has_points:
         axes.set_yscale("log", base=2 if units[y] else 10)

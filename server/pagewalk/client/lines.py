@@ -1,6 +1,7 @@
 """Lines of the call language: one at a time, many in a request, or overlapping."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,6 +11,7 @@ from pagewalk.client.remote import Remote
 from pagewalk.errors import InputError
 
 BATCH_BYTES = 60_000  # The server takes bodies of 64 KiB.
+_NO_CALL = re.compile(r"\ufeff?\s*(#.*|//.*|/\*((?!\*/).)*\*/\s*)?")
 
 Lines = str | Iterable[str | tuple[int, str]]
 
@@ -60,7 +62,7 @@ class LineCalls:
 
     def _in_order(self, lines: Lines, core: int, *, stop_at_error: bool) -> Iterator[Call]:
         if isinstance(lines, str):
-            lines = [line for line in lines.splitlines() if line.strip()]
+            lines = [line for line in lines.splitlines() if not _NO_CALL.fullmatch(line)]
         calls = [_request(line, core) for line in lines]
         done = 0
         while done < len(calls):
@@ -100,6 +102,6 @@ def _blaming(line: str) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        if error.column and len(line) < 200:
+        if error.column and 0 < len(line) < 200 and "\n" not in line:
             error.add_note(f"  {line}\n  {'^':>{error.column}}")
         raise

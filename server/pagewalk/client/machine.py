@@ -7,7 +7,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Self
 
-from pagewalk.client.applications import with_uploads
+from pagewalk.client.applications import beside, with_uploads
 from pagewalk.client.files import Source, find_file
 from pagewalk.client.kernel_api import KernelCalls
 from pagewalk.client.remote import Remote, Status, create
@@ -15,7 +15,8 @@ from pagewalk.client.running import Running
 from pagewalk.client.server import Server, default_server
 from pagewalk.errors import InputError, MachineError
 
-OPTIONS_OF_OPEN = ("design", "fit", "superblock_size", "bugs", "cores", "touch")
+KEYS_OF_A_TWIN = ("design", "fit", "superblock_size", "bugs", "app", "kernel")
+OPTIONS_OF_A_LOG = ("cores", "touch")
 
 
 class Machine(KernelCalls, Running):
@@ -34,18 +35,22 @@ class Machine(KernelCalls, Running):
     def open(cls, source: Source, *, server: Server | None = None, **options: Any) -> "Machine":
         """A machine with a scenario ready to `step` or `run`, or with a journal replayed.
 
-        Give an example's name, a path or the text. `design`, `fit`, `superblock_size` and `bugs`
-        replace a scenario's own.
+        Give an example's name, a path or the text. The keys that `twin` takes replace a scenario's
+        own. An strace log also takes `cores` and `touch`.
         """
         chosen = server or default_server()
         file = find_file(source, chosen)
-        if unknown := options.keys() - set(OPTIONS_OF_OPEN):
-            raise InputError(
-                f"A file opens with its own `{min(unknown)}`. Make a twin for another."
-            )
+        _refuse_other_keys("A file", options, KEYS_OF_A_TWIN + OPTIONS_OF_A_LOG)
+        named = beside(file.contents) if isinstance(file.contents, Path) else {}
+        options = with_uploads(chosen, named | options)
         if not isinstance(options.get("bugs", ""), str | None):
             options["bugs"] = ",".join(options["bugs"])
-        return cls._made_by(chosen, lambda: file.open_on(chosen, **options))
+        machine = cls._made_by(chosen, lambda: file.open_on(chosen, **options))
+        ignored = [key for key in OPTIONS_OF_A_LOG if options.get(key)]
+        if ignored and (machine.status()["program"] or {}).get("kind") != "log":
+            machine.close()
+            raise InputError(f"Only an strace log takes `{ignored[0]}`. Leave it out.")
+        return machine
 
     @classmethod
     def attach(cls, machine: str, *, server: Server | None = None) -> "Machine":
@@ -114,6 +119,9 @@ class Machine(KernelCalls, Running):
 
     def twin(self, **keys: Any) -> "Machine":
         """A machine that has run the same lines with another design, fit, superblock_size, …"""
+        _refuse_other_keys("A twin", keys, KEYS_OF_A_TWIN)
+        if "kernel" in keys and keys["kernel"] is None:
+            keys["kernel"] = "none"  # The route reads null as "the same".
         keys = with_uploads(self.server, keys, self.config.get("kernel"))
         return self._made_by(self.server, lambda: self._remote.post("/twin", **keys))
 
@@ -142,3 +150,8 @@ class Machine(KernelCalls, Running):
             remote.close()
             raise
         return cls._around(remote)
+
+
+def _refuse_other_keys(subject: str, keys: Mapping[str, Any], known: tuple[str, ...]) -> None:
+    if unknown := keys.keys() - set(known):
+        raise InputError(f"{subject} takes no `{min(unknown)}`. Choose from {', '.join(known)}.")

@@ -3,7 +3,9 @@
 import json
 import os
 import threading
+import weakref
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Self
 from urllib.parse import parse_qs, quote, urlencode, urlsplit
 
@@ -12,6 +14,7 @@ from pagewalk.client.transport import IN_THE_PAGE, Body, transport_to
 from pagewalk.errors import InputError
 
 if TYPE_CHECKING:
+    from pagewalk.client.lease import Lease
     from pagewalk.client.private import PrivateServer
 
 USUAL_ADDRESS = "http://127.0.0.1:8421/"
@@ -39,7 +42,10 @@ class Server:
         self._token = (token or parse_qs(parts.query).get("token", [""])[0]).strip()
         if not (self._token.isascii() and self._token.isprintable()):
             raise InputError("A token has only ASCII characters. Copy it again.")
-        self._lease = lease
+        self._given_lease = lease
+        self._own_lease: Lease | None = None
+        self._needs_lease = not (lease or IN_THE_PAGE)
+        self._leasing = threading.Lock()
         self._transport = transport_to(self.url)
         self._previous: Server | None = None
 
@@ -75,8 +81,8 @@ class Server:
 
     def _send(self, method: str, path: str, content: Body, query: Mapping[str, object]) -> bytes:
         headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
-        if self._lease:
-            headers[LEASE_HEADER] = self._lease
+        if method == "POST" and (lease := self._lease(headers)):
+            headers[LEASE_HEADER] = lease
         given = urlencode({key: value for key, value in query.items() if value is not None})
         target = path.lstrip("/") + (f"?{given}" if given else "")
         try:
@@ -88,6 +94,20 @@ class Server:
         if status >= 300:
             raise self._refusal(status, body)
         return body
+
+    def _lease(self, headers: Mapping[str, str]) -> str | None:
+        """Without one, machines are still deleted when the script ends in any orderly way."""
+        if not self._needs_lease:
+            return self._given_lease
+        from pagewalk.client.lease import Lease
+
+        with self._leasing:
+            if self._own_lease is None or self._own_lease.has_ended:
+                self._own_lease = None
+                with suppress(OSError):
+                    self._own_lease = Lease(self.url, headers)
+                    weakref.finalize(self, self._own_lease.end)
+            return self._own_lease.id if self._own_lease else None
 
     def _refusal(self, status: int, body: bytes) -> Exception:
         try:
@@ -128,6 +148,7 @@ class _Choice:
             if self._private is None or self._private[0].has_ended:
                 child = PrivateServer()
                 self._private = child, Server(child.url)
+                self._private[1]._needs_lease = False  # The whole server ends with this process.
             return self._private[1]
 
 

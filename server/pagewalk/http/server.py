@@ -20,6 +20,7 @@ from pagewalk.machine.pool import Pool, PoolSettings
 
 OPEN_FILES = 8192
 GRACE_SECONDS = 2
+PING_SECONDS = 20
 # A job keeps the interpreter busy, and a request waits this long for it at every system call.
 THREAD_SWITCH_SECONDS = 0.0005
 
@@ -81,6 +82,8 @@ def run(
 
 
 def _serve(listener: socket.socket, pool: Pool, app: FastAPI, on_ready: Callable[[], None]) -> None:
+    # A client on this computer cannot vanish unnoticed, but Ctrl-Z keeps it from answering.
+    has_distant_clients = app.state.access.any_address or app.state.access.has_outside_name
     server = _Server(
         pool,
         uvicorn.Config(
@@ -91,6 +94,8 @@ def _serve(listener: socket.socket, pool: Pool, app: FastAPI, on_ready: Callable
             proxy_headers=False,
             server_header=False,
             ws_max_size=4096,
+            ws_ping_interval=PING_SECONDS,
+            ws_ping_timeout=PING_SECONDS if has_distant_clients else None,
             ws_per_message_deflate=False,
             timeout_graceful_shutdown=GRACE_SECONDS,
         ),
