@@ -1,28 +1,31 @@
 """Which frame allocator keeps huge frames free?
 
-Small blocks come and go, and a few stay. One that stays is enough to spoil 2 MiB for a huge page.
-The design superblocks has LLFree, and the design global a list of free blocks with pools.
+A burst of blocks comes and goes, and one in fifty stays. Each that stays spoils 2 MiB for a huge
+page. The design superblocks has LLFree, and the design global a list of free blocks with pools.
 """
 
 import pagewalk
-from pagewalk import M
 
-SIZES = pagewalk.uniform("4K", "16K")
-LIFETIMES = pagewalk.choice({150: 97, 1_000_000: 3})
+SIZES = pagewalk.log_uniform("4K", "256K")
+LIFETIMES = pagewalk.choice({40: 49, 1_000_000: 1})
 
 
-def churn(design):
+def burst(design, seed):
     with pagewalk.Machine(design=design, cores=4, memory="32M") as m:
-        for rounds in range(1, 9):
-            now = m.churn(500, sizes=SIZES, lifetimes=LIFETIMES, touch=1)
-            yield {
-                "allocations": 500 * rounds,
-                "free_bytes": now.free_bytes,
-                "free_huge_frames": now.free_huge_frames,
-                "percent_in_huge_frames": 100 * now.free_huge_frames * 2 * M / now.free_bytes,
-            }
+        m.churn(600, sizes=SIZES, lifetimes=LIFETIMES, touch=1, seed=seed)
+        return m.churn(200, sizes="4K", lifetimes=0)  # Meanwhile the short-lived blocks die.
 
 
-table = pagewalk.sweep(churn, design=["global", "superblocks"])
-table.plot("allocations", ["free_huge_frames", "percent_in_huge_frames"], color="design")
-pagewalk.show(table.filter(allocations=4000), title="At the end")
+table = pagewalk.sweep(burst, design=["global", "superblocks"], seed=[1, 2, 3])
+table.plot(
+    "seed",
+    ["free_bytes", "free_huge_frames"],
+    color="design",
+    kind="bar",
+    title="What is free after the burst",
+)
+pagewalk.show(table.select("design", "seed", "free_bytes", "free_huge_frames"))
+
+frames = table.pivot("seed", "design", "free_huge_frames")
+gains = [row["superblocks"] - row["global"] for row in frames]
+print(f"Free huge frames with LLFree, less those with the list, for each seed: {gains}.")

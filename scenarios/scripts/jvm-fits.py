@@ -1,10 +1,13 @@
 """Does best fit fragment less under the JVM's mappings?
 
 Replays a real JVM's 1,746 memory calls under three fits and three superblock sizes. A hole is a
-free range in a core's bucket, and each range that a fit tries costs time.
+free range in a core's bucket, the unused rest of a superblock included. Each range that a fit tries
+costs time.
 """
 
 import pagewalk
+
+SIZES = ["2M", "64M", "1G"]
 
 
 def replay(superblock_size, fit):
@@ -13,7 +16,7 @@ def replay(superblock_size, fit):
         return m.measure()
 
 
-table = pagewalk.sweep(replay, superblock_size=["2M", "64M", "1G"], fit=["first", "best", "next"])
+table = pagewalk.sweep(replay, superblock_size=SIZES, fit=["first", "best", "next"])
 table.plot(
     "superblock_size",
     ["holes", "hole_bytes", "ranges_tried"],
@@ -23,8 +26,10 @@ table.plot(
 columns = "superblocks", "holes", "hole_bytes", "largest_gap", "ranges_tried"
 pagewalk.show(table.select("superblock_size", "fit", *columns))
 
-holes = table.pivot("superblock_size", "fit", "holes")
-for other in ("first", "next"):
-    fewer = sum(row["best"] < row[other] for row in holes)
-    more = sum(row["best"] > row[other] for row in holes)
-    print(f"Best fit has fewer holes than {other} fit at {fewer} of the sizes, more at {more}.")
+for size in SIZES:
+    first, best = (table.filter(superblock_size=size, fit=fit)[0] for fit in ("first", "best"))
+    print(
+        f"At {size}, best fit leaves {best['holes']} holes where first fit leaves {first['holes']},"
+        f" claims {best['claimed_bytes'] / first['claimed_bytes']:.0%} of its addresses,"
+        f" and tries {best['ranges_tried'] / first['ranges_tried']:.1f} times as many ranges."
+    )

@@ -15,4 +15,5 @@ def follow(program):
 
 table = pagewalk.sweep(follow, program=["python", "duckdb", "java"])
 table.plot("logged_calls", ["mapped_bytes", "vmas", "holes"], color="program")
-pagewalk.show(table.group("program", mapped_bytes=max, vmas=max, holes=max), title="At the peak")
+highest = table.group("program", mapped_bytes=max, vmas=max, holes=max)
+pagewalk.show(highest, title="The highest samples")
