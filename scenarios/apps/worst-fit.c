@@ -1,7 +1,7 @@
 // A placement policy of your own
 //
-// Every mapping goes into the largest free range of its core. Map a few, unmap one in the middle,
-// and map again: first fit would fill the hole.
+// Every mapping goes into the largest free range of its core, even if a smaller one would do.
+// Try: a = malloc(700M), b = malloc(200M), free(a), and then c = malloc(8K).
 #include <pagewalk.h>
 
 void* app_place(size_t size, size_t alignment) {

@@ -15,6 +15,8 @@ interface Preferences {
   /** The workbench's part of the page's width, and the results' part of its height. */
   benchWidths: { script: number; app: number };
   resultsShare: number;
+  /** The same for what lies below an application. */
+  appShares: { calls: number; header: number };
 }
 
 export const usePreferences = create<Preferences>()(
@@ -26,6 +28,7 @@ export const usePreferences = create<Preferences>()(
       gdbShares: { width: 0.43, terminal: 0.28, inspector: 0.24 },
       benchWidths: { script: 0.54, app: 0.43 },
       resultsShare: 0.5,
+      appShares: { calls: 0.38, header: 0.55 },
     }),
     {
       name: "pagewalk",

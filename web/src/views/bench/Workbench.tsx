@@ -8,6 +8,7 @@ import { usePreferences } from "../../store/preferences";
 import { IconButton } from "../../widgets/controls";
 import { Splitter } from "../../widgets/Splitter";
 import "../../styles/bench.css";
+import "../../styles/results.css";
 
 const PANES = {
   script: {

@@ -1,4 +1,3 @@
-import type { Calls } from "../../api/application";
 import { CALLS } from "../../wire/schema";
 
 export interface CallSite {
@@ -7,7 +6,7 @@ export interface CallSite {
 }
 
 /** The call, and which of its arguments, that the end of `text` lies in. */
-export function callSiteAt(text: string, calls: Calls = CALLS): CallSite | null {
+export function callSiteAt(text: string, calls: object = CALLS): CallSite | null {
   const open: CallSite[] = [];
   for (const [token, name] of text.matchAll(/(\w*)\s*\(|[,)]|\w+/g)) {
     const innermost = open.at(-1);

@@ -3,11 +3,11 @@
 import type { Completion, CompletionContext, CompletionResult } from "@codemirror/autocomplete";
 import { python, pythonLanguage } from "@codemirror/lang-python";
 import { syntaxTree } from "@codemirror/language";
-import { type EditorState, StateEffect, StateField } from "@codemirror/state";
-import { EditorView, hoverTooltip, showTooltip, type Tooltip } from "@codemirror/view";
+import type { EditorState } from "@codemirror/state";
 import { type ClientName, fetchClientNames } from "../../api/scripts";
 import { activeParameter, Names, parametersOf } from "../../script/names";
 import { getPage } from "../../store/store";
+import { drawHelp, type Help, helpFrom } from "../../widgets/code/help";
 import { CALLS, CONSTANTS } from "../../wire/schema";
 
 let known: ClientName[] = [];
@@ -19,29 +19,16 @@ export async function loadClientNames(): Promise<void> {
 
 const namesIn = (state: EditorState) => new Names(known, state.doc.toString());
 
-function element(tag: string, className: string, ...children: (Node | string)[]): HTMLElement {
-  const created = Object.assign(document.createElement(tag), { className });
-  created.append(...children);
-  return created;
-}
-
-function describe(name: ClientName, active = -1): HTMLElement {
+function helpFor(name: ClientName): Help {
   const { label, signature, doc } = name;
-  const parameters = parametersOf(name).flatMap((text, index) => [
-    index > 0 ? ", " : "",
-    element("span", index === active ? "active" : "", text),
-  ]);
+  const isCalled = signature?.startsWith("(");
   const result = / -> .*$/.exec(signature?.slice(signature.lastIndexOf(")")) ?? "")?.[0] ?? "";
-  const rest = signature?.startsWith("(") ? ["(", ...parameters, ")", result] : [signature ?? ""];
-  const prose = (doc ?? "")
-    .split("`")
-    .map((piece, index) => (index % 2 ? element("code", "", piece) : piece));
-  return element(
-    "div",
-    "signature name-help",
-    element("code", "", label, ...rest),
-    element("p", "", ...prose),
-  );
+  return {
+    before: label,
+    parameters: isCalled ? parametersOf(name) : null,
+    after: isCalled ? result : (signature ?? ""),
+    doc: doc ?? "",
+  };
 }
 
 function optionFor(name: ClientName): Completion {
@@ -51,7 +38,7 @@ function optionFor(name: ClientName): Completion {
   return {
     label: name.label,
     detail,
-    info: () => describe(name),
+    info: () => drawHelp(helpFor(name)),
     boost: name.kind === "constant" ? -1 : 0,
   };
 }
@@ -108,48 +95,19 @@ function complete(context: CompletionContext): CompletionResult | null {
   return options.length > 0 ? { from: word.from, options, validFor: /^\w*$/ } : null;
 }
 
-function signatureAt(state: EditorState): Tooltip | null {
-  const { head, empty } = state.selection.main;
-  const site = empty && namesIn(state).callAround(head);
-  if (!site) return null;
-  const pos = Math.max(site.start, state.doc.lineAt(head).from);
-  return {
-    pos,
-    above: true,
-    create: () => ({ dom: describe(site.callee, activeParameter(site)) }),
-  };
-}
-
-const hideSignature = StateEffect.define<null>();
-
-/** Typing in a call shows its signature, until the cursor is moved or Escape is pressed. */
-const signatures = StateField.define<Tooltip | null>({
-  create: () => null,
-  update(shown, transaction) {
-    if (transaction.effects.some((effect) => effect.is(hideSignature))) return null;
-    if (transaction.isUserEvent("input") || transaction.isUserEvent("delete"))
-      return signatureAt(transaction.state);
-    return transaction.selection || transaction.docChanged ? null : shown;
-  },
-  provide: (field) => showTooltip.from(field),
-});
-
-function helpAt({ state }: EditorView, position: number): Tooltip | null {
-  const word = state.wordAt(position);
-  const name = word && namesIn(state).nameBefore(word.to);
-  return name
-    ? { pos: word.from, end: word.to, above: true, create: () => ({ dom: describe(name) }) }
-    : null;
-}
-
 export const PYTHON = [
   python(),
   pythonLanguage.data.of({ autocomplete: complete }),
-  signatures,
-  hoverTooltip(helpAt),
-  EditorView.focusChangeEffect.of(() => hideSignature.of(null)),
-  EditorView.domEventObservers({
-    keydown: ({ key }, view) =>
-      key === "Escape" && view.dispatch({ effects: hideSignature.of(null) }),
+  helpFrom({
+    nameBefore(state, end) {
+      const name = namesIn(state).nameBefore(end);
+      return name ? helpFor(name) : null;
+    },
+    callAround(state, at) {
+      const site = namesIn(state).callAround(at);
+      return (
+        site && { help: helpFor(site.callee), start: site.start, active: activeParameter(site) }
+      );
+    },
   }),
 ];

@@ -26,6 +26,7 @@ import {
 import { classHighlighter } from "@lezer/highlight";
 import { type Ref, useEffect, useEffectEvent, useImperativeHandle, useRef } from "react";
 import { type Mark, marking, movedLine, offsetOf, setMarks } from "./marks";
+import { type Reached, reaching, setReached } from "./reached";
 import "../../styles/code-editor.css";
 
 export interface CodeEditorHandle {
@@ -43,7 +44,10 @@ interface CodeEditorProps {
   language: Extension;
   /** Shown anew whenever this is another array. */
   marks: readonly Mark[];
-  onChange(source: string): void;
+  /** The line that the program has come to, which is kept in view. */
+  reached?: Reached | null;
+  /** Without it, the text can only be read. */
+  onChange?(source: string): void;
   /** Ctrl+Enter. */
   onRun(): void;
 }
@@ -62,16 +66,23 @@ const BASICS = [
   syntaxHighlighting(classHighlighter),
   tooltips({ position: "fixed" }),
   marking,
+  reaching,
   keymap.of([
     { key: "Tab", run: acceptCompletion },
     // Everything is saved already, and the browser would offer to save the page.
     { key: "Mod-s", run: () => true },
-    indentWithTab,
     ...closeBracketsKeymap,
     ...searchKeymap,
     ...historyKeymap,
     ...defaultKeymap,
   ]),
+];
+
+const INDENTING = [
+  keymap.of([indentWithTab]),
+  EditorView.contentAttributes.of({
+    "aria-description": "Tab indents. Press Escape and then Tab to leave.",
+  }),
 ];
 
 /** The least change between two texts, so that the cursor stays where it was. */
@@ -84,9 +95,11 @@ function changeBetween(old: string, fresh: string) {
 }
 
 export function CodeEditor({ ref, label, file, language, marks, ...props }: CodeEditorProps) {
+  const { reached = null } = props;
+  const isReadOnly = !props.onChange;
   const host = useRef<HTMLDivElement>(null);
   const view = useRef<EditorView>(null);
-  const onChange = useEffectEvent(props.onChange);
+  const onChange = useEffectEvent((source: string) => props.onChange?.(source));
   const onRun = useEffectEvent(() => {
     props.onRun();
     return true;
@@ -104,18 +117,15 @@ export function CodeEditor({ ref, label, file, language, marks, ...props }: Code
       Prec.highest(keymap.of([{ key: "Mod-Enter", run: onRun }])),
       language,
       BASICS,
-      EditorView.contentAttributes.of({
-        "aria-label": label,
-        "aria-description": "Tab indents. Press Escape and then Tab to leave.",
-        tabindex: "0",
-      }),
+      isReadOnly ? EditorState.readOnly.of(true) : INDENTING,
+      EditorView.contentAttributes.of({ "aria-label": label, tabindex: "0" }),
       EditorView.updateListener.of(({ docChanged, state }) => {
         if (docChanged) onChange(state.doc.toString());
       }),
     ];
     view.current?.setState(EditorState.create({ doc: currentSource(), extensions }));
     view.current?.scrollDOM.scrollTo(0, 0);
-  }, [file.id, language, label]);
+  }, [file.id, language, label, isReadOnly]);
 
   // Another tab of the browser has edited the file.
   useEffect(() => {
@@ -131,6 +141,13 @@ export function CodeEditor({ ref, label, file, language, marks, ...props }: Code
     const reveal = at === undefined ? [] : [EditorView.scrollIntoView(at, { yMargin: 60 })];
     view.current.dispatch({ effects: [setMarks.of(marks), ...reveal] });
   }, [marks]);
+
+  useEffect(() => {
+    if (!view.current) return;
+    const at = reached && offsetOf(view.current.state.doc, reached.line);
+    const reveal = at === null ? [] : [EditorView.scrollIntoView(at, { yMargin: 60 })];
+    view.current.dispatch({ effects: [setReached.of(reached), ...reveal] });
+  }, [reached, file.id]);
 
   useImperativeHandle(ref, () => ({
     focus: () => view.current?.focus(),
