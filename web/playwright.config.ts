@@ -21,6 +21,7 @@ export default defineConfig({
   projects: [
     { name: "tests", grepInvert: /@long/, ...BROWSER_TESTS },
     { name: "long", grep: /@long/, ...BROWSER_TESTS },
+    { name: "hub", ...BROWSER_TESTS, testDir: "../tests/deploy", timeout: 900_000 },
     { name: "benchmark", testDir: "../benchmarks", testMatch: "*.mts", timeout: 900_000 },
     { name: "screenshots", testDir: "harness", testMatch: "screenshots.ts" },
   ],

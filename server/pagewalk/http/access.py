@@ -52,6 +52,7 @@ class Access:
     token: str = field(repr=False)
     hosts: frozenset[str] = frozenset()
     any_address: bool = False
+    any_name: bool = False  # No browser reaches a Unix socket, so its proxy has judged the name.
     _ticket: str = field(default="", repr=False)
     _ticket_expiry: float = 0
 
@@ -67,7 +68,7 @@ class Access:
     @property
     def has_outside_name(self) -> bool:
         """Whether a proxy may bring in other computers, although the server is on loopback."""
-        return not all(_is_loopback(host) for host in self.hosts)
+        return self.any_name or not all(_is_loopback(host) for host in self.hosts)
 
     def has_token(self, connection: HTTPConnection) -> bool:
         scheme, _, given = connection.headers.get("authorization", "").partition(" ")
@@ -97,7 +98,7 @@ class Access:
             name = parts.hostname or ""
             if parts.netloc != host or "@" in host:
                 return False
-            if name == "localhost" or name in self.hosts or host.lower() in self.hosts:
+            if self.any_name or name == "localhost" or {name, host.lower()} & self.hosts:
                 return True
             return ipaddress.ip_address(name).is_loopback or self.any_address
         except ValueError:
