@@ -12,16 +12,20 @@ interface Listener {
 }
 
 const RETRY_MS = 1000;
+// A hub answers for each server that it has stopped, and a class leaves many tabs open.
+const SLOWEST_RETRY_MS = 30_000;
 
 /** Returns a function that stops listening. */
 export function listen(api: MachineApi, listener: Listener): () => void {
   let socket: WebSocket;
   let timer: number | undefined;
   let stopped = false;
+  let lostAt: number | undefined;
 
   function connect(): void {
     socket = new WebSocket(api.eventsUrl());
     socket.onmessage = (event) => {
+      lostAt = undefined;
       listener.onConnection("open");
       listener.onStatus(JSON.parse(event.data));
     };
@@ -39,7 +43,9 @@ export function listen(api: MachineApi, listener: Listener): () => void {
       listener.onConnection("open");
       listener.onStatus(outcome);
     }
-    timer = window.setTimeout(connect, RETRY_MS);
+    lostAt ??= Date.now();
+    const patience = Math.min((Date.now() - lostAt) / 10, SLOWEST_RETRY_MS);
+    timer = window.setTimeout(connect, Math.max(RETRY_MS, patience));
   }
 
   connect();
