@@ -57,6 +57,9 @@ ROUTES = [
     ("GET", "/api/client.zip", None, 200),
     ("GET", "/api/client/completions", None, 200),
     ("GET", "/api/scripts", None, 200),
+    ("GET", f"{M}/link", None, 200),
+    ("POST", "/api/link", '{"journal": ""}', 400),
+    ("GET", f"{M}/export", None, 200),
 ]
 UNLISTED = [
     ("GET", "/openapi.json", None, 200),

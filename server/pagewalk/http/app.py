@@ -25,6 +25,7 @@ from pagewalk.http.routes import (
     measures,
     past,
     scripts,
+    sharing,
 )
 from pagewalk.machine.pool import Pool
 
@@ -64,6 +65,7 @@ def create_app(pool: Pool, access: Access, gdb_service: GdbService | None = None
         batches,
         leases,
         scripts,
+        sharing,
     ):
         app.include_router(routes.router, dependencies=bearer)
     app.include_router(events.router)

@@ -144,7 +144,7 @@ class Machine(Driver):
                 self._history.checkpoint(guest.state)
 
     def save_trace(self, path: Path) -> None:
-        write_trace(path, self.recording, self.describe(), self.build.application)
+        write_trace(path, self.recording, self.describe(), self.build)
 
     def save_journal(self, path: Path, scenario: ScenarioText | None = None) -> None:
         entries = self.history.excerpt()

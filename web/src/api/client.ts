@@ -144,6 +144,7 @@ export function machineApi(id: string) {
         `${base}/compare${queryOf({ with: other, step, with_step: otherStep })}`,
       ),
     journal: (step?: number) => fetchText("GET", `${base}/journal${queryOf({ step })}`),
+    exportPage: (wishes: object) => fetchText("GET", `${base}/export${queryOf(wishes)}`),
     startWorkload: (name: string, count: number) =>
       request<Status>("POST", `${base}/workload`, { name, count }),
     runProcess: () => request<Status>("POST", `${base}/process/run`),

@@ -167,7 +167,8 @@ export interface Status {
   config: Config;
   build: { id: string; is_outdated: boolean };
   application: Application | null;
-  activity: "idle" | "held" | "working" | "free" | "failed" | "halted";
+  /** An exported page is `recorded`: it has no machine behind it. */
+  activity: "idle" | "held" | "working" | "free" | "failed" | "halted" | "recorded";
   /** Null while the machine is stopped or lost. */
   pid: number | null;
   first_step: number;

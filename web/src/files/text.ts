@@ -37,9 +37,9 @@ export async function readSource(file: File): Promise<string> {
   return text.replace(/\r\n?/g, "\n").replace(DECLARATION, "$1utf-8");
 }
 
-export function download(name: string, text: string, type = "text/plain"): void {
+export function download(name: string, contents: string | Blob, type = "text/plain"): void {
   const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([text], { type }));
+  link.href = URL.createObjectURL(new Blob([contents], { type }));
   link.download = name;
   link.click();
   URL.revokeObjectURL(link.href);

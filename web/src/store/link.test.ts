@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { USUAL } from "./arrangement";
 import { formatLink, parseLink } from "./link";
 
 // People have stored links like this one. It must open in every later release.
@@ -10,6 +11,10 @@ test("a link of version 1 is read and written whole", () => {
     version: 1,
     machine: "k3v9",
     position: 212,
+    anchor: null,
+    layers: null,
+    arrangement: USUAL,
+    journal: null,
     view: "kernel",
     detail: "step",
     selection: { kind: "address", value: 0x20003fffa000n },

@@ -3,16 +3,15 @@
 import { hasStatus, machineApi, messageOf, server, TOO_MANY } from "../api/client";
 import { listen } from "../api/events";
 import type { Example, LogOptions, Settings, Status } from "../api/types";
+import { openLinkIfPasted, openSharedLink } from "../share/links";
+import { looksOf, onNewPlace, placeShown } from "../share/place";
 import { Recording } from "../trace/recording";
-import { DETAILS } from "../wire/steps";
+import { useArrangement } from "./arrangement";
 import { useBench } from "./bench";
 import { isInFamily, refreshFamily, useFamily } from "./family";
-import { formatLink, LINK_VERSION, type Link, oneOf, parseLink } from "./link";
+import { formatLink, LINK_VERSION, type Link, parseLink } from "./link";
 import { pause, receiveStatus, seek } from "./navigation";
-import { defaultDetail, getPage, LAYERS, redraw, setPage, usePage, VIEWS } from "./store";
-
-/** Rewriting the address costs the browser a frame's time, and it refuses to do so very often. */
-const LINK_PAUSE_MS = 320;
+import { getPage, redraw, setPage } from "./store";
 
 let stopListening = () => {};
 
@@ -23,22 +22,16 @@ export async function attach(status: Status, link?: Partial<Link>): Promise<Reco
   (await recording.prepare(position))();
   recording.followsLive = position >= status.steps;
 
-  const wish = status.program?.view;
-  const view =
-    link?.view ??
-    oneOf(VIEWS, wish?.name) ??
-    (status.program || status.process ? "kernel" : getPage().view);
-  const detail = link?.detail ?? oneOf(DETAILS, wish?.detail) ?? defaultDetail(view);
-  const layers = LAYERS.filter((layer) => wish?.layers?.includes(layer) ?? true);
+  const looks = looksOf(status, link);
   pause();
   stopListening();
   // A workload that nobody watches would only keep the processors busy.
   const left = getPage().recording;
   if (left?.status.activity === "free" && left.status.id !== status.id)
     left.api.pauseWorkload().catch(() => {});
-  const { selection = null, rival = null } = link ?? {};
+  const rival = link?.rival ?? null;
   const tool = status.activity === "free" ? "live" : (link?.tool ?? null);
-  redraw({ recording, view, detail, layers, selection, tool, rival });
+  redraw({ recording, ...looks, tool, rival });
   stopListening = listen(recording.api, {
     onStatus: (news) => receiveStatus(recording, news),
     onConnection: (connection) => connection !== getPage().connection && setPage({ connection }),
@@ -133,7 +126,7 @@ async function replaceGoneMachine(): Promise<void> {
   setPage({ connection: "open" });
   if (!(await openFirstExample())) return;
   const text =
-    "That machine is gone: it was stopped, or the server was restarted. This is a new one.";
+    "That machine is gone: it was stopped, or the server was restarted. This is a new one. Only a link from Share opens on another server.";
   setPage({ notice: { tone: "info", text } });
 }
 
@@ -149,58 +142,59 @@ export async function showMachine(id: string, link?: Partial<Link>): Promise<voi
   }
 }
 
+/** If it is refused, or must first be agreed to, the page still shows a machine. */
+async function followSharedLink(link: Link): Promise<void> {
+  const before = getPage().recording;
+  await openSharedLink(link);
+  if (getPage().recording !== before) return;
+  useArrangement.setState({ present: null });
+  const { notice, dialog } = getPage();
+  if (before) writeLink();
+  else if (await openFirstExample()) setPage({ notice, dialog });
+}
+
 async function followLink(): Promise<void> {
   const link = parseLink(location.hash);
   const { status, view, detail } = getPage();
-  useBench.setState({ tab: link.bench });
-  if (!link.machine) {
+  useBench.setState({
+    tab: link.journal === null && !link.arrangement.present ? link.bench : null,
+  });
+  useArrangement.setState(link.arrangement);
+  if (link.journal !== null) {
+    await followSharedLink(link);
+  } else if (!link.machine) {
     if (!status) await openFirstExample();
   } else if (link.machine === status?.id) {
-    const { selection, rival } = link;
+    const { rival } = link;
     const tool = status.activity === "free" ? "live" : link.tool;
-    redraw({ view: link.view ?? view, detail: link.detail ?? detail, selection, tool, rival });
+    const looks = {
+      ...looksOf(status, link),
+      view: link.view ?? view,
+      detail: link.detail ?? detail,
+    };
+    redraw({ ...looks, tool, rival });
     await seek(link.position ?? status.steps);
   } else {
     await showMachine(link.machine, link);
   }
-  if (link.version > LINK_VERSION) {
+  if (link.version > LINK_VERSION && !getPage().notice) {
     const text = "This link comes from a newer pagewalk. Parts of it may have been left out.";
     setPage({ notice: { tone: "info", text } });
   }
 }
 
 function writeLink(): void {
-  const { status, scene, view, detail, selection, tool } = getPage();
+  const { status, scene, tool } = getPage();
   if (!status || !scene) return;
   const rival = tool === "compare" ? getPage().rival : null;
-  const link = {
-    machine: status.id,
-    position: scene.position,
-    view,
-    detail,
-    selection,
-    tool,
-    rival,
-    bench: useBench.getState().tab,
-  };
+  const link = { ...placeShown(), machine: status.id, tool, rival, bench: useBench.getState().tab };
   history.replaceState(null, "", formatLink(link));
 }
 
-/** A new machine goes into the address at once, and a new place when the user pauses. */
-function keepLinkCurrent(): void {
-  let timer: number | undefined;
-  usePage.subscribe((now, before) => {
-    if (now.scene === before.scene && now.tool === before.tool && now.rival === before.rival)
-      return;
-    clearTimeout(timer);
-    const isNew = now.scene?.recording !== before.scene?.recording;
-    timer = window.setTimeout(writeLink, isNew ? 0 : LINK_PAUSE_MS);
-  });
-  useBench.subscribe(({ tab }, before) => tab !== before.tab && writeLink());
-}
-
 export async function start(): Promise<void> {
-  keepLinkCurrent();
+  onNewPlace(writeLink);
+  useBench.subscribe(({ tab }, before) => tab !== before.tab && writeLink());
+  document.addEventListener("paste", openLinkIfPasted);
   window.addEventListener("hashchange", followLink);
   await followLink();
   // Without examples the menu is only shorter, and whatever went wrong has been reported.

@@ -2,9 +2,11 @@ import { create } from "zustand";
 import type { Connection } from "../api/events";
 import type { Example, Status } from "../api/types";
 import type { Selection } from "../kernel/place";
+import type { Demands } from "../share/links";
 import type { Recording } from "../trace/recording";
 import type { Detail } from "../wire/steps";
 import { useBench } from "./bench";
+import type { Link } from "./link";
 import { buildScene, type Scene } from "./scene";
 
 export const VIEWS = ["basics", "kernel"] as const;
@@ -24,7 +26,8 @@ export interface Notice {
 }
 
 export type Dialog =
-  | { name: "new" | "open" | "help" | "form" | "race" | "explore" }
+  | { name: "new" | "open" | "help" | "form" | "race" | "explore" | "share" }
+  | { name: "trust"; link: Link; demands: Demands }
   | { name: "machines"; retry?: () => void };
 
 export interface PageState {

@@ -1,5 +1,6 @@
 import { Tooltip } from "radix-ui";
 import { lazy, memo, Suspense, useState } from "react";
+import { useArrangement } from "../store/arrangement";
 import { type BenchTab, useBench } from "../store/bench";
 import { useGdb } from "../store/gdb";
 import { usePreferences } from "../store/preferences";
@@ -16,6 +17,7 @@ import { KernelView } from "./kernel/KernelView";
 import { LiveView } from "./live/LiveView";
 import { Console } from "./program/Console";
 import { ProgramPane } from "./program/ProgramPane";
+import { Presentation } from "./share/Presentation";
 import { Banners } from "./shell/Banners";
 import { Dialogs } from "./shell/Dialogs";
 import { DropZone } from "./shell/DropZone";
@@ -112,6 +114,17 @@ function Pending() {
   return <div className="pending" data-busy={busy} />;
 }
 
+function Presenting() {
+  const scene = usePage((page) => page.scene);
+  const status = usePage((page) => page.status);
+  if (!scene || !status) return null;
+  return (
+    <Presentation scene={scene} status={status}>
+      <Banners />
+    </Presentation>
+  );
+}
+
 export function App() {
   useKeys();
   const debugging = useGdb((gdb) => gdb.phase !== "closed");
@@ -121,6 +134,8 @@ export function App() {
   const benchShare = usePreferences(({ benchWidths }) => benchWidths[bench ?? "script"]);
   const [hasBench, setHasBench] = useState(false);
   if (bench && !hasBench) setHasBench(true);
+  const wantsToPresent = useArrangement(({ present }) => present !== null);
+  const isPresenting = usePage(({ scene, tool }) => wantsToPresent && scene !== null && !tool);
   const style = {
     "--gdb-width": `${100 * share}%`,
     "--bench-width": `${100 * benchShare}%`,
@@ -134,9 +149,9 @@ export function App() {
   );
   return (
     <Tooltip.Provider delayDuration={300}>
-      <div className={layout} style={style}>
-        <Header />
-        <Machine debugging={debugging} bench={bench} />
+      <div className={isPresenting ? "presenting" : layout} style={style}>
+        {!isPresenting && <Header />}
+        {isPresenting ? <Presenting /> : <Machine debugging={debugging} bench={bench} />}
         {hasBench && (
           <Guard resetOn={bench}>
             <Suspense>

@@ -17,14 +17,14 @@ document.fonts.addEventListener("loadingdone", () => useFontsLoaded.setState((n)
 /** Setting a font is slow, so each canvas has one and scales it. */
 const FONT_SIZE = 11;
 
-const STRIPE = 5;
+export const STRIPE = 5;
 
 const colours = new Map<string, string>();
 
 /** Paints in the style sheet's colours, which it takes by name. */
 export class Brush {
   constructor(
-    readonly context: CanvasRenderingContext2D,
+    private readonly context: CanvasRenderingContext2D,
     private readonly theme: string,
   ) {}
 
@@ -53,6 +53,13 @@ export class Brush {
     context.beginPath();
     context.roundRect(x, y, width, height, radius);
     context.stroke();
+  }
+
+  /** `shape` is an SVG path. */
+  path(shape: string, colour: string, lineWidth: number): void {
+    this.context.strokeStyle = this.colour(colour);
+    this.context.lineWidth = lineWidth;
+    this.context.stroke(new Path2D(shape));
   }
 
   /** Slanted stripes, which tell a stretch apart without its colour. */
@@ -140,6 +147,13 @@ export function centreOf({ x, y, width, height }: Box): Point {
   return { x: x + width / 2, y: y + height / 2 };
 }
 
+const painters = new WeakMap<HTMLCanvasElement, (brush: Brush) => void>();
+
+/** Paints what a canvas shows once more, with another brush. */
+export function painterOf(canvas: HTMLCanvasElement) {
+  return painters.get(canvas);
+}
+
 interface CanvasProps {
   className: string;
   /** What the picture says, for those who cannot see it. */
@@ -170,6 +184,7 @@ export function Canvas({ className, label, paint, dependsOn, onPick, describe }:
         context.font = `600 ${FONT_SIZE}px "Inter Variable", sans-serif`;
       }
       paint(new Brush(context, theme), size);
+      painters.set(context.canvas, (brush) => paint(brush, size));
     },
 
     dependsOn && [...dependsOn, width, height, density, theme, fonts],

@@ -1,4 +1,5 @@
 import { useCallback, useState } from "react";
+import { type Arrangement, useArrangement } from "../../store/arrangement";
 import type { Scene } from "../../store/scene";
 import { type Choice, classes, coreClass, Segmented } from "../../widgets/controls";
 import { Term } from "../../widgets/Tip";
@@ -8,7 +9,7 @@ import { HoleSearch } from "./baseline/HoleSearch";
 import { Heap, summariseHeap } from "./heap/Heap";
 import { Layer } from "./Layer";
 
-type Mode = "nodes" | "shape" | "all" | "heap";
+type Mode = Arrangement["trees"] | "heap";
 
 const MODES: Choice<Mode>[] = [
   {
@@ -39,22 +40,15 @@ function isAboutHeap({ follows, focus, place }: Scene): boolean {
 /** The user's choice holds until the step enters or leaves the heap. */
 function useMode(scene: Scene): [Mode, (mode: Mode) => void] {
   const inHeap = isAboutHeap(scene);
-  const [choice, setChoice] = useState({
-    mode: "nodes" as Mode,
-    trees: "nodes" as Mode,
-    inHeap: false,
-  });
-  if (choice.inHeap !== inHeap)
-    setChoice({ ...choice, inHeap, mode: inHeap ? "heap" : choice.trees });
-  const choose = useCallback(
-    (mode: Mode) =>
-      setChoice((old) => ({ ...old, mode, trees: mode === "heap" ? old.trees : mode })),
-    [],
-  );
-  return [
-    choice.mode === "all" && scene.kernel.geometry.isBaseline ? "nodes" : choice.mode,
-    choose,
-  ];
+  const trees = useArrangement((arrangement) => arrangement.trees);
+  const [choice, setChoice] = useState({ showsHeap: false, inHeap: false });
+  if (choice.inHeap !== inHeap) setChoice({ showsHeap: inHeap, inHeap });
+  const choose = useCallback((mode: Mode) => {
+    setChoice((old) => ({ ...old, showsHeap: mode === "heap" }));
+    if (mode !== "heap") useArrangement.setState({ trees: mode });
+  }, []);
+  if (choice.showsHeap) return ["heap", choose];
+  return [trees === "all" && scene.kernel.geometry.isBaseline ? "nodes" : trees, choose];
 }
 
 function Title({ scene, mode }: { scene: Scene; mode: Mode }) {

@@ -1,5 +1,5 @@
 import type { Scene } from "../../store/scene";
-import { LAYERS, usePage } from "../../store/store";
+import { LAYERS, type LayerName, usePage } from "../../store/store";
 import { classes } from "../../widgets/controls";
 import { BucketLayer } from "./BucketLayer";
 import { QueueLayer } from "./baseline/QueueLayer";
@@ -8,21 +8,26 @@ import { Holdings } from "./Holdings";
 import { SuperblocksLayer } from "./SuperblocksLayer";
 import { WalkLayer } from "./WalkLayer";
 
-/** Follows one address from the top of the kernel to the bottom. */
-export function KernelView({ scene }: { scene: Scene }) {
+/** Follows one address from the top of the kernel to the bottom. With `only`, the other layers are left out. */
+export function KernelView({
+  scene,
+  only = LAYERS,
+}: {
+  scene: Scene;
+  only?: readonly LayerName[];
+}) {
   // A class, since a :has() rule here would be checked again at every change inside the layers.
   const someFolded = usePage((page) => page.layers.length < LAYERS.length);
+  const First = scene.kernel.geometry.isBaseline ? QueueLayer : SuperblocksLayer;
   return (
-    <div className={classes("layers", someFolded && "some-folded")}>
+    <div
+      className={classes("layers", (someFolded || only.length < LAYERS.length) && "some-folded")}
+    >
       <Holdings scene={scene} />
-      {scene.kernel.geometry.isBaseline ? (
-        <QueueLayer scene={scene} />
-      ) : (
-        <SuperblocksLayer scene={scene} />
-      )}
-      <BucketLayer scene={scene} />
-      <WalkLayer scene={scene} />
-      <FramesLayer scene={scene} />
+      {only.includes("superblocks") && <First scene={scene} />}
+      {only.includes("bucket") && <BucketLayer scene={scene} />}
+      {only.includes("walk") && <WalkLayer scene={scene} />}
+      {only.includes("frames") && <FramesLayer scene={scene} />}
     </div>
   );
 }

@@ -1,9 +1,10 @@
 import { sum } from "d3-array";
-import { useMemo, useState } from "react";
+import { useMemo } from "react";
 import { covers, type Mishap, mishapIn, reservationsIn } from "../../kernel/claims";
 import type { Kernel } from "../../kernel/kernel";
 import { PAGE } from "../../kernel/paging";
 import { claimedRuns, RESERVED, superblockOf, superblockRange } from "../../kernel/superblocks";
+import { setZoom, useArrangement } from "../../store/arrangement";
 import { useGdb } from "../../store/gdb";
 import type { Scene } from "../../store/scene";
 import { selectAddress } from "../../store/store";
@@ -48,7 +49,7 @@ function describeMishap(
 export function SuperblocksLayer({ scene }: { scene: Scene }) {
   const { kernel, place, marks, moment, position, recording } = scene;
   const { superblockCount: total, superblockSize } = kernel.geometry;
-  const [choice, setChoice] = useState<Preset | Span>("near");
+  const choice = useArrangement(({ zoom }) => zoom);
   const runs = claimedRuns(kernel);
   const followed = superblockOf(kernel, place.address);
   const marked = [...marks.of("superblock")].slice(0, FEWEST).map(Number);
@@ -60,7 +61,7 @@ export function SuperblocksLayer({ scene }: { scene: Scene }) {
   const fewest = useGdb(({ phase }) => (phase === "closed" ? FEWEST : FEWEST_BESIDE_GDB));
   const span =
     typeof choice === "string" ? presetSpan(choice, kernel, marked[0] ?? followed, fewest) : choice;
-  const zoomable = useZoom(span, total, setChoice);
+  const zoomable = useZoom(span, total, setZoom);
   const choices = useMemo<Choice<Preset>[]>(
     () => [
       {
@@ -114,7 +115,7 @@ export function SuperblocksLayer({ scene }: { scene: Scene }) {
         )
       }
       tools={
-        <Segmented label="Zoom" choices={choices} value={choice as Preset} onChange={setChoice} />
+        <Segmented label="Zoom" choices={choices} value={choice as Preset} onChange={setZoom} />
       }
     >
       <div ref={zoomable}>

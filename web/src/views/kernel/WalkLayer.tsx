@@ -1,5 +1,4 @@
 import { TriangleAlert } from "lucide-react";
-import { useState } from "react";
 import { frameNumber, frameUse } from "../../kernel/frames";
 import { holdersOf, readLock, TABLES_LOCK } from "../../kernel/locks";
 import {
@@ -13,6 +12,7 @@ import {
   walk as walkTo,
 } from "../../kernel/paging";
 import type { StaleAccess } from "../../kernel/stale";
+import { setWalk, useArrangement } from "../../store/arrangement";
 import type { Scene } from "../../store/scene";
 import { select } from "../../store/store";
 import { formatAddress, formatBytes, formatWord, hex } from "../../text/format";
@@ -177,7 +177,7 @@ function Contradiction({ scene, access }: { scene: Scene; access: StaleAccess })
 }
 
 export function WalkLayer({ scene }: { scene: Scene }) {
-  const [mode, setMode] = useState<"walk" | "table">("walk");
+  const mode = useArrangement(({ walk }) => walk);
   const { address } = scene.place;
   const name = scene.label(address);
   const lock = readLock(scene.kernel, TABLES_LOCK);
@@ -203,7 +203,7 @@ export function WalkLayer({ scene }: { scene: Scene }) {
               <Term name="pt_high_mutex" /> <LockState lock={lock} brief />
             </span>
           )}
-          <Segmented label="Show" choices={MODES} value={mode} onChange={setMode} />
+          <Segmented label="Show" choices={MODES} value={mode} onChange={setWalk} />
         </>
       }
     >

@@ -38,10 +38,8 @@ function paintRun(brush: Brush, box: Box, owner: number | null): void {
 
 /** A cross where the claim went wrong, or an arrow where a reservation was given back. */
 function paintSign(brush: Brush, { x, y }: Point, sign: "cross" | "back", colour: string): void {
-  const { context } = brush;
-  brush.outline({ x: x - 0.5, y: y - 0.5, width: 0, height: 0 }, colour, 0, 1.75);
   const shape = sign === "cross" ? "m-3,-3l6,6m0,-6l-6,6" : "m4,3q2,-6 -8,-5m3,-3l-3,3l3,3";
-  context.stroke(new Path2D(`M${x},${y}${shape}`));
+  brush.path(`M${x},${y}${shape}`, colour, 1.75);
 }
 
 export function paintSuperblocks(brush: Brush, size: Size, painting: SuperblocksPainting): void {

@@ -37,7 +37,11 @@ const Row = memo(function Row(props: RowProps) {
   useEffect(() => {
     const list = ref.current?.parentElement;
     if (state !== "current" || !list) return;
-    const observer = new ResizeObserver(() => ref.current?.scrollIntoView({ block: "center" }));
+    // In an iframe, `scrollIntoView` would also scroll the page around it.
+    const observer = new ResizeObserver(() => {
+      const { offsetTop = 0, offsetHeight = 0 } = ref.current ?? {};
+      list.scrollTop = offsetTop - Math.max(0, list.clientHeight - offsetHeight) / 2;
+    });
     observer.observe(list);
     return () => observer.disconnect();
   }, [state]);

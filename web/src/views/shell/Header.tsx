@@ -1,20 +1,9 @@
-import {
-  ALargeSmall,
-  Bug,
-  CircleHelp,
-  Cpu,
-  FlaskConical,
-  FolderOpen,
-  Moon,
-  Sun,
-  Waypoints,
-} from "lucide-react";
+import { Bug, Cpu, FlaskConical, FolderOpen, Share2, Waypoints } from "lucide-react";
 import { memo } from "react";
 import icon from "../../icon.svg";
 import { closeBench, openBench, useBench } from "../../store/bench";
 import { openGdb } from "../../store/debugging";
 import { leaveLive } from "../../store/live";
-import { useLook, usePreferences } from "../../store/preferences";
 import { openDialog, setPage, showView, type Tool, usePage, type View } from "../../store/store";
 import { plural } from "../../text/format";
 import { type Choice, classes, IconButton, Segmented } from "../../widgets/controls";
@@ -22,6 +11,7 @@ import { AddressBox } from "./AddressBox";
 import { ConfigTags } from "./ConfigTags";
 import { ExamplesMenu } from "./ExamplesMenu";
 import { Liveness } from "./Liveness";
+import { LookButtons } from "./LookButtons";
 
 const TABS: Choice<View | Tool>[] = [
   { value: "basics", text: "Basics", about: "Pages, the page table and frames", keys: "V" },
@@ -69,28 +59,6 @@ function MachineButton({ isFollowing }: { isFollowing: boolean }) {
   );
 }
 
-function LookButtons() {
-  const dark = useLook((look) => look.theme === "dark");
-  const largeType = usePreferences((preferences) => preferences.largeType);
-  return (
-    <>
-      <IconButton
-        icon={ALargeSmall}
-        className="quiet"
-        label="Large type"
-        pressed={largeType}
-        onClick={() => usePreferences.setState({ largeType: !largeType })}
-      />
-      <IconButton
-        icon={dark ? Sun : Moon}
-        className="quiet"
-        label={dark ? "Light theme" : "Dark theme"}
-        onClick={() => usePreferences.setState({ theme: dark ? "light" : "dark" })}
-      />
-    </>
-  );
-}
-
 export const Header = memo(function Header() {
   const isFollowing = useBench((bench) => bench.isFollowing);
   const tab = usePage((page) => (isFollowing ? "kernel" : (page.tool ?? page.view)));
@@ -131,14 +99,14 @@ export const Header = memo(function Header() {
       <MachineButton isFollowing={isFollowing} />
       {hasAddress ? <AddressBox /> : <span className="to-right" />}
       {tab !== "compare" && <Liveness />}
-      <LookButtons />
       <IconButton
-        icon={CircleHelp}
+        icon={Share2}
         className="quiet"
-        label="Keys and glossary"
-        keys="?"
-        onClick={() => openDialog({ name: "help" })}
+        label="Share: a link, an offline page or a figure"
+        keys="X"
+        onClick={() => openDialog({ name: "share" })}
       />
+      <LookButtons />
     </header>
   );
 });

@@ -1,6 +1,6 @@
 import { GLOSSARY } from "../../text/glossary";
 import { Modal } from "../../widgets/Modal";
-import { BINDINGS } from "./keys";
+import { bindingsAtHand } from "./keys";
 
 export function HelpDialog() {
   return (
@@ -11,7 +11,7 @@ export function HelpDialog() {
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard */}
       <section className="help" tabIndex={0} aria-label="Keys and terms">
         <dl>
-          {BINDINGS.map(({ keys, does }) => (
+          {bindingsAtHand().map(({ keys, does }) => (
             <div key={keys}>
               <dt>
                 {keys.split(" ").map((key) => (

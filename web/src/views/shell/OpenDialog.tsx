@@ -5,6 +5,7 @@ import { takeSources } from "../../store/bench";
 import { openFile } from "../../store/machines";
 import { openDialog } from "../../store/store";
 import { Modal } from "../../widgets/Modal";
+import { LinkField } from "../share/LinkField";
 
 export const useLogOptions = create<LogOptions>(() => ({ cores: null, touch: false }));
 
@@ -33,6 +34,7 @@ export function OpenDialog() {
           onChange={({ target }) => open([...(target.files ?? [])], options)}
         />
       </label>
+      <LinkField />
       <fieldset className="fields">
         <legend className="eyebrow">For an strace log</legend>
         <label>

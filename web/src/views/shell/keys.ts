@@ -1,5 +1,7 @@
 import { useEffect } from "react";
 import { flushSync } from "react-dom";
+import { togglePresenting } from "../../share/presentation";
+import { useArrangement } from "../../store/arrangement";
 import { closeBench, openBench, useBench } from "../../store/bench";
 import { continueFromHere, saveJournal, switchToNext } from "../../store/branches";
 import { chooseNeighbour, moveChosenCore, moveCore } from "../../store/cores";
@@ -35,7 +37,7 @@ function stepping(back: string, forward: string, detail?: Detail) {
   return { [back]: move(navigation.stepBack), [forward]: move(navigation.stepForward) };
 }
 
-export const BINDINGS: Binding[] = [
+const BINDINGS: Binding[] = [
   {
     keys: "← →",
     does: "Back or forward, at the chosen detail",
@@ -124,16 +126,38 @@ export const BINDINGS: Binding[] = [
     does: "Open a scenario, a journal or an strace log",
     actions: { o: () => openDialog({ name: "open" }) },
   },
+  {
+    keys: "X",
+    does: "Share a link, an offline page or a figure",
+    actions: { x: () => openDialog({ name: "share" }) },
+  },
+  {
+    keys: "F",
+    does: "Present. A clicker then steps, and B blanks the screen",
+    actions: { f: togglePresenting },
+  },
   { keys: "?", does: "Keys and glossary", actions: { "?": () => openDialog({ name: "help" }) } },
 ];
 
 const ACTIONS = new Map(BINDINGS.flatMap(({ actions }) => Object.entries(actions)));
 /** Compare and Live show no timeline, so the keys that move in it rest there. */
-const KEYS_OF_TOOLS = ["v", "o", "s", "e", "d", "p", "u", "?"];
+const KEYS_OF_TOOLS = ["v", "o", "s", "e", "d", "p", "u", "x", "?"];
 /** While the picture follows a script, no key may move the machine behind it. */
 const KEYS_OF_SCRIPTS = ["Escape", "/", "p", "u", "?"];
+/** An exported page and a presentation have only the picture, and time to move in. */
+const KEYS_OF_PICTURES = /^((Shift\+)?Arrow\w+|Home|End|Escape|[[\],.<>1-4 galvfx?])$/;
 const OWN_KEYS =
   "input:not([type=range]), select, textarea, [contenteditable], [role=dialog], [role=menu], [data-own-keys]";
+
+function isAtHand(key: string): boolean {
+  if (useArrangement.getState().present && !getPage().tool)
+    return key !== "x" && KEYS_OF_PICTURES.test(key);
+  return getPage().status?.activity !== "recorded" || KEYS_OF_PICTURES.test(key);
+}
+
+export function bindingsAtHand(): Binding[] {
+  return BINDINGS.filter(({ actions }) => Object.keys(actions).every(isAtHand));
+}
 
 function onKeyDown(event: KeyboardEvent): void {
   const target = event.target instanceof Element ? event.target : document.body;
@@ -149,6 +173,7 @@ function onKeyDown(event: KeyboardEvent): void {
   // What Shift makes of a digit depends on the keyboard, so those keys go by their place.
   const action = ACTIONS.get(name) ?? (event.shiftKey ? ACTIONS.get(event.code) : undefined);
   if (!action || (getPage().tool && !KEYS_OF_TOOLS.includes(name))) return;
+  if (!isAtHand(name)) return;
   if (useBench.getState().isFollowing && !KEYS_OF_SCRIPTS.includes(name)) return;
   event.preventDefault();
   // A held key must not pile up moves that go on after it is let go.

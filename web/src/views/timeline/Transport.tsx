@@ -8,9 +8,11 @@ import {
   GitBranch,
   Pause,
   Play,
+  Presentation,
 } from "lucide-react";
 import { memo, useState } from "react";
 import type { Status } from "../../api/types";
+import { startPresenting } from "../../share/presentation";
 import { continueFromHere, saveJournal, whyNoBranch } from "../../store/branches";
 import { openGdbHere, stepShown, whyNoGdbAt } from "../../store/debugging";
 import { canAdvance, seek, stepBack, stepForward, togglePlay } from "../../store/navigation";
@@ -98,6 +100,12 @@ const Buttons = memo(function Buttons({ atStart, atEnd }: { atStart: boolean; at
             </option>
           ))}
         </select>
+        <IconButton
+          icon={Presentation}
+          label="Present: only the picture, as large as fits"
+          keys="F"
+          onClick={startPresenting}
+        />
       </div>
     </>
   );
@@ -147,7 +155,7 @@ const Branching = memo(function Branching({ obstacle }: { obstacle: string | nul
   );
 });
 
-function PositionField({ position, steps }: { position: number; steps: number }) {
+export function PositionField({ position, steps }: { position: number; steps: number }) {
   const [typed, setTyped] = useState<string | null>(null);
   return (
     <form
@@ -199,13 +207,15 @@ export function Transport({ position, status }: { position: number; status: Stat
         onChange={({ target }) => scrub(Number(target.value))}
       />
       <PositionField position={position} steps={status.steps} />
-      <Branching
-        obstacle={
-          isAtEnd
-            ? "Go back to any step, and the machine can continue from there"
-            : whyNoBranch(status, position)
-        }
-      />
+      {status.activity !== "recorded" && (
+        <Branching
+          obstacle={
+            isAtEnd
+              ? "Go back to any step, and the machine can continue from there"
+              : whyNoBranch(status, position)
+          }
+        />
+      )}
     </div>
   );
 }

@@ -1,0 +1,1 @@
+"""What leaves a server for other people: links and offline pages. See docs/sharing.md."""
