@@ -45,7 +45,7 @@ export async function stop(page) {
 }
 
 export async function choose(page, menu, item) {
-  await page.getByRole("button", { name: menu }).click();
+  await page.locator(".bench").getByRole("button", { name: menu }).click();
   await page.getByRole("menuitem", { name: item }).click();
   await expect(page.getByRole("menu")).toBeHidden();
 }

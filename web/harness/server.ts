@@ -29,16 +29,24 @@ export class Server {
     return Server.spawn("stdout", ["serve", "--port", String(port), "--no-browser", ...flags]);
   }
 
+  static startWith(environment: NodeJS.ProcessEnv): Promise<Server> {
+    return Server.spawn("stdout", ["serve", "--port", "0", "--no-browser"], environment);
+  }
+
   /** Its one machine runs a Linux program, inside the kernel that PAGEWALK_OSV_KERNEL names. */
   static watch(...command: string[]): Promise<Server> {
     return Server.spawn("stderr", ["exec", "--watch", "--no-browser", ...command]);
   }
 
-  private static async spawn(announcer: "stdout" | "stderr", options: string[]): Promise<Server> {
+  private static async spawn(
+    announcer: "stdout" | "stderr",
+    options: string[],
+    environment: NodeJS.ProcessEnv = {},
+  ): Promise<Server> {
     const folder = mkdtempSync(join(tmpdir(), "pw-"));
     const child = spawn(`${ROOT}.venv/bin/pagewalk`, options, {
       stdio: announcer === "stdout" ? ["ignore", "pipe", "inherit"] : ["ignore", "ignore", "pipe"],
-      env: { ...environmentFor(folder), PAGEWALK_TOKEN: TOKEN },
+      env: { ...environmentFor(folder), ...environment, PAGEWALK_TOKEN: TOKEN },
     });
     const lines = child[announcer] as Readable;
     for await (const line of createInterface(lines)) {

@@ -13,7 +13,7 @@ test("every function of the header is found, with its parameters and its comment
   expect(names.get("frames_alloc")).toMatchObject({
     before: "void* ",
     parameters: ["int order"],
-    doc: expect.stringMatching(/^2\^order zeroed frames.*\. Frames, by their address/),
+    doc: expect.stringMatching(/^Frames, by their address.*\. 2\^order zeroed frames/),
   });
   const kinds = ["probe", "app_place", "lock_t", "range", "PTE_NX", "PAGEWALK_PROBE"].map(
     (name) => names.get(name)?.kind,

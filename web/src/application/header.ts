@@ -38,7 +38,7 @@ export function namesInHeader(header: string): HeaderName[] {
     const about = lines.flatMap(([code, comment]) => (code || !comment ? [] : [comment.trim()]));
     return lines.flatMap(([code = "", remark]) => {
       const own = remark ? [`${remark.charAt(0).toUpperCase()}${remark.slice(1)}.`] : [];
-      return declaredIn(code, [...own, ...about].join(" ")) ?? [];
+      return declaredIn(code, [...about, ...own].join(" ")) ?? [];
     });
   });
 }

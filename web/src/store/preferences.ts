@@ -28,7 +28,7 @@ export const usePreferences = create<Preferences>()(
       gdbShares: { width: 0.43, terminal: 0.28, inspector: 0.24 },
       benchWidths: { script: 0.54, app: 0.43 },
       resultsShare: 0.5,
-      appShares: { calls: 0.38, header: 0.55 },
+      appShares: { calls: 0.4, header: 0.55 },
     }),
     {
       name: "pagewalk",

@@ -1,6 +1,6 @@
 // The editor for the user's own application, above its calls or the header.
 
-import { Hammer } from "lucide-react";
+import { Hammer, ListEnd } from "lucide-react";
 import { useEffect, useMemo, useState } from "react";
 import { createShelf } from "../../files/shelf";
 import { buildAndRun, useApplication } from "../../store/application";
@@ -8,6 +8,7 @@ import { EXTENSIONS } from "../../store/bench";
 import { loadExampleApplications, useBuilds } from "../../store/builds";
 import { usePreferences } from "../../store/preferences";
 import { usePage } from "../../store/store";
+import { runAllTrials } from "../../store/trials";
 import { CodeEditor } from "../../widgets/code/CodeEditor";
 import type { Mark } from "../../widgets/code/marks";
 import { type Choice, IconButton, Segmented } from "../../widgets/controls";
@@ -15,7 +16,7 @@ import { Splitter } from "../../widgets/Splitter";
 import { FileBar } from "../bench/FileBar";
 import { useBenchTab } from "../bench/useBenchTab";
 import { C, useHeader } from "./language";
-import { BuildState, type Likeness, Outcome } from "./Outcome";
+import { BuildState, type Likeness, Outcome, useIsSettled } from "./Outcome";
 import { type Running, useCrash, useReached, useRunning } from "./running";
 import { type GoTo, MOST_FINDINGS } from "./Verdict";
 import "../../styles/app.css";
@@ -94,6 +95,7 @@ export default function AppPane() {
   const likeness = useLikeness(running);
   const isOfThisFile = useApplication(({ file }) => file?.id === open?.id);
   const isBusy = useApplication(({ phase }) => phase !== "idle");
+  const isSettled = useIsSettled(isOfThisFile);
   const marks = useMarks(isOfThisFile, likeness === "same");
   const reached = useReached();
   const [lower, setLower] = useState<Lower>("calls");
@@ -149,6 +151,15 @@ export default function AppPane() {
               <button type="button" className="button small" onClick={() => edit(running)}>
                 Edit it
               </button>
+            )}
+            {running && running.suggestions.length > 1 && isSettled && lower === "calls" && (
+              <IconButton
+                icon={ListEnd}
+                className="small run-all"
+                text="Run all"
+                label="Run all these lines in turn, until one fails"
+                onClick={() => runAllTrials(running.suggestions)}
+              />
             )}
           </div>
           <div className="lower" hidden={lower !== "calls"}>

@@ -40,6 +40,14 @@ export function BuildState(props: BuildStateProps) {
   );
 }
 
+/** No build is under way, and none of the file in the editor has failed. */
+export function useIsSettled(isOfThisFile: boolean): boolean {
+  return useApplication(
+    ({ phase, problem, compilation }) =>
+      phase === "idle" && !(isOfThisFile && (problem || compilation?.app === null)),
+  );
+}
+
 const HINT = (
   <div className="results-hint">
     <p>
@@ -52,9 +60,8 @@ const HINT = (
 
 /** `goTo` is null if the latest build was of another file. */
 export function Outcome({ running, goTo }: { running: Running | null; goTo: GoTo | null }) {
-  const { phase, compilation, problem } = useApplication();
-  const machine = usePage(({ status }) => status?.id);
-  const isBuilt = phase === "idle" && !(goTo && (problem || compilation?.app === null));
+  const { compilation, problem } = useApplication();
+  const isSettled = useIsSettled(goTo !== null);
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard
     <section className="output" aria-label="Build and calls" tabIndex={0}>
@@ -65,7 +72,7 @@ export function Outcome({ running, goTo }: { running: Running | null; goTo: GoTo
           </p>
         )}
         {goTo && compilation && <Verdict compilation={compilation} goTo={goTo} />}
-        {isBuilt && (running ? <Trials key={machine} {...running} /> : HINT)}
+        {isSettled && (running ? <Trials {...running} /> : HINT)}
       </div>
     </section>
   );

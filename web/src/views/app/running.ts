@@ -3,6 +3,7 @@
 import { useShallow } from "zustand/react/shallow";
 import { isOwnFile } from "../../api/application";
 import type { Application } from "../../api/types";
+import { suggestionsFor } from "../../application/suggestions";
 import { type PageState, usePage } from "../../store/store";
 import { hasEnded } from "../../trace/moment";
 import type { Reached } from "../../widgets/code/reached";
@@ -11,12 +12,15 @@ import { useSourceFile } from "../step/sourceFiles";
 export interface Running {
   application: Application;
   source: string;
+  /** Lines with which to try it. */
+  suggestions: string[];
 }
 
 export function useRunning(): Running | null {
   const application = usePage(({ status }) => status?.application);
   const { file } = useSourceFile(application?.name ?? null);
-  return application && file ? { application, source: file.text } : null;
+  if (!application || !file) return null;
+  return { application, source: file.text, suggestions: suggestionsFor(application, file.text) };
 }
 
 function reachedIn({ scene }: PageState): Reached | null {

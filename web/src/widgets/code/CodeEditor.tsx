@@ -56,6 +56,7 @@ const BASICS = [
   lineNumbers(),
   highlightActiveLineGutter(),
   highlightSpecialChars(),
+  EditorView.lineWrapping,
   history(),
   indentUnit.of("    "),
   indentOnInput(),

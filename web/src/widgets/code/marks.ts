@@ -1,11 +1,14 @@
 // Errors and warnings in the editor: a tinted line with its message below it.
 
 import { type EditorState, StateEffect, StateField, type Text } from "@codemirror/state";
-import { Decoration, type DecorationSet, EditorView, WidgetType } from "@codemirror/view";
+import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
+import { group, least } from "d3-array";
+
+const SEVERITIES = ["error", "warning", "note"] as const;
 
 /** Lines and columns count from 1. */
 export interface Mark {
-  severity: "error" | "warning" | "note";
+  severity: (typeof SEVERITIES)[number];
   line: number;
   column?: number | null;
   message: string;
@@ -19,33 +22,28 @@ export function offsetOf(text: Text, line: number, column?: number | null): numb
   return Math.min(from + (column ? column - 1 : content.search(/\S|$/)), to);
 }
 
-class Message extends WidgetType {
-  constructor(private readonly mark: Mark) {
-    super();
-  }
-
-  override toDOM(): HTMLElement {
-    const { severity, message } = this.mark;
-    const element = document.createElement("div");
-    element.className = `mark-message ${severity}`;
-    element.textContent = message.slice(0, LONGEST_MESSAGE);
-    return element;
-  }
+/**
+ * The style sheet draws the messages. As a widget between two lines they would make CodeMirror lose
+ * an empty line below, whenever an input method or dictation enters several lines at once.
+ */
+function tint(marks: Mark[]): Decoration {
+  const mark = least(marks, ({ severity }) => SEVERITIES.indexOf(severity));
+  const messages = new Set(marks.map(({ message }) => `↑ ${message.slice(0, LONGEST_MESSAGE)}`));
+  const attributes = { "data-message": [...messages].join("\n") };
+  return Decoration.line({ class: `marked-line ${mark?.severity}`, attributes, mark });
 }
 
 function decorate(state: EditorState, marks: readonly Mark[]): DecorationSet {
-  const ranges = marks.flatMap((mark) => {
-    const at = offsetOf(state.doc, mark.line, mark.column);
-    const line = state.doc.lineAt(at);
-    const end = Math.min(Math.max(state.wordAt(at)?.to ?? 0, at + 1), line.to);
-    const underline = Decoration.mark({ class: `marked-word ${mark.severity}` });
-    return [
-      Decoration.line({ class: `marked-line ${mark.severity}`, mark }).range(line.from),
-      ...(mark.column && end > at ? [underline.range(at, end)] : []),
-      Decoration.widget({ widget: new Message(mark), block: true, side: 1 }).range(line.to),
-    ];
+  const { doc } = state;
+  const byLine = group(marks, ({ line }) => doc.lineAt(offsetOf(doc, line)).from);
+  const lines = [...byLine].map(([from, own]) => tint(own).range(from));
+  const words = marks.flatMap(({ line, column, severity }) => {
+    const at = offsetOf(doc, line, column);
+    const end = Math.min(Math.max(state.wordAt(at)?.to ?? 0, at + 1), doc.lineAt(at).to);
+    const underline = Decoration.mark({ class: `marked-word ${severity}` });
+    return column && end > at ? [underline.range(at, end)] : [];
   });
-  return Decoration.set(ranges, true);
+  return Decoration.set([...lines, ...words], true);
 }
 
 /** The line that a mark for `line` has moved to since, or else `line`. */
