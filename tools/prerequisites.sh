@@ -11,7 +11,9 @@ is_recent() {
 }
 
 python=
-for candidate in ${PYTHON:-.venv/bin/python python3 python3.14 python3.13 python3.12 python3.11}; do
+set -- .venv/bin/python python3 python3.14 python3.13 python3.12 python3.11
+[ -z "$PYTHON" ] || set -- "$PYTHON"
+for candidate; do
     if is_recent "$candidate"; then
         python=$candidate
         break
