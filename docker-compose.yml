@@ -9,9 +9,9 @@ services:
       - "127.0.0.1:8421:8421"
     environment:
       - PAGEWALK_TOKEN
+      - PAGEWALK_SCENARIOS
     volumes:
       - work:/home/pagewalk/work
-    init: true
     cap_drop: [ALL]
     security_opt: ["no-new-privileges:true"]
 
