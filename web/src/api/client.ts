@@ -61,7 +61,7 @@ function encoded(body: unknown): RequestInit {
     : { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
 }
 
-async function fetchText(method: string, path: string, body?: unknown): Promise<string> {
+async function send(method: string, path: string, body?: unknown) {
   let response: Response;
   let text: string;
   try {
@@ -71,7 +71,20 @@ async function fetchText(method: string, path: string, body?: unknown): Promise<
     throw unreachable();
   }
   if (!response.ok) throw refusal(response.status, text);
-  return text;
+  return { text, headers: response.headers };
+}
+
+async function fetchText(method: string, path: string, body?: unknown): Promise<string> {
+  return (await send(method, path, body)).text;
+}
+
+/** A download, with the name that the server gives it. */
+export async function fetchFile(path: string): Promise<{ name?: string; text: string }> {
+  const { text, headers } = await send("GET", path);
+  const disposition = headers.get("Content-Disposition") ?? "";
+  const encodedName = disposition.match(/filename\*=utf-8''([^;]+)/i)?.[1];
+  const plainName = disposition.match(/filename="([^"]+)"/)?.[1];
+  return { name: encodedName ? decodeURIComponent(encodedName) : plainName, text };
 }
 
 export async function request<T>(method: string, path: string, body?: unknown): Promise<T> {

@@ -21,6 +21,8 @@ test("a link of version 1 is read and written whole", () => {
     tool: null,
     rival: null,
     bench: null,
+    lesson: null,
+    task: null,
   });
   expect(formatLink(link)).toBe(VERSION_1);
 });
@@ -28,6 +30,12 @@ test("a link of version 1 is read and written whole", () => {
 test("a link keeps a comparison", () => {
   const stored = "#v=1&machine=k3v9&tool=compare&with=77ab";
   expect(parseLink(stored)).toMatchObject({ tool: "compare", rival: "77ab" });
+  expect(formatLink(parseLink(stored))).toBe(stored);
+});
+
+test("a link keeps a lesson's task", () => {
+  const stored = "#v=1&lesson=01-first-mapping&task=sparse&machine=k3v9";
+  expect(parseLink(stored)).toMatchObject({ lesson: "01-first-mapping", task: "sparse" });
   expect(formatLink(parseLink(stored))).toBe(stored);
 });
 

@@ -36,6 +36,9 @@ export interface Link {
   tool: Tool | null;
   rival: string | null;
   bench: BenchTab | null;
+  /** What to open if there is no such machine. */
+  lesson: string | null;
+  task: string | null;
   /** Packed by the server. It is empty if the link was cut off before it. */
   journal: string | null;
 }
@@ -83,6 +86,8 @@ export function parseLink(hash: string): Link & { version: number } {
     tool: oneOf(TOOLS, query.get("tool")),
     rival: query.get("with") || null,
     bench: oneOf(BENCH_TABS, query.get("bench")),
+    lesson: query.get("lesson") || null,
+    task: query.get("task") || null,
     journal: journal && (journal.match(/^[\w-]*/)?.[0] ?? ""),
   };
 }
@@ -94,6 +99,8 @@ export function formatLink(link: Partial<Link>): string {
   );
   const keys = {
     v: typeof journal === "string" ? 2 : 1,
+    lesson: link.lesson,
+    task: link.task,
     machine: link.machine,
     step: link.position,
     at: anchor && `${anchor.call}.${anchor.probe}.${anchor.occurrence}`,

@@ -9,6 +9,7 @@ import { Recording } from "../trace/recording";
 import { useArrangement } from "./arrangement";
 import { useBench } from "./bench";
 import { isInFamily, refreshFamily, useFamily } from "./family";
+import { openLesson } from "./lessons";
 import { formatLink, LINK_VERSION, type Link, parseLink } from "./link";
 import { pause, receiveStatus, seek } from "./navigation";
 import { getPage, redraw, setPage } from "./store";
@@ -76,8 +77,11 @@ export async function whileOpening(label: string, open: () => Promise<unknown>):
   }
 }
 
-/** The old machine goes only once the new one runs, so a bad file loses nothing. Branches stay. */
-function replaceMachine(
+/**
+ * The old machine goes only once the new one runs, so a bad file loses nothing. Branches stay, and
+ * so does a lesson's machine.
+ */
+export function replaceMachine(
   label: string,
   create: () => Promise<Status>,
   link?: Partial<Link>,
@@ -87,7 +91,7 @@ function replaceMachine(
     const hasBranches = useFamily.getState().members.length > 1;
     await attach(await createWithRoom(create), link);
     // It may be gone already, which is just as good.
-    if (!hasBranches) old?.api.remove().catch(() => {});
+    if (!hasBranches && !old?.status.program?.lesson) old?.api.remove().catch(() => {});
   });
 }
 
@@ -122,8 +126,19 @@ export function openFirstExample(): Promise<boolean> {
   });
 }
 
-async function replaceGoneMachine(): Promise<void> {
+/** Opens the part of a lesson that a link names. Without a machine, it names where to begin. */
+async function openLessonOf({ lesson, task, machine, tool }: Partial<Link>): Promise<boolean> {
+  if (!lesson) return false;
+  return openLesson(lesson, task ?? (machine ? null : undefined), { tool });
+}
+
+async function replaceGoneMachine(link: Partial<Link> = linkShown()): Promise<void> {
   setPage({ connection: "open" });
+  if (await openLessonOf(link)) {
+    const text =
+      "The lesson’s machine was stopped, so this is a new one. What you checked is saved.";
+    return setPage({ notice: { tone: "info", text } });
+  }
   if (!(await openFirstExample())) return;
   const text =
     "That machine is gone: it was stopped, or the server was restarted. This is a new one. Only a link from Share opens on another server.";
@@ -136,7 +151,7 @@ export async function showMachine(id: string, link?: Partial<Link>): Promise<voi
     await attach(await machineApi(id).status(), link);
     setPage({ dialog: null, notice: null });
   } catch (error) {
-    if (hasStatus(error, 404)) return replaceGoneMachine();
+    if (hasStatus(error, 404)) return replaceGoneMachine(link ?? {});
     const action = { label: "Try again", run: () => void showMachine(id, link) };
     setPage({ notice: { tone: "error", text: messageOf(error), action } });
   }
@@ -153,6 +168,13 @@ async function followSharedLink(link: Link): Promise<void> {
   else if (await openFirstExample()) setPage({ notice, dialog });
 }
 
+async function followLinkWithoutMachine(link: Link): Promise<void> {
+  if (await openLessonOf(link)) return;
+  const { notice, status } = getPage();
+  if (!status && (await openFirstExample())) setPage({ notice });
+  if (link.tool === "course") setPage({ tool: link.tool });
+}
+
 async function followLink(): Promise<void> {
   const link = parseLink(location.hash);
   const { status, view, detail } = getPage();
@@ -163,7 +185,7 @@ async function followLink(): Promise<void> {
   if (link.journal !== null) {
     await followSharedLink(link);
   } else if (!link.machine) {
-    if (!status) await openFirstExample();
+    await followLinkWithoutMachine(link);
   } else if (link.machine === status?.id) {
     const { rival } = link;
     const tool = status.activity === "free" ? "live" : link.tool;
@@ -183,12 +205,16 @@ async function followLink(): Promise<void> {
   }
 }
 
-function writeLink(): void {
-  const { status, scene, tool } = getPage();
-  if (!status || !scene) return;
+function linkShown(): Partial<Link> {
+  const { status, tool } = getPage();
   const rival = tool === "compare" ? getPage().rival : null;
-  const link = { ...placeShown(), machine: status.id, tool, rival, bench: useBench.getState().tab };
-  history.replaceState(null, "", formatLink(link));
+  const { name: lesson, task } = status?.program?.lesson ?? {};
+  const bench = useBench.getState().tab;
+  return { ...placeShown(), machine: status?.id, tool, rival, bench, lesson, task };
+}
+
+function writeLink(): void {
+  if (getPage().scene) history.replaceState(null, "", formatLink(linkShown()));
 }
 
 export async function start(): Promise<void> {

@@ -7,6 +7,7 @@ import { concerns } from "../kernel/concerns";
 import { formatCount } from "../text/format";
 import type { Recording } from "../trace/recording";
 import { type Detail, stopsBefore } from "../wire/steps";
+import { awaitsPrediction } from "./course";
 import { isHalted, refuseMove, runningJob } from "./halts";
 import { getPage, inform, redraw, setPage } from "./store";
 
@@ -125,6 +126,7 @@ export function stepForward(detail: Detail = getPage().detail): Promise<void> {
         pause();
         return redraw();
       }
+      if (awaitsPrediction(recording)) return pause();
       adoptStatus(recording, await recording.api.advance(detail));
       if (recording.status.steps === position) explainStandstill(recording.status);
     }

@@ -12,8 +12,8 @@ import { buildScene, type Scene } from "./scene";
 export const VIEWS = ["basics", "kernel"] as const;
 export type View = (typeof VIEWS)[number];
 
-/** A tool takes the whole page, in place of a view. */
-export const TOOLS = ["compare", "live"] as const;
+/** A tool takes the whole page, in place of a view. A lab's editor leaves its lesson in sight. */
+export const TOOLS = ["compare", "live", "course", "lab"] as const;
 export type Tool = (typeof TOOLS)[number];
 
 export const LAYERS = ["superblocks", "bucket", "walk", "frames"] as const;

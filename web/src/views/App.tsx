@@ -2,6 +2,7 @@ import { Tooltip } from "radix-ui";
 import { lazy, memo, Suspense, useState } from "react";
 import { useArrangement } from "../store/arrangement";
 import { type BenchTab, useBench } from "../store/bench";
+import { useLab, useLesson } from "../store/course";
 import { useGdb } from "../store/gdb";
 import { usePreferences } from "../store/preferences";
 import { ANIMATION_MS, usePage } from "../store/store";
@@ -12,6 +13,7 @@ import { StepLine } from "./bench/StepLine";
 import { Family } from "./branches/Family";
 import { CompareView } from "./compare/CompareView";
 import { CoresPanel } from "./cores/CoresPanel";
+import { CourseOffer } from "./course/Entrances";
 import { SelectionBar } from "./gdb/SelectionBar";
 import { KernelView } from "./kernel/KernelView";
 import { LiveView } from "./live/LiveView";
@@ -29,6 +31,9 @@ import { Timeline } from "./timeline/Timeline";
 import { Transport } from "./timeline/Transport";
 
 const GdbPane = lazy(() => import("./gdb/GdbPane"));
+const CoursePage = lazy(() => import("./course/CoursePage"));
+const LessonPane = lazy(() => import("./course/LessonPane"));
+const LabEditor = lazy(() => import("./course/LabEditor"));
 const Workbench = lazy(() => import("./bench/Workbench"));
 const FollowedPicture = lazy(() => import("./script/FollowedPicture"));
 
@@ -39,6 +44,8 @@ const Machine = memo(function Machine(props: { debugging: boolean; bench: BenchT
   const view = usePage((page) => page.view);
   const tool = usePage((page) => page.tool);
   const hurried = usePage((page) => page.hurried);
+  const lesson = useLesson();
+  const lab = useLab();
   if (!scene || !status) {
     return (
       <main className="stage waiting">
@@ -46,22 +53,53 @@ const Machine = memo(function Machine(props: { debugging: boolean; bench: BenchT
       </main>
     );
   }
-  if (tool) {
+  if (tool && tool !== "lab") {
     return (
       <main className="stage whole">
         <Banners />
         <Guard resetOn={status}>
-          {tool === "live" ? <LiveView status={status} /> : <CompareView status={status} />}
+          {tool === "live" && <LiveView status={status} />}
+          {tool === "compare" && <CompareView status={status} />}
+          <Suspense>{tool === "course" && <CoursePage />}</Suspense>
         </Guard>
       </main>
+    );
+  }
+  const lessonPane = lesson !== null && (
+    <Guard resetOn={scene}>
+      <Suspense fallback={<div className="program" />}>
+        {lesson ? (
+          <LessonPane lesson={lesson} scene={scene} status={status} />
+        ) : (
+          <div className="program" />
+        )}
+      </Suspense>
+    </Guard>
+  );
+  if (tool && lab) {
+    return (
+      <>
+        <aside className="left" aria-label="Lab">
+          {lessonPane}
+        </aside>
+        <main className="stage beside-lesson">
+          <Banners />
+          <Guard resetOn={status}>
+            <Suspense fallback={<p className="empty">Loading the editor…</p>}>
+              <LabEditor key={`${lab.name.lesson} ${lab.name.task}`} {...lab} />
+            </Suspense>
+          </Guard>
+        </main>
+      </>
     );
   }
   const motion = { "--motion": `${hurried ? 0 : ANIMATION_MS}ms` } as React.CSSProperties;
   return (
     <>
       <aside className="left" aria-label="Program and console">
-        <ProgramPane scene={scene} status={status} />
-        {(bench ? bench === "app" : debugging) && (
+        {lessonPane || <ProgramPane scene={scene} status={status} />}
+        {!lessonPane && !debugging && !bench && <CourseOffer />}
+        {!lessonPane && (bench ? bench === "app" : debugging) && (
           <Guard resetOn={scene}>
             <StepSummary scene={scene} plain={view === "basics"} />
           </Guard>
@@ -93,7 +131,7 @@ const Machine = memo(function Machine(props: { debugging: boolean; bench: BenchT
         </Guard>
       </aside>
       <footer className="bottom">
-        {bench === "script" && view === "kernel" && (
+        {(bench === "script" || lessonPane) && view === "kernel" && (
           <Guard resetOn={scene}>
             <StepLine scene={scene} />
           </Guard>
@@ -132,6 +170,7 @@ export function App() {
   const bench = useBench(({ tab }) => tab);
   const isFollowing = useBench((state) => state.isFollowing);
   const benchShare = usePreferences(({ benchWidths }) => benchWidths[bench ?? "script"]);
+  const isLearning = useLesson() !== null;
   const [hasBench, setHasBench] = useState(false);
   if (bench && !hasBench) setHasBench(true);
   const wantsToPresent = useArrangement(({ present }) => present !== null);
@@ -142,6 +181,7 @@ export function App() {
   } as React.CSSProperties;
   const layout = classes(
     "app",
+    isLearning && "learning",
     (debugging || bench === "app") && "debugging",
     bench && "with-bench",
     bench === "script" && "scripting",

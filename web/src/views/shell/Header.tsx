@@ -7,6 +7,7 @@ import { leaveLive } from "../../store/live";
 import { openDialog, setPage, showView, type Tool, usePage, type View } from "../../store/store";
 import { plural } from "../../text/format";
 import { type Choice, classes, IconButton, Segmented } from "../../widgets/controls";
+import { CourseButton } from "../course/Entrances";
 import { AddressBox } from "./AddressBox";
 import { ConfigTags } from "./ConfigTags";
 import { ExamplesMenu } from "./ExamplesMenu";
@@ -24,7 +25,10 @@ function showTab(tab: View | Tool): void {
   // A tool needs the whole page, and a script's machine has only the Kernel view.
   if (tab === "live" || tab === "compare" || useBench.getState().isFollowing) closeBench();
   if (tab === "live") setPage({ tool: tab });
-  else leaveLive(() => (tab === "compare" ? setPage({ tool: tab }) : showView(tab)));
+  else
+    leaveLive(() =>
+      tab === "basics" || tab === "kernel" ? showView(tab) : setPage({ tool: tab }),
+    );
 }
 
 function BenchButton() {
@@ -62,7 +66,7 @@ function MachineButton({ isFollowing }: { isFollowing: boolean }) {
 export const Header = memo(function Header() {
   const isFollowing = useBench((bench) => bench.isFollowing);
   const tab = usePage((page) => (isFollowing ? "kernel" : (page.tool ?? page.view)));
-  const hasAddress = !isFollowing && tab !== "compare" && tab !== "live";
+  const hasAddress = !isFollowing && (tab === "basics" || tab === "kernel");
   return (
     <header className="header">
       <h1>
@@ -70,6 +74,7 @@ export const Header = memo(function Header() {
         <span>pagewalk</span>
       </h1>
       <Segmented label="View" choices={TABS} value={tab} onChange={showTab} />
+      <CourseButton />
       <ExamplesMenu />
       <IconButton
         icon={FolderOpen}
@@ -89,7 +94,7 @@ export const Header = memo(function Header() {
       />
       <IconButton
         icon={Bug}
-        className="quiet"
+        className="quiet gdb-button"
         text="gdb"
         label="Open gdb on this machine"
         keys="D"

@@ -6,6 +6,7 @@ import { closeBench, openBench, useBench } from "../../store/bench";
 import { continueFromHere, saveJournal, switchToNext } from "../../store/branches";
 import { chooseNeighbour, moveChosenCore, moveCore } from "../../store/cores";
 import { openGdb, openGdbHere } from "../../store/debugging";
+import { showCourse } from "../../store/lessons";
 import { pauseInto } from "../../store/live";
 import * as navigation from "../../store/navigation";
 import { getPage, openDialog, redraw, select, setPage } from "../../store/store";
@@ -121,6 +122,7 @@ const BINDINGS: Binding[] = [
     does: "Type in the console; Esc leaves it",
     actions: { "/": typeInConsole },
   },
+  { keys: "T", does: "Open the course", actions: { t: showCourse } },
   {
     keys: "O",
     does: "Open a scenario, a journal or an strace log",
@@ -141,7 +143,7 @@ const BINDINGS: Binding[] = [
 
 const ACTIONS = new Map(BINDINGS.flatMap(({ actions }) => Object.entries(actions)));
 /** Compare and Live show no timeline, so the keys that move in it rest there. */
-const KEYS_OF_TOOLS = ["v", "o", "s", "e", "d", "p", "u", "x", "?"];
+const KEYS_OF_TOOLS = ["v", "o", "s", "e", "d", "p", "u", "t", "x", "?"];
 /** While the picture follows a script, no key may move the machine behind it. */
 const KEYS_OF_SCRIPTS = ["Escape", "/", "p", "u", "?"];
 /** An exported page and a presentation have only the picture, and time to move in. */
