@@ -30,7 +30,7 @@ def test_a_call_is_stepped_from_a_breakpoint_and_then_completes(routes, attach_g
     gdb("set print static-members off")  # constants have no storage
     assert "optimized out" not in gdb("backtrace -full 7")
     assert "find_free(count" in gdb("next")
-    assert re.search(r"Superblocks::find_free \(this=.*, count=3\)", gdb("step"))
+    assert re.search(r"Superblocks::find_free \(this=.*, count=3, .*\)", gdb("step"))
     assert re.search("Value returned is .*first = 0, end = 3", gdb("finish"))
     gdb.type("continue")
     assert last_call_ends(machine)["value"] == "0x200000000000"

@@ -35,6 +35,7 @@ def test_clicks_break_in_the_claim_step_through_it_and_complete_the_call(machine
         assert [each["name"] for each in panel["locals"] if each["is_argument"]][1:] == [
             "bytes",
             "owner",
+            "alignment",
         ]
         assert values(panel["registers"])["rip"] == place(panel)["pc"]
         (point,) = panel["breakpoints"]

@@ -167,7 +167,7 @@ def test_progress_shows_on_a_terminal_and_leaves_json_alone():
     ("args", "part"),
     [
         (["rnu"], "Did you mean `run`?"),
-        (["grade", FIRST], "not in this version"),
+        (["bench", FIRST], "not in this version"),
         (["explore", FIRST, "--preemptions", "-1"], "--preemptions"),
         (["explore", FIRST, "--journal", FIRST], "--journal"),
         (["explore", LOG], "pagewalk replay"),

@@ -77,6 +77,7 @@ class Server:
                 env=os.environ
                 | {"TMPDIR": str(self.temporary), "PAGEWALK_TOKEN": TOKEN, "BROWSER": "true"}
                 | {"PAGEWALK_RUNTIME_DIR": str(self.runtime), "XDG_STATE_HOME": str(self.state)}
+                | {"PAGEWALK_DATA_DIR": str(folder / "data"), "JUPYTERHUB_USER": ""}
                 | {"HOME": str(folder)}  # with no .gdbinit
                 | variables,
                 stdin=subprocess.DEVNULL,

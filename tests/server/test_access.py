@@ -9,6 +9,7 @@ from serving import PATIENCE, TOKEN, eventually, ok, refused
 from websockets.exceptions import InvalidStatus
 
 M = "/api/machines/{id}"
+L = "/api/lessons/{name}"
 # Method, path, body, and the status for someone who is let in.
 ROUTES = [
     ("POST", "/api/machines", "{}", 200),
@@ -57,6 +58,18 @@ ROUTES = [
     ("GET", "/api/client.zip", None, 200),
     ("GET", "/api/client/completions", None, 200),
     ("GET", "/api/scripts", None, 200),
+    ("GET", "/api/course", None, 200),
+    ("PUT", "/api/course/student", '{"student": ""}', 200),
+    ("GET", L, None, 404),
+    ("DELETE", L, None, 404),
+    ("DELETE", f"{L}/progress", None, 404),
+    ("POST", f"{L}/run", None, 404),
+    ("POST", f"{L}/predictions/{{index}}", "{}", 404),
+    ("GET", f"{L}/submission", None, 404),
+    ("POST", f"{L}/tasks/{{task}}/start", "{}", 404),
+    ("POST", f"{L}/tasks/{{task}}/check", "{}", 404),
+    ("PUT", f"{L}/tasks/{{task}}/draft", "{}", 404),
+    ("GET", f"{L}/tasks/{{task}}/solution", None, 404),
     ("GET", f"{M}/link", None, 200),
     ("POST", "/api/link", '{"journal": ""}', 400),
     ("GET", f"{M}/export", None, 200),
@@ -99,7 +112,7 @@ def test_the_table_has_every_route_of_the_api(server):
 @pytest.mark.parametrize(("method", "route", "body", "status"), ROUTES + UNLISTED)
 def test_a_route_admits_only_the_owner(server, method, route, body, status):
     machine = server.create(cores=1, memory="32M")
-    path = route.format(id=machine.opened["id"], name="none", path="none")
+    path = route.format(id=machine.opened["id"], name="none", path="none", index=0, task="none")
     before = ok(server.http.get("/api/machines"))
     with server.client() as client:
         for headers, expected in STRANGERS:

@@ -13,9 +13,20 @@ from pagewalk.cli.output import complain_about
 from pagewalk.errors import InputError, PagewalkError
 
 # Each is the function of that name in the module of that name. The first is the default.
-COMMANDS = ("serve", "run", "replay", "explore", "gdb", "exec", "export", "doctor")
+COMMANDS = (
+    "serve",
+    "run",
+    "replay",
+    "explore",
+    "gdb",
+    "exec",
+    "export",
+    "handout",
+    "grade",
+    "doctor",
+)
 
-_NOT_IN_THIS_VERSION = ("bench", "grade")
+_NOT_IN_THIS_VERSION = ("bench",)
 _HELP_OPTIONS = ("-h", "--help")
 _OWN_OPTIONS = (*_HELP_OPTIONS, "--version")
 _INTERRUPTED = 130

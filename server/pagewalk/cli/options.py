@@ -43,6 +43,9 @@ OsvKernelOption = Annotated[
     Path | None,
     typer.Option("--osv-kernel", metavar="FILE", help="Run inside this OSv kernel, an ELF file."),
 ]
+StudentOption = Annotated[
+    str, typer.Option("--student", metavar="ID", help="Draw `params` as for this student.")
+]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 TraceOption = Annotated[
     Path | None,

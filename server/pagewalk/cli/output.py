@@ -1,6 +1,7 @@
 """Writing to the terminal. Users' text is printed as it is, never as markup."""
 
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
     from pagewalk.builds.build import Build
 
 _LABEL_WIDTH = 4
+_QUIET_SECONDS = 3
 
 
 def say(text: str, *, label: str = "", colour: str | None = None) -> None:
@@ -78,6 +80,25 @@ def progress(label: str, total: int | None) -> Iterator[Callable[[int], None]]:
     ) as bar:
         task = bar.add_task(label, total=total)
         yield lambda done: bar.update(task, completed=done)
+
+
+@contextmanager
+def long_progress(label: str, total: int) -> Iterator[Callable[[int], None]]:
+    """The same, but a log gets a line for each tenth, if that has taken a while."""
+    if sys.stderr.isatty():
+        with progress(label, total) as show:
+            yield show
+        return
+    began = time.monotonic()
+
+    def log(done: int) -> None:
+        if (
+            done * 10 // total > (done - 1) * 10 // total
+            and time.monotonic() - began > _QUIET_SECONDS
+        ):
+            typer.echo(f"{label}: {done:,} of {total:,}", err=True)
+
+    yield log
 
 
 @contextmanager

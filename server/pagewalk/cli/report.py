@@ -19,6 +19,9 @@ class Report:
 
     file: str
     title: str | None = None
+    student: str = ""
+    tasks: int = 0
+    flaws: list[str] = field(default_factory=list)  # of a lesson's predictions and tasks
     is_journal: bool = False
     verdicts: list[Verdict] = field(default_factory=list)
     violations: list[str] = field(default_factory=list)
@@ -36,7 +39,7 @@ class Report:
     def status(self) -> int:
         if self.error:
             return self.error.exit_status
-        return int(bool(self.failures or self.violations or self.deadlock))
+        return int(bool(self.failures or self.violations or self.deadlock or self.flaws))
 
     def add(self, verdict: Verdict) -> None:
         self.verdicts.append(verdict)
@@ -50,11 +53,15 @@ class Report:
     def print(self) -> None:
         if self.title is None:
             return
-        heading = f"{place(self.file)}: {self.title} ({count(len(self.verdicts), 'step')})"
+        parts = [count(len(self.verdicts), "step")]
+        parts += [count(self.tasks, "task")] if self.tasks else []
+        parts += [f"for {self.student}"] if self.student else []
+        heading = f"{place(self.file)}: {self.title} ({', '.join(parts)})"
         say(
             heading, label="FAIL" if self.status else "ok", colour="red" if self.status else "green"
         )
         _print_some([text for verdict in self.verdicts for text in self._complaints(verdict)])
+        _print_some(self.flaws)
         if self.deadlock:
             say(f"  {self.deadlock}")
         for violation in self.violations if self.is_journal else ():
@@ -70,6 +77,7 @@ class Report:
             "failures": [_step_as_json(verdict) for verdict in self.failures],
             "violations": self.violations,
             "deadlock": self.deadlock,
+            "flaws": self.flaws,
             "notes": self.notes,
             "tally": self.tally and self.tally._asdict(),
             "steps": [_step_as_json(verdict) for verdict in self.verdicts],

@@ -15,12 +15,14 @@ from pagewalk.cli.files import open_input
 from pagewalk.cli.journals import run_journal
 from pagewalk.cli.output import complain, complain_about, progress, say, show_warnings
 from pagewalk.cli.report import Report
+from pagewalk.course import load_lesson
+from pagewalk.course.rehearsal import flaws_of
 from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.config import MachineConfig
-from pagewalk.language.files import place
+from pagewalk.language.files import in_file, place
 from pagewalk.machine.journal.file import SIZE_LIMIT, JournalFile, looks_like_journal
 from pagewalk.machine.machine import Machine
-from pagewalk.scenario import Scenario, load_scenario
+from pagewalk.scenario import Scenario
 from pagewalk.scenario.document import MAX_BYTES
 from pagewalk.scenario.runner import run_scenario
 
@@ -32,6 +34,11 @@ def run(
     ],
     as_json: options.JsonOption = False,
     trace: options.TraceOption = None,
+    student: options.StudentOption = "",
+    seeds: Annotated[
+        int,
+        typer.Option(min=1, metavar="N", help="Run each file with the `params` of N students."),
+    ] = 1,
     set_values: options.SetOption = None,
     app: options.AppOption = None,
     accel: options.AccelOption = "tcg",
@@ -39,15 +46,17 @@ def run(
 ) -> None:
     """Run each scenario on a fresh machine, and check its expectations and the invariants."""
     settings = options.machine_settings(set_values, app)
-    if trace and len(files) > 1:
+    students = [student, *(f"{student or 'student'}-{number}" for number in range(2, seeds + 1))]
+    runs = [(file, each) for file in files for each in students]
+    if trace and len(runs) > 1:
         raise InputError("--trace holds one machine's steps. Give one scenario with it.")
     options.check_output_path("--trace", trace, files[0])
 
     boot = partial(Machine, accel=accel, osv=options.inside_osv(osv_kernel))
     statuses, objects = [], []
     trace_error = None
-    for file in files:
-        report = _run_file(file, settings, boot, trace)
+    for file, whose in runs:
+        report = _run_file(file, settings, boot, trace, whose)
         statuses.append(report.status)
         if as_json:
             objects.append(report.as_json())
@@ -58,8 +67,8 @@ def run(
         trace_error = report.trace_error
     if as_json:
         print(json.dumps({"version": 1, "passed": not any(statuses), "scenarios": objects}))
-    elif len(files) > 1:
-        say(f"{statuses.count(0)} of {len(files)} scenarios passed.")
+    elif len(runs) > 1:
+        say(f"{statuses.count(0)} of {len(runs)} scenarios passed.")
     if trace_error:
         complain(str(trace_error))
         statuses.append(trace_error.exit_status)
@@ -67,16 +76,23 @@ def run(
 
 
 def _run_file(
-    file: str, settings: Mapping[str, object], boot: partial[Machine], trace: Path | None
+    file: str,
+    settings: Mapping[str, object],
+    boot: partial[Machine],
+    trace: Path | None,
+    student: str,
 ) -> Report:
-    report = Report(file)
+    report = Report(file, student=student)
     try:
         with open_input(file) as stream:
             data = stream.read(MAX_BYTES + 1)
             if not looks_like_journal(data):
-                scenario = load_scenario(data, file, settings, folder=options.folder_of(file))
-                with _machine(scenario.machine, boot, trace, report) as machine:
-                    _run_scenario(scenario, machine, report)
+                folder = options.folder_of(file)
+                lesson = load_lesson(data, file, settings, student=student, folder=folder)
+                with _machine(lesson.scenario.machine, boot, trace, report) as machine:
+                    _run_scenario(lesson.scenario, machine, report)
+                report.tasks = len(lesson.tasks)
+                report.flaws = [str(in_file(file, flaw)) for flaw in flaws_of(lesson, boot)]
                 return report
             if settings.keys() - {"kernel"}:
                 raise InputError(

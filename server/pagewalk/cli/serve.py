@@ -9,6 +9,7 @@ import threading
 import webbrowser
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, NamedTuple
 from urllib.parse import quote
 
@@ -92,6 +93,23 @@ BrowserGdbOption = Annotated[
         "Whoever has the token, or overhears it on the network, then has a shell as you.",
     ),
 ]
+ScenariosOption = Annotated[
+    list[Path] | None,
+    typer.Option(
+        "--scenarios",
+        metavar="DIR",
+        envvar="PAGEWALK_SCENARIOS",
+        help="Offer the lessons in this folder on the course page. May be repeated.",
+    ),
+]
+StudentOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ID",
+        envvar="JUPYTERHUB_USER",
+        help="The id that draws each lesson's numbers. Without it, the page asks.",
+    ),
+]
 
 
 class Serving(NamedTuple):
@@ -101,6 +119,8 @@ class Serving(NamedTuple):
     host: str = "127.0.0.1"
     allowed_hosts: Sequence[str] = ()
     browser_gdb: bool = False
+    lesson_folders: Sequence[Path] = ()
+    student: str | None = None
 
 
 def serve(
@@ -113,6 +133,8 @@ def serve(
     browser_gdb: BrowserGdbOption = False,
     max_machines: MaxMachinesOption = 8,
     idle_seconds: IdleOption = 600,
+    scenarios: ScenariosOption = None,
+    student: StudentOption = None,
     set_values: SetOption = None,
     app: AppOption = None,
     accel: AccelOption = "tcg",
@@ -134,7 +156,8 @@ def serve(
     if settings.defaults.kernel or settings.defaults.app not in APPS:
         build = build_for(settings.defaults, settings.osv)  # which keeps its files while we serve
         show_warnings(build)
-    run_server(settings, Serving(port, token, no_browser, host, allow_host or (), browser_gdb))
+    serving = Serving(port, token, no_browser, host, allow_host or (), browser_gdb)
+    run_server(settings, serving._replace(lesson_folders=scenarios or (), student=student))
 
 
 def run_server(
@@ -144,10 +167,12 @@ def run_server(
 ) -> None:
     """`first_machine` gives the id of one to open. Its program then has standard output."""
     # Imported here, so that the other commands start without the web framework.
+    from pagewalk.course.course import Course
     from pagewalk.http import server
     from pagewalk.http.access import Access
 
     secret = _choose_token(serving.token)
+    course = Course(serving.lesson_folders, serving.student)
     find_qemu()
     logging.basicConfig(format="%(message)s")
     tell = partial(print, file=sys.stderr if first_machine else sys.stdout, flush=True)
@@ -172,7 +197,15 @@ def run_server(
             if not serving.no_browser:
                 _open_in_browser(f"{page}?ticket={access.issue_ticket()}{place}")
 
-        server.run(listener, settings, access, announce, page, gdb_in_the_page=gdb_in_the_page)
+        server.run(
+            listener,
+            settings,
+            access,
+            announce,
+            page,
+            gdb_in_the_page=gdb_in_the_page,
+            course=course,
+        )
 
 
 def _choose_token(given: str | None) -> str:

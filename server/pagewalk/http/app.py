@@ -6,6 +6,7 @@ from fastapi import Depends, FastAPI
 from fastapi.security import HTTPBearer
 from starlette.middleware import Middleware
 
+from pagewalk.course.course import Course
 from pagewalk.debugger.service import GdbService
 from pagewalk.http import models
 from pagewalk.http.access import Access, Guard
@@ -26,11 +27,15 @@ from pagewalk.http.routes import (
     past,
     scripts,
     sharing,
+    tasks,
 )
+from pagewalk.http.routes import course as course_routes
 from pagewalk.machine.pool import Pool
 
 
-def create_app(pool: Pool, access: Access, gdb_service: GdbService | None = None) -> FastAPI:
+def create_app(
+    pool: Pool, access: Access, gdb_service: GdbService | None = None, course: Course | None = None
+) -> FastAPI:
     app = FastAPI(
         title="pagewalk",
         version=version("pagewalk"),
@@ -50,6 +55,7 @@ def create_app(pool: Pool, access: Access, gdb_service: GdbService | None = None
     app.state.pool = pool
     app.state.access = access
     app.state.gdb = gdb_service or GdbService()
+    app.state.course = course or Course()
     explain_failures(app)
     # This only tells OpenAPI about the token. The guard has checked it long before.
     bearer = [Depends(HTTPBearer(auto_error=False))]
@@ -65,6 +71,8 @@ def create_app(pool: Pool, access: Access, gdb_service: GdbService | None = None
         batches,
         leases,
         scripts,
+        course_routes,
+        tasks,
         sharing,
     ):
         app.include_router(routes.router, dependencies=bearer)

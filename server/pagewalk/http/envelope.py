@@ -13,6 +13,7 @@ from pagewalk.builds.build import SIZE_LIMIT
 JSON_LIMIT = 64 * 1024
 UPLOAD_PATH = "/api/open"
 APPS_PATH = "/api/apps"
+LESSONS_PATH = "/api/lessons/"
 KERNELS_PATH = "/api/kernels"
 # The size, and the refusal beyond it. JSON may spell each byte of a source in six.
 LARGER_LIMITS = {
@@ -85,7 +86,10 @@ class JsonBodies(Middleware):
             await self.app(scope, receive, send)
             return
         MutableHeaders(scope=scope)["content-type"] = "application/json"
-        limit, refusal = LARGER_LIMITS.get(scope["path"], USUAL_LIMIT)
+        path = (
+            APPS_PATH if scope["path"].startswith(LESSONS_PATH) else scope["path"]
+        )  # a lab's code
+        limit, refusal = LARGER_LIMITS.get(path, USUAL_LIMIT)
         size = 0
 
         async def receive_within_limit() -> Message:

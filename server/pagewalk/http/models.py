@@ -145,6 +145,12 @@ class View(BaseModel):
     layers: list[str] | None = None
 
 
+class LessonPlace(BaseModel):
+    name: str
+    task: str | None
+    first_call: int = Field(description="The id of the first call after the scenario's own")
+
+
 class ProgramStatus(BaseModel):
     kind: Literal["scenario", "log"]
     title: str
@@ -155,6 +161,7 @@ class ProgramStatus(BaseModel):
     failed: int
     finished: bool
     summary: dict[str, Any] | None
+    lesson: LessonPlace | None = None
 
 
 class ProcessStatus(BaseModel):

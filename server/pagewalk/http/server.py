@@ -12,6 +12,7 @@ from functools import partial
 import uvicorn
 from fastapi import FastAPI
 
+from pagewalk.course.course import Course
 from pagewalk.debugger.service import serving_gdb
 from pagewalk.errors import InputError
 from pagewalk.http.access import Access
@@ -70,6 +71,7 @@ def run(
     page_address: str = "",
     *,
     gdb_in_the_page: bool = False,
+    course: Course | None = None,
 ) -> None:
     """Serves until a signal comes, then ends every machine."""
     _allow_more_open_files()
@@ -78,7 +80,7 @@ def run(
         closing(Pool(settings)) as pool,
         serving_gdb(pool, page_address, in_the_page=gdb_in_the_page) as gdb,
     ):
-        _serve(listener, pool, create_app(pool, access, gdb), partial(on_ready, pool))
+        _serve(listener, pool, create_app(pool, access, gdb, course), partial(on_ready, pool))
 
 
 def _serve(listener: socket.socket, pool: Pool, app: FastAPI, on_ready: Callable[[], None]) -> None:

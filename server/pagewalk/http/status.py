@@ -122,7 +122,10 @@ def _program_status(program: Program) -> models.ProgramStatus:
             finished=program.finished,
             summary=program.summary,
         )
-    scenario = program.scenario
+    scenario, lesson = program.scenario, None
+    if scenario.lesson:
+        calls = sum(1 for result in program.results if result.line.function)
+        lesson = models.LessonPlace(**scenario.lesson._asdict(), first_call=calls)
     return models.ProgramStatus(
         kind="scenario",
         title=scenario.title,
@@ -133,4 +136,5 @@ def _program_status(program: Program) -> models.ProgramStatus:
         failed=program.failed,
         finished=program.finished,
         summary=None,
+        lesson=lesson,
     )

@@ -1,6 +1,7 @@
 """Follows the names that a scenario binds, so that a typo is found before a machine boots."""
 
 from collections import ChainMap, defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from pagewalk.errors import InputError
@@ -24,10 +25,10 @@ class WrittenCall(NamedTuple):
 
 
 class Checker:
-    def __init__(self, cores: int, functions: Functions) -> None:
+    def __init__(self, cores: int, functions: Functions, bound: Iterable[str] = ()) -> None:
         self._functions = functions
         self._cores = cores
-        self._names: Names = {}
+        self._names: Names = dict.fromkeys(bound)
         self._withheld: dict[str, str] = {}  # why a name that a line binds cannot be used
         self._checked: dict[str, tuple[str | None, str | None]] = {}
 

@@ -29,6 +29,13 @@ class View(NamedTuple):
     layers: tuple[str, ...] | None = None
 
 
+class Place(NamedTuple):
+    """The lesson that a scenario was made from, and the task whose setup it is."""
+
+    name: str
+    task: str | None = None
+
+
 class Scenario(NamedTuple):
     """The groups run one after another. In a group the cores overlap, each with its lines in order.
 
@@ -41,3 +48,4 @@ class Scenario(NamedTuple):
     view: View
     groups: list[list[Line]]
     schedules: Mapping[int, Schedule]
+    lesson: Place | None = None

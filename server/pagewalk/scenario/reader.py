@@ -2,10 +2,10 @@
 
 import gc
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from pagewalk.builds.application import CompileError
 from pagewalk.builds.local import take_in
@@ -14,11 +14,13 @@ from pagewalk.guest.config import MachineConfig
 from pagewalk.language.files import STANDARD_INPUT, encoding_of, in_file
 from pagewalk.language.spelling import quote
 from pagewalk.scenario import schema
+from pagewalk.scenario.counters import Counters, fill_in, prose
 from pagewalk.scenario.document import read_document
-from pagewalk.scenario.model import Scenario, View
+from pagewalk.scenario.model import Place, Scenario, View
 from pagewalk.scenario.nodes import Node
+from pagewalk.scenario.params import draw_params
 from pagewalk.scenario.settings import bug_names, machine_config
-from pagewalk.scenario.steps import read_steps
+from pagewalk.scenario.steps import Question, Steps, read_steps
 from pagewalk.wire.schema import APPS, FUNCTIONS
 
 _SCENARIO_KEY = re.compile(
@@ -47,6 +49,16 @@ def is_scenario_or_log(head: bytes) -> bool:
     return bool(_SCENARIO_KEY.search(text) or _STRACE_LINE.search(text))
 
 
+class Reading(NamedTuple):
+    """A scenario, with what a lesson goes on to read. `machine_with` takes more keys."""
+
+    scenario: Scenario
+    fields: dict[str, Node]
+    params: Counters
+    questions: list[Question]
+    machine_with: Callable[[Node], MachineConfig]
+
+
 def load_scenario(
     data: bytes,
     filename: str,
@@ -54,25 +66,70 @@ def load_scenario(
     *,
     defaults: Mapping[str, object] | None = None,
     folder: Path | None = None,
+    student: str = "",
 ) -> Scenario:
-    """Raises InputError with the file and line.
+    """Raises InputError with the file and line. Of a lesson it reads only the run.
 
     `settings` replace keys of `machine`, and `defaults` stand in for those that it lacks.
     Only with its `folder` may the scenario name files: an application and a kernel.
     """
+    with blaming(filename):
+        return read_scenario(data, filename, settings, defaults, folder, student).scenario
+
+
+@contextmanager
+def blaming(filename: str) -> Iterator[None]:
+    """Puts the file and the line before every mistake but a compiler's, which has its own."""
     try:
-        if _STRACE_LINE.search(_head(data)) and not _SCENARIO_KEY.search(_head(data)):
-            raise InputError("This is an strace log, not a scenario. Use `pagewalk replay`.")
-        title = "Untitled" if filename == STANDARD_INPUT else PurePath(filename).stem
-        with _no_collections():
-            machine = partial(
-                _machine, settings=settings or {}, defaults=defaults or {}, folder=folder
-            )
-            return _scenario(read_document(data), title, machine)
+        yield
     except CompileError:
         raise
     except InputError as error:
         raise in_file(filename, error) from None
+
+
+def read_scenario(
+    data: bytes,
+    filename: str,
+    settings: Mapping[str, object] | None,
+    defaults: Mapping[str, object] | None,
+    folder: Path | None,
+    student: str,
+) -> Reading:
+    if _STRACE_LINE.search(_head(data)) and not _SCENARIO_KEY.search(_head(data)):
+        raise InputError("This is an strace log, not a scenario. Use `pagewalk replay`.")
+    title = "Untitled" if filename == STANDARD_INPUT else PurePath(filename).stem
+    with _no_collections():
+        fields = _fields(read_document(data))
+        seed = fields["seed"].text("`seed`") if "seed" in fields else ""
+        params = draw_params(fields.get("params"), seed, student)
+        fixed = settings or {}
+        keys = {**(defaults or {}), **_machine_keys(fields.get("machine"), fixed, folder, params)}
+
+        def machine_with(node: Node | None) -> MachineConfig:
+            return machine_config({**keys, **_machine_keys(node, fixed, folder, params), **fixed})
+
+        machine = machine_with(None)
+        steps = steps_on(machine, fields.get("steps"), params)
+        scenario = Scenario(
+            title=prose(fields, "title", params) or title,
+            description=prose(fields, "description", params),
+            machine=machine,
+            view=read_view(fields["view"]) if "view" in fields else View(),
+            groups=steps.groups,
+            schedules=steps.schedules,
+            lesson=_place(fields["lesson"]) if "lesson" in fields else None,
+        )
+    return Reading(scenario, fields, params, steps.questions, machine_with)
+
+
+def steps_on(
+    machine: MachineConfig, node: Node | None, params: Counters, bound: Iterable[str] = ()
+) -> Steps:
+    if node is None:
+        return Steps([], {}, [])
+    functions = FUNCTIONS if machine.app in APPS else machine.build().functions
+    return read_steps(node, machine.cores, functions, params, bound)
 
 
 @contextmanager
@@ -87,28 +144,15 @@ def _no_collections() -> Iterator[None]:
             gc.enable()
 
 
-def _scenario(
-    root: Node, default_title: str, read_machine: Callable[[Node | None], MachineConfig]
-) -> Scenario:
+def _fields(root: Node) -> dict[str, Node]:
     if isinstance(root.value, list):
         raise root.error("A scenario is not a bare list. Put `steps:` above the first item.")
     if isinstance(root.value, dict) and "version" in root.value:
         _check_version(root.value["version"][1])
     fields = root.fields("A scenario", schema.SCENARIO_KEYS)
-    if "steps" not in fields:
+    if "steps" not in fields and "tasks" not in fields:
         raise root.error("The scenario has no `steps`. Add a list of calls under that key.")
-    prose = {key: fields[key].text(f"`{key}`") for key in ("title", "description") if key in fields}
-    machine = read_machine(fields.get("machine"))
-    functions = FUNCTIONS if machine.app in APPS else machine.build().functions
-    groups, schedules = read_steps(fields["steps"], machine.cores, functions)
-    return Scenario(
-        title=prose.get("title") or default_title,
-        description=prose.get("description") or None,
-        machine=machine,
-        view=_view(fields["view"]) if "view" in fields else View(),
-        groups=groups,
-        schedules=schedules,
-    )
+    return fields
 
 
 def _check_version(node: Node) -> None:
@@ -120,12 +164,9 @@ def _check_version(node: Node) -> None:
         )
 
 
-def _machine(
-    node: Node | None,
-    settings: Mapping[str, object],
-    defaults: Mapping[str, object],
-    folder: Path | None,
-) -> MachineConfig:
+def _machine_keys(
+    node: Node | None, settings: Mapping[str, object], folder: Path | None, params: Counters
+) -> dict[str, object]:
     values: dict[str, object] = {}
     for key, value in node.fields("`machine`", schema.MACHINE_KEYS).items() if node else ():
         if key in settings:
@@ -133,14 +174,14 @@ def _machine(
         if key == "bugs":
             values[key] = _bugs(value)
         else:
-            values[key] = value.code(f"`{key}`")
+            values[key] = fill_in(value, f"`{key}`", params)
         try:
             if folder and isinstance(text := values[key], str):
                 values[key] = take_in(key, text, folder)
             machine_config({key: values[key]})
         except InputError as error:
             raise value.error(error.message) from None
-    return machine_config({**defaults, **values, **settings})
+    return values
 
 
 def _bugs(node: Node) -> list[str]:
@@ -149,7 +190,14 @@ def _bugs(node: Node) -> list[str]:
     return [item.code("A bug") for item in node.items("`bugs`")]
 
 
-def _view(node: Node) -> View:
+def _place(node: Node) -> Place:
+    fields = node.fields("`lesson`", schema.PLACE_KEYS)
+    if "name" not in fields:
+        raise node.error("`lesson` has no `name`. pagewalk writes this key itself, so remove it.")
+    return Place(**{key: value.text(f"`{key}`") for key, value in fields.items()})
+
+
+def read_view(node: Node) -> View:
     if isinstance(node.value, str) and node.value:
         return View(name=node.choice("`view`", schema.VIEWS))
     fields = node.fields("`view`", schema.VIEW_KEYS)

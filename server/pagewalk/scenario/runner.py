@@ -32,7 +32,9 @@ class Verdict(NamedTuple):
     note: str | None = None
 
 
-def run_scenario(scenario: Scenario, machine: Machine) -> Iterator[Verdict]:
+def run_scenario(
+    scenario: Scenario, machine: Machine, *, checks_invariants: bool = True
+) -> Iterator[Verdict]:
     """Stops at a broken invariant, or a line that is stuck.
 
     It goes on after a failed expectation, and after a frame was freed under a TLB entry: the
@@ -58,7 +60,7 @@ def run_scenario(scenario: Scenario, machine: Machine) -> Iterator[Verdict]:
             )
         if not group.is_over:
             last = last._replace(deadlock=describe_cycle(find_deadlock(machine.held), machine.held))
-        elif done in (next_check, len(scenario.groups)):
+        elif checks_invariants and done in (next_check, len(scenario.groups)):
             next_check = done + 1 if done < _ALWAYS_CHECKED else 2 * done
             last = last._replace(violations=tuple(v for v in machine.check() if v not in reported))
             reported.update(last.violations)

@@ -1,11 +1,11 @@
 """Turns `steps` into groups of checked lines, writing out each `repeat`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from pagewalk.language.spelling import quote
 from pagewalk.scenario.checker import Checker, WrittenCall
-from pagewalk.scenario.counters import Counters, whole_number
+from pagewalk.scenario.counters import Counters, prose, whole_number
 from pagewalk.scenario.document import MAX_BYTES, TOO_LARGE
 from pagewalk.scenario.model import Line, Schedule
 from pagewalk.scenario.nodes import Node, unknown_key
@@ -35,33 +35,60 @@ class _Group(NamedTuple):
     counters: Counters
 
 
+class Question(NamedTuple):
+    """A step's `predict`, which only a lesson reads, and the groups of that step."""
+
+    node: Node
+    groups: range
+
+
+class Steps(NamedTuple):
+    """`schedules` has those that were written, by the index of their group."""
+
+    groups: list[list[Line]]
+    schedules: dict[int, Schedule]
+    questions: list[Question]
+
+
 def read_steps(
-    node: Node, cores: int, functions: Functions
-) -> tuple[list[list[Line]], dict[int, Schedule]]:
-    """The groups, and the schedules of some by their index."""
-    checker = Checker(cores, functions)
-    groups: list[list[Line]] = []
-    schedules = {}
-    for step in _read_list(node, "`steps`"):
-        for calls, schedule, counters in _expand(step, {}):
+    node: Node, cores: int, functions: Functions, params: Counters, bound: Iterable[str] = ()
+) -> Steps:
+    """`bound` are the names that the machine has already."""
+    checker = Checker(cores, functions, bound)
+    steps = Steps([], {}, [])
+    for step in _read_list(node, "`steps`", params):
+        first = len(steps.groups)
+        for calls, schedule, counters in _expand(step, params, params):
             lines = checker.check(calls)
             if schedule:
-                schedules[len(groups)] = read_schedule(schedule, lines, counters)
-            groups.append(lines)
-    return groups, schedules
+                steps.schedules[len(steps.groups)] = read_schedule(schedule, lines, counters)
+            steps.groups.append(lines)
+        if "predict" in step.fields:
+            steps.questions.append(
+                Question(step.fields["predict"], range(first, len(steps.groups)))
+            )
+    return steps
 
 
-def _read_list(node: Node, what: str) -> list[_Step]:
+def _read_list(node: Node, what: str, params: Counters) -> list[_Step]:
     steps, size = [], 0
     for item in node.items(what):
-        steps.append(_read_step(item))
+        steps.append(_read_step(item, params))
         size += steps[-1].size
         if size > MAX_BYTES:
             raise item.error(f"{TOO_LARGE} with its repeats written out. Repeat less often.")
     return steps
 
 
-def _read_step(node: Node) -> _Step:
+def _read_children(node: Node, what: str, params: Counters) -> list[_Step]:
+    children = _read_list(node, what, params)
+    for child in children:
+        if "predict" in child.fields:
+            raise child.fields["predict"].error("`predict` belongs on the outermost step. Move it.")
+    return children
+
+
+def _read_step(node: Node, params: Counters) -> _Step:
     if not node.value:
         raise node.error("This step is empty. Give it `do`, or remove it.")
     if isinstance(node.value, str):
@@ -69,7 +96,7 @@ def _read_step(node: Node) -> _Step:
             raise node.error(unknown_key(node.value, STEP_KEYS))
         return _Step({"do": node}, [], 1, len(node.value))
     if isinstance(node.value, list):  # such as the alias of a list of steps
-        children = _read_list(node, "A step")
+        children = _read_children(node, "A step", params)
         return _Step({}, children, 1, sum(child.size for child in children))
 
     fields = node.fields("A step", STEP_KEYS)
@@ -85,10 +112,10 @@ def _read_step(node: Node) -> _Step:
 
     (body,) = bodies
     size = sum(len(value.value) for value in fields.values() if isinstance(value.value, str))
-    children = [] if body == "do" else _read_list(fields[body], f"`{body}`")
+    children = [] if body == "do" else _read_children(fields[body], f"`{body}`", params)
     if body != "do" and not children:
         raise fields[body].error(f"`{body}` is empty. Give it a step, or remove it.")
-    rounds = whole_number(fields["repeat"], "`repeat`", {}) if "repeat" in fields else 1
+    rounds = whole_number(fields["repeat"], "`repeat`", params) if "repeat" in fields else 1
     if not 0 < rounds < 2**63:
         raise fields["repeat"].error("`repeat` must be 1 or more.")
     size += sum(child.size for child in children)
@@ -97,16 +124,16 @@ def _read_step(node: Node) -> _Step:
     return _Step(fields, children, rounds, size + (rounds - 1) * (size + _STEP_OVERHEAD))
 
 
-def _expand(step: _Step, counters: Counters) -> Iterator[_Group]:
+def _expand(step: _Step, counters: Counters, params: Counters) -> Iterator[_Group]:
     """The groups of a step. Its prose goes with its very first call."""
     fields = step.fields
-    say = fields["say"].text("`say`") or None if "say" in fields else None
+    say = prose(fields, "say", params)
     counter = fields["as"].code("`as`") if "as" in fields else "i"
     if not counter.isidentifier():
         raise fields["as"].error(f"`as` must be a name, such as i, not {quote(counter)}.")
     for index in range(step.rounds):
         inner = {**counters, counter: index} if "repeat" in fields else counters
-        for group in _one_round(step, inner):
+        for group in _one_round(step, inner, params):
             if say:
                 first = group.calls[0]
                 group.calls[0] = first._replace(say=f"{say}\n\n{first.say}" if first.say else say)
@@ -114,10 +141,10 @@ def _expand(step: _Step, counters: Counters) -> Iterator[_Group]:
             yield group
 
 
-def _one_round(step: _Step, counters: Counters) -> Iterator[_Group]:
+def _one_round(step: _Step, counters: Counters, params: Counters) -> Iterator[_Group]:
     if "do" in step.fields:
         return iter([_Group([WrittenCall(step.fields, counters, None)], None, counters)])
-    groups = (group for child in step.children for group in _expand(child, counters))
+    groups = (group for child in step.children for group in _expand(child, counters, params))
     if "together" not in step.fields:
         return groups
     calls = []

@@ -19,6 +19,7 @@ def write_scenario(scenario: Scenario) -> str:
         version=VERSION,
         title=scenario.title,
         description=scenario.description,
+        lesson=_on_one_line(_given(**scenario.lesson._asdict())) if scenario.lesson else None,
         machine=_on_one_line(scenario.machine.as_saved()),
         view=_on_one_line(_given(**scenario.view._asdict())) or None,
         steps=[

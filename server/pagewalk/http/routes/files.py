@@ -1,5 +1,6 @@
 """Opening the user's files or the examples."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -8,10 +9,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.concurrency import run_in_threadpool
 
+from pagewalk.course import load_lesson
+from pagewalk.course.course import Course
 from pagewalk.errors import InputError
 from pagewalk.http import models
 from pagewalk.http.envelope import RAW_BODY, UPLOAD_PATH
 from pagewalk.http.refusals import did_you_mean
+from pagewalk.http.routes.course import TheCourse, open_part
 from pagewalk.http.routes.shared import ThePool, booting, start_machine
 from pagewalk.http.status import status_of
 from pagewalk.language.files import encoding_of
@@ -36,6 +40,8 @@ from pagewalk.trace.spool import Spool
 SCENARIO_LIMIT = 16 * 2**20
 LOG_LIMIT = 2**30
 HEAD_BYTES = 64 * 1024
+
+_LESSON_KEY = re.compile(r"tasks|predict", re.IGNORECASE)
 
 Kind = Literal["scenario", "log", "journal"]
 
@@ -80,6 +86,7 @@ TheOptions = Annotated[Options, Depends()]
 async def open_file(
     request: Request,
     pool: ThePool,
+    course: TheCourse,
     options: TheOptions,
     name: Annotated[str, Query(max_length=255)] = "upload",
 ) -> models.Status:
@@ -89,6 +96,10 @@ async def open_file(
     contents = Spool()
     try:
         kind = await _receive(request, name, contents)
+        if kind == "scenario" and options == Options() and not pool.lease:
+            session = await run_in_threadpool(_open_lesson, pool, course, contents, name)
+            if session:
+                return status_of(session)
         return status_of(await run_in_threadpool(_OPENERS[kind], pool, contents, name, options))
     except BaseException:
         contents.close()
@@ -146,6 +157,18 @@ def _check_size(name: str, size: int, kind: Kind) -> None:
             f"{name} is past the limit of 1 GiB for a log or a journal. "
             "Cut it, or trace fewer calls."
         )
+
+
+def _open_lesson(pool: Pool, course: Course, contents: Spool, name: str) -> Session | None:
+    """None unless it has predictions or tasks."""
+    with contents.open() as stream:
+        data = stream.read()
+    if not _LESSON_KEY.search(data.decode(encoding_of(data), errors="replace")):
+        return None
+    shelved = course.library.same_as(data)
+    if not shelved and load_lesson(data, name).is_plain_scenario:
+        return None
+    return open_part(pool, course.lesson((shelved or course.library.add(data, name)).name).scenario)
 
 
 def _open_scenario(pool: Pool, contents: Spool, name: str, options: Options) -> Session:

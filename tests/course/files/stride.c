@@ -1,0 +1,5 @@
+#include <pagewalk.h>
+
+int touch_alternate(char* start, size_t size) {
+    return 0;
+}
