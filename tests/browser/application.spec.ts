@@ -198,8 +198,10 @@ test("a scenario's application opens in gdb and in the editor, and an edit shows
   await expect(fileName(page)).toHaveValue("lazy-squares.c");
   await editor(page).press("Control+Home");
   await page.keyboard.type("// one more line\n");
-  await expect(state(page)).toHaveText("Edited since the build");
+  await expect(fileName(page)).toHaveValue("my-lazy-squares.c");
   await build(page);
+  await page.keyboard.type(" ");
+  await expect(state(page)).toHaveText("Edited since the build");
   await click(app, "Run make_table");
   await click(app, "Step into square");
   await click(app, "Close the workbench");

@@ -33,6 +33,8 @@ export interface ShelfOptions {
   extensions: readonly [string, ...string[]];
   /** What a new file holds. */
   template: string;
+  /** Goes before the name of an example once it is edited. */
+  prefixOfCopies?: string;
 }
 
 /** Where files stay, and where a tab notes its own place. A browser may forbid both. */
@@ -48,6 +50,8 @@ export class Shelf {
   private readonly files: SavedFiles;
   private readonly places: SavedFiles[];
   private opened = 0;
+  /** The id of the latest file that was opened as an example. */
+  private example = 0;
 
   constructor(
     readonly options: ShelfOptions,
@@ -81,22 +85,25 @@ export class Shelf {
   }
 
   openExample({ name, source }: SourceFile): void {
-    this.show({ id: ++this.opened, name: this.nameFor(name), source, isSaved: false });
+    this.example = ++this.opened;
+    this.show({ id: this.opened, name: this.nameFor(name), source, isSaved: false });
   }
 
   openNew(): void {
     const name = this.unusedName(this.nameFor("untitled"));
-    this.openExample({ name, source: this.options.template });
+    this.show({ id: ++this.opened, name, source: this.options.template, isSaved: false });
   }
 
   edit(source: string): void {
     const { open } = this;
     if (!open || source === open.source) return;
+    const isExample = open.id === this.example && !open.isSaved;
+    const wanted = isExample ? (this.options.prefixOfCopies ?? "") + open.name : open.name;
     // If another tab has written the file unnoticed, both texts stay.
-    const name = this.isUpToDate(open) ? open.name : this.unusedName(open.name);
+    const name = this.isUpToDate(open) ? open.name : this.unusedName(wanted);
     this.files.write(name, source);
     this.show({ ...open, name, source, isSaved: true });
-    if (name !== open.name) this.say(`You have another ${open.name}, so this one is now ${name}.`);
+    if (name !== wanted) this.say(`You have another ${wanted}, so this one is now ${name}.`);
   }
 
   /** Also saves an example. A name that is taken is refused. */

@@ -30,6 +30,16 @@ export function superblockOf({ geometry }: Kernel, address: bigint): number | nu
   return index < geometry.superblockCount ? index : null;
 }
 
+/** As `superblock_area` in each platform's layout. */
+const AREA_SIZE = { bare: 32n << 40n, osv: 31n << 39n };
+
+export function isInOverflowZone(kernel: Kernel, address: bigint): boolean {
+  const { superblockBase, isInOsv } = kernel.geometry;
+  const offset = address - superblockBase;
+  const isInArea = offset >= 0n && offset < AREA_SIZE[isInOsv ? "osv" : "bare"];
+  return isInArea && superblockOf(kernel, address) === null;
+}
+
 export function superblockRange({ geometry }: Kernel, first: number, count = 1): Range {
   const start = geometry.superblockBase + BigInt(first) * geometry.superblockSize;
   return { start, end: start + BigInt(count) * geometry.superblockSize };

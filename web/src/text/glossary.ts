@@ -15,7 +15,9 @@ export const GLOSSARY = {
   reserved:
     "A superblock holds 254 while a core is claiming a run of them and may still give it back.",
   bucket: "All that one core has to manage: the VMAs and free ranges of its superblocks.",
-  "outside bucket": "The bucket for all addresses that lie outside the superblock area.",
+  "outside bucket": "The bucket for all addresses that lie in no superblock.",
+  "overflow zone":
+    "What small superblocks leave of their area: it takes mappings that find no room in them, and belongs to the outside bucket.",
   VMA: "A virtual memory area: the kernel’s record of one mapping, with its start, size and permissions.",
   "free range": "Addresses that a bucket owns and has not handed out.",
   "red-black tree": "A search tree that stays shallow by colouring its nodes and rotating them.",

@@ -20,7 +20,7 @@ export function TwinMenu({ status }: { status: Status }) {
       <DropdownMenu.Trigger className="button">
         Run it on another kernel <ChevronDown aria-hidden />
       </DropdownMenu.Trigger>
-      <DropdownMenu.Content className="menu twins" align="end" sideOffset={6} collisionPadding={8}>
+      <DropdownMenu.Portal><DropdownMenu.Content className="menu twins" align="end" sideOffset={6} collisionPadding={8}>
         {groups
           .filter(([, twins]) => twins.length > 0)
           .map(([heading, twins]) => (
@@ -34,7 +34,7 @@ export function TwinMenu({ status }: { status: Status }) {
               ))}
             </DropdownMenu.Group>
           ))}
-      </DropdownMenu.Content>
+      </DropdownMenu.Content></DropdownMenu.Portal>
     </DropdownMenu.Root>
   );
 }
