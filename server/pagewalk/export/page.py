@@ -1,6 +1,7 @@
 """One HTML file with the page's views and a playback. It loads nothing."""
 
 import base64
+import gzip
 import hashlib
 import html
 import json
@@ -22,26 +23,34 @@ SIZE_LIMIT = 96 * 2**20
 
 _GZIP = 31
 _FILE_OF_A_STEP = re.compile(r'"file":("(?:[^"\\]|\\.)*")')
-# What would end a script element early, or keep it from ending.
-_MARKUP = re.compile(r"<(?=/script|script|!--)", re.IGNORECASE)
 
 
 def page_of(playback: Playback, wishes: Wishes) -> bytes:
     program = playback.status["program"]
     program["title"] = wishes.title or program["title"]
-    script = _MARKUP.sub(r"\\x3C", _viewer("viewer.js"))
-    template = resources.files(__package__).joinpath("page.html").read_text(encoding="utf-8")
-    page = Template(template).substitute(
+    viewer, unpack = _built("viewer.js"), _own("unpack.js")
+    page = Template(_own("page.html")).substitute(
         title=html.escape(" ".join(program["title"].split())),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
-        style=_viewer("viewer.css"),
-        playback=base64.b64encode(_compressed(_lines(playback, wishes))).decode(),
-        script=script,
+        scripts=f"{_permit(unpack)} {_permit(viewer)}",
+        style=_built("viewer.css"),
+        # In base64, nothing that a user wrote can end its element.
+        recording=base64.b64encode(_compressed(_lines(playback, wishes))).decode(),
+        viewer=base64.b64encode(gzip.compress(viewer.encode(), 6, mtime=0)).decode(),
+        unpack=unpack,
     )
     return page.encode(errors="replace")
 
 
-def _viewer(name: str) -> str:
+def _permit(script: str) -> str:
+    """For the page's Content Security Policy, which lets no other script run."""
+    return f"'sha256-{base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()}'"
+
+
+def _own(name: str) -> str:
+    return resources.files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def _built(name: str) -> str:
     try:
         return (VIEWER / name).read_text(encoding="utf-8")
     except FileNotFoundError:

@@ -13,6 +13,13 @@ import { Recording } from "../trace/recording";
 import { Playback } from "./playback";
 import { Viewer } from "./Viewer";
 
+declare global {
+  interface Window {
+    /** From `export/unpack.js`, which has also started this script. */
+    playback: string;
+  }
+}
+
 /** An address that the page wrote is whole. One written by hand adds to the exported place. */
 function linkNow({ place }: Playback) {
   const own = location.hash.slice(1);
@@ -28,7 +35,7 @@ function writeLink(): void {
 }
 
 async function open(): Promise<void> {
-  const playback = await Playback.unpack(document.getElementById("playback")?.textContent ?? "");
+  const playback = new Playback(window.playback);
   const { status } = playback;
   const recording = new Recording(playback.api, status);
   const link = linkNow(playback);
@@ -51,8 +58,7 @@ open().then(
   (error) =>
     root.render(
       <p className="empty" role="alert">
-        This recording cannot be read ({messageOf(error)}). The file may be damaged, or the browser
-        older than 2024.
+        This recording cannot be read ({messageOf(error)}). Export it again.
       </p>,
     ),
 );

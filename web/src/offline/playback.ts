@@ -72,13 +72,6 @@ export class Playback {
     this.place = this.header.place;
   }
 
-  static async unpack(base64: string): Promise<Playback> {
-    const characters = atob(base64);
-    const bytes = new Uint8Array(characters.length).map((_, at) => characters.charCodeAt(at));
-    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("gzip"));
-    return new Playback(await new Response(stream).text());
-  }
-
   /** Only what reads the past. Nothing in an exported page asks for more. */
   get api(): MachineApi {
     const { first_step, first_call } = this.status;

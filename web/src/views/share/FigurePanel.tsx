@@ -5,6 +5,7 @@ import { useEffect, useState } from "react";
 import { messageOf } from "../../api/client";
 import { download } from "../../files/text";
 import { type Figure, figureOf, pngOf, pngSize } from "../../share/figure/figure";
+import { whilePosing } from "../../share/figure/posing";
 import { useLook } from "../../store/preferences";
 import { getPage, LAYERS, type LayerName, setPage, usePage } from "../../store/store";
 import { storyOf } from "../../text/story";
@@ -25,19 +26,15 @@ const SUBJECTS: Choice<Subject>[] = [
 
 const SELECTORS: Partial<Record<Subject, string>> = { basics: ".basics", kernel: ".layers" };
 
-const nextFrame = () => new Promise(requestAnimationFrame);
-
-async function draw(subject: Subject): Promise<Figure> {
+function draw(subject: Subject): Promise<Figure> {
   // A layer alone has the whole stage, so its trees unfold further.
   const layers = LAYERS.filter((layer) => subject === "kernel" || layer === subject);
   setPage(subject === "basics" ? { view: "basics" } : { view: "kernel", layers });
-  // One frame lays the layer out, the next lets its drawings take their size, and the third has them.
-  for (let frames = 0; frames < 3; frames++) await nextFrame();
-  const element = document.querySelector(`main ${SELECTORS[subject] ?? `.${subject}-layer`}`);
   const { scene } = getPage();
-  if (!element || !scene) throw new Error("Figures come from Basics and Kernel. Show one first.");
-  const { title, caption } = storyOf(scene, subject === "basics");
-  return figureOf(element, { title, description: caption }, useLook.getState().scale);
+  const { title = "", caption = "" } = scene ? storyOf(scene, subject === "basics") : {};
+  return whilePosing(SELECTORS[subject] ?? `.${subject}-layer`, (part) =>
+    figureOf(part, { title, description: caption }, useLook.getState().scale),
+  );
 }
 
 function useFigure(subject: Subject) {
