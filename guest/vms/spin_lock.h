@@ -10,7 +10,7 @@ namespace vms {
 
 class SpinLock {
 public:
-    constexpr explicit SpinLock(platform::WaitReason reason) : reason_(reason) {}
+    constexpr explicit SpinLock(platform::WaitReason reason) noexcept : reason_(reason) {}
 
     void lock() {
         while (locked_.exchange(true)) platform::wait_until(reason_, [this] { return !locked_; });
