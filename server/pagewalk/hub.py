@@ -52,7 +52,9 @@ def main() -> None:
         options = shlex.split(os.environ.get(OPTIONS_VARIABLE, ""))
     except ValueError as error:
         sys.exit(f"{OPTIONS_VARIABLE} cannot be read: {error}. Quote it as for a shell.")
-    sys.argv[1:1] = ["serve", *options]
+    # The hub has given this student an account or a pod, in which a shell is theirs to have.
+    gdb = [] if "--no-gdb" in options else ["--browser-gdb"]
+    sys.argv[1:1] = ["serve", *gdb, *options]
     run_command()
 
 

@@ -64,6 +64,18 @@ AllowHostOption = Annotated[
         "that a web site cannot reach the server by pointing its own name at this computer.",
     ),
 ]
+SocketOption = Annotated[
+    Path | None,
+    typer.Option(
+        metavar="PATH",
+        help="Listen on this Unix socket, for a proxy, in place of a port. Only you can open it. "
+        "The proxy must check the Host, and the token is still needed.",
+    ),
+]
+PageUrlOption = Annotated[
+    str | None,
+    typer.Option(metavar="URL", help="Where a proxy offers the page, for the links in messages."),
+]
 MaxMachinesOption = Annotated[
     int,
     typer.Option(
@@ -89,7 +101,7 @@ BrowserGdbOption = Annotated[
     bool,
     typer.Option(
         "--browser-gdb",
-        help="Offer gdb in the page although --host or --allow-host lets other computers in. "
+        help="Offer gdb in the page although --host, --allow-host or --socket lets others in. "
         "Whoever has the token, or overhears it on the network, then has a shell as you.",
     ),
 ]
@@ -121,6 +133,8 @@ class Serving(NamedTuple):
     browser_gdb: bool = False
     lesson_folders: Sequence[Path] = ()
     student: str | None = None
+    socket: Path | None = None
+    page_url: str | None = None
 
 
 def serve(
@@ -129,6 +143,8 @@ def serve(
     no_browser: NoBrowserOption = False,
     host: HostOption = "127.0.0.1",
     allow_host: AllowHostOption = None,
+    socket: SocketOption = None,
+    page_url: PageUrlOption = None,
     no_gdb: NoGdbOption = False,
     browser_gdb: BrowserGdbOption = False,
     max_machines: MaxMachinesOption = 8,
@@ -157,6 +173,7 @@ def serve(
         build = build_for(settings.defaults, settings.osv)  # which keeps its files while we serve
         show_warnings(build)
     serving = Serving(port, token, no_browser, host, allow_host or (), browser_gdb)
+    serving = serving._replace(socket=socket, page_url=page_url)
     run_server(settings, serving._replace(lesson_folders=scenarios or (), student=student))
 
 
@@ -176,15 +193,21 @@ def run_server(
     find_qemu()
     logging.basicConfig(format="%(message)s")
     tell = partial(print, file=sys.stderr if first_machine else sys.stdout, flush=True)
-    with server.listen(serving.host, serving.port) as listener:
-        address, port = listener.getsockname()[:2]
+    path = serving.socket
+    listening = server.listen_privately(path) if path else server.listen(serving.host, serving.port)
+    with listening as listener:
+        address, port = ("127.0.0.1", 0) if path else listener.getsockname()[:2]
         beyond_loopback = not ipaddress.ip_address(address).is_loopback
         hosts = frozenset(_host_name(name) for name in [serving.host, *serving.allowed_hosts])
-        access = Access(secret, hosts, any_address=beyond_loopback)
-        page = _page_address(address, port)
+        access = Access(secret, hosts, any_address=beyond_loopback, any_name=bool(path))
+        page = serving.page_url or ("/" if path else _page_address(address, port))
         gdb_in_the_page = serving.browser_gdb or not (beyond_loopback or access.has_outside_name)
 
         def announce(pool: "Pool") -> None:
+            if path:  # Its output may go to a log, which must not hold a token that was given.
+                made_up = "" if serving.token else f" Its token is {secret}"
+                tell(f"pagewalk listens on {path}.{made_up}")
+                return
             place = f"#v=1&machine={first_machine(pool)}" if first_machine else ""
             tell(f"pagewalk is at {page}?token={quote(secret, safe='')}{place}")
             if beyond_loopback:

@@ -1,13 +1,15 @@
 """The server process: its socket, its limits and its way out."""
 
 import errno
+import os
 import resource
 import signal
 import socket
 import sys
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
 from functools import partial
+from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI
@@ -49,6 +51,30 @@ def _why_not_listening(error: OSError, host: str, port: int) -> str:
     if error.errno == errno.EACCES:
         return f"Port {port} needs privileges. Choose one above 1023 with --port."
     return f"Cannot listen on {host}: {error.strerror}. Give --host an address of this computer."
+
+
+@contextmanager
+def listen_privately(path: Path) -> Iterator[socket.socket]:
+    """On a Unix socket that only this user can open. It replaces one that a crash has left."""
+    with socket.socket(socket.AF_UNIX) as listener:
+        try:
+            if _is_abandoned(path):
+                path.unlink()
+            listener.bind(os.fspath(path))
+        except OSError as error:
+            cause = "it exists" if error.errno == errno.EADDRINUSE else error.strerror or error
+            raise InputError(f"Cannot listen on {path}: {cause}. Give another --socket.") from error
+        try:
+            path.chmod(0o600)  # Nobody can connect before `listen`.
+            listener.listen()
+            yield listener
+        finally:
+            path.unlink(missing_ok=True)
+
+
+def _is_abandoned(path: Path) -> bool:
+    with socket.socket(socket.AF_UNIX) as caller:
+        return path.is_socket() and caller.connect_ex(os.fspath(path)) == errno.ECONNREFUSED
 
 
 class _Server(uvicorn.Server):
