@@ -162,6 +162,7 @@ class ProgramStatus(BaseModel):
     finished: bool
     summary: dict[str, Any] | None
     lesson: LessonPlace | None = None
+    is_markdown: bool = Field(default=False, description="Its prose, as a lesson's is")
 
 
 class ProcessStatus(BaseModel):

@@ -43,7 +43,7 @@ def status_of(session: Session) -> models.Status:
         calls=machine.call_count,
         names={name: hex(value) for name, value in reversed(latest_names)},
         held=list(held.values()),
-        program=_program_status(session.program) if session.program else None,
+        program=_program_status(session.program, session) if session.program else None,
         process=_process_status(session.process) if session.process else None,
         job=_job_status(job) if job else None,
         notice=session.notice,
@@ -109,7 +109,7 @@ def _process_status(process: Process) -> models.ProcessStatus:
     )
 
 
-def _program_status(program: Program) -> models.ProgramStatus:
+def _program_status(program: Program, session: Session) -> models.ProgramStatus:
     if isinstance(program, LogProgram):
         return models.ProgramStatus(
             kind="log",
@@ -123,7 +123,8 @@ def _program_status(program: Program) -> models.ProgramStatus:
             summary=program.summary,
         )
     scenario, lesson = program.scenario, None
-    if scenario.lesson:
+    # A link has its author's numbers and work, so it is no part of its reader's lesson.
+    if scenario.lesson and not session.is_from_link:
         calls = sum(1 for result in program.results if result.line.function)
         lesson = models.LessonPlace(**scenario.lesson._asdict(), first_call=calls)
     return models.ProgramStatus(
@@ -137,4 +138,5 @@ def _program_status(program: Program) -> models.ProgramStatus:
         finished=program.finished,
         summary=None,
         lesson=lesson,
+        is_markdown=scenario.lesson is not None,
     )

@@ -45,7 +45,7 @@ def twin(pool: Pool, original: Session, config: MachineConfig) -> Session:
     with original.turn.visit():
         entries, calls = original.machine.excerpt(), original.machine.call_count
     session = pool.create(config, origin=original.origin)
-    session.twin = original.id
+    session.twin, session.is_from_link = original.id, original.is_from_link
     job: Job
     if session.program:
         job = Finishing(session.machine, session.program, None, is_short=False)
@@ -103,6 +103,7 @@ def _child(pool: Pool, parent: Session, step: int) -> Session:
     )
     session.origin, session.parent = parent.origin, Parent(parent.id, step)
     session.has_past_before_log = parent.has_past_before_log
+    session.is_from_link = parent.is_from_link
     return session
 
 

@@ -63,6 +63,7 @@ class Session:
         self.origin: Origin | None = None
         self.program: Program | None = None
         self.has_past_before_log = False
+        self.is_from_link = False
         self.process: Process | None = None
         self.parent: Parent | None = None
         self.twin: str | None = None

@@ -129,7 +129,9 @@ export interface Program {
   kind: "scenario" | "log";
   title: string | null;
   description: string | null;
-  /** Its texts are then Markdown. `task` is null in the run, and `first_call` follows the setup. */
+  /** As a lesson's prose is. */
+  is_markdown?: boolean;
+  /** `task` is null in the run, and `first_call` follows the setup. */
   lesson?: { name: string; task: string | null; first_call?: number } | null;
   view: { name: string | null; detail: string | null; layers: string[] | null } | null;
   lines: number;

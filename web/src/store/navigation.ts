@@ -7,7 +7,7 @@ import { concerns } from "../kernel/concerns";
 import { formatCount } from "../text/format";
 import type { Recording } from "../trace/recording";
 import { type Detail, stopsBefore } from "../wire/steps";
-import { awaitsPrediction } from "./course";
+import { awaitsPrediction, summonPrediction } from "./course";
 import { isHalted, refuseMove, runningJob } from "./halts";
 import { getPage, inform, redraw, setPage } from "./store";
 
@@ -124,6 +124,8 @@ export function stepForward(detail: Detail = getPage().detail): Promise<void> {
       }
       if (!canAdvance(recording.status)) {
         pause();
+        // An exported lesson ends, for now, before a prediction that is not made.
+        if (recording.status.activity === "recorded") summonPrediction();
         return redraw();
       }
       if (awaitsPrediction(recording)) return pause();

@@ -6,6 +6,7 @@ import type { Scene } from "../store/scene";
 import { hasEnded } from "../trace/moment";
 import { capitalise, formatAddress } from "./format";
 import { placeOfHalt } from "./halts";
+import { withoutMarkdown } from "./markdown";
 import { captionOf, formatResult, titleOf, whyFailed } from "./values";
 import { awaitedBy } from "./waits";
 
@@ -68,6 +69,10 @@ function haltStory(halt: Halt, { parent }: Status): Story {
   };
 }
 
+function sayOf({ line, recording }: Scene): string | null | undefined {
+  return line?.say && recording.status.program?.is_markdown ? withoutMarkdown(line.say) : line?.say;
+}
+
 export function storyOf(scene: Scene, plain: boolean): Story {
   const { kernel, position } = scene;
   const { lead, call } = scene.moment;
@@ -75,7 +80,7 @@ export function storyOf(scene: Scene, plain: boolean): Story {
   if (!lead) return opening(scene, plain);
   const stale = staleCaption(scene, plain);
   // A call's own description may use the kernel's words. A scenario's prose suits its reader.
-  const about = (plain ? scene.line?.say : specOf(call)?.about) ?? "";
+  const about = (plain ? sayOf(scene) : specOf(call)?.about) ?? "";
   if (
     call &&
     hasEnded(call, position) &&

@@ -53,7 +53,9 @@ def open_link(pool: ThePool, request: LinkRequest) -> models.Status | Response:
         application = LinkedApplication(name=source.name, source=source.text) if source else None
         return JSONResponse(LinkDemands(application=application, memory=memory).model_dump(), 202)
     with booting():
-        return status_of(family.reopen(pool, JournalFile(io.BytesIO(journal), "the link")))
+        session = family.reopen(pool, JournalFile(io.BytesIO(journal), "the link"))
+    session.is_from_link = True
+    return status_of(session)
 
 
 @router.get(f"{MACHINE}/export", response_class=Response)

@@ -16,7 +16,7 @@ const Markdown = lazy(() => import("../course/Markdown"));
 
 /** The texts of a lesson's machine are Markdown, also where its lesson is unknown. */
 function Text({ text, status }: { text: string; status: Status }) {
-  if (!status.program?.lesson) return text;
+  if (!status.program?.is_markdown) return text;
   return (
     <Suspense>
       <Markdown text={text} />
@@ -99,7 +99,7 @@ export function ProgramPane({ scene, status }: { scene: Scene; status: Status })
         )}
         {calls.slice(from, to).map((call) => {
           const { remark, ...row } = rowOfCall(scene, call, lineOf.get(call.id));
-          return program?.lesson ? (
+          return program?.is_markdown ? (
             <CallRow key={call.id} {...row}>
               {remark && <Text text={remark} status={status} />}
             </CallRow>
