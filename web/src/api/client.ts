@@ -18,6 +18,8 @@ import type {
 
 export const UNREACHABLE = 0;
 export const TOO_MANY = 429;
+/** What JupyterHub answers for a server that does not run. */
+export const STOPPED_BY_HUB = 424;
 
 export class ApiError extends Error {
   constructor(
@@ -44,6 +46,8 @@ function unreachable(): ApiError {
 }
 
 function refusal(status: number, text: string): ApiError {
+  if (status === STOPPED_BY_HUB)
+    return new ApiError("The hub has stopped your server. Reload the page to start it.", status);
   try {
     const reply = JSON.parse(text);
     if (typeof reply.message === "string")

@@ -1,9 +1,9 @@
 // Keeps a machine's status coming, and reconnects when the socket drops.
 
-import { hasStatus, type MachineApi } from "./client";
+import { hasStatus, type MachineApi, STOPPED_BY_HUB } from "./client";
 import type { Status } from "./types";
 
-export type Connection = "open" | "lost" | "denied";
+export type Connection = "open" | "lost" | "denied" | "stopped";
 
 interface Listener {
   onStatus(status: Status): void;
@@ -37,7 +37,9 @@ export function listen(api: MachineApi, listener: Listener): () => void {
     const outcome = await api.status().catch((error: Error) => error);
     if (stopped) return;
     if (hasStatus(outcome, 404)) return listener.onGone();
-    if (outcome instanceof Error) {
+    if (hasStatus(outcome, STOPPED_BY_HUB)) {
+      listener.onConnection("stopped");
+    } else if (outcome instanceof Error) {
       listener.onConnection(hasStatus(outcome, 401, 403) ? "denied" : "lost");
     } else {
       listener.onConnection("open");

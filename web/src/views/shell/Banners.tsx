@@ -82,11 +82,21 @@ function MachineBanners() {
   );
 }
 
-const CONNECTION_TEXT = {
-  lost: "The connection to the server is lost. If pagewalk has stopped, start it again: this page keeps trying.",
-  denied:
-    "The server no longer accepts this page, probably after a restart. Open the link that it printed.",
-};
+const CONNECTION_NOTICES = {
+  lost: {
+    tone: "error",
+    text: "The connection to the server is lost. If pagewalk has stopped, start it again: this page keeps trying.",
+  },
+  denied: {
+    tone: "error",
+    text: "The server no longer accepts this page, probably after a restart. Open the link that it printed, or on a hub, reload.",
+  },
+  stopped: {
+    tone: "info",
+    text: "The hub has stopped your server, as it does after a long pause. Your progress in the course is saved.",
+    action: { label: "Start it again", run: () => location.reload() },
+  },
+} as const;
 
 export const Banners = memo(function Banners() {
   const connection = usePage((page) => page.connection);
@@ -94,7 +104,7 @@ export const Banners = memo(function Banners() {
   const notice = usePage((page) => page.notice);
   return (
     <div className="banners">
-      {connection !== "open" && <Banner tone="error" text={CONNECTION_TEXT[connection]} />}
+      {connection !== "open" && <Banner {...CONNECTION_NOTICES[connection]} />}
       {opening && (
         <Banner tone="info" text={`${opening.label}…`}>
           <Progress {...opening} />
