@@ -15,17 +15,21 @@ from pagewalk.cli import options
 from pagewalk.cli.files import open_input
 from pagewalk.cli.output import complain, count, progress, say, show_warnings
 from pagewalk.cli.replay import CoresOption, TouchOption
+from pagewalk.course import Lesson, load_lesson
+from pagewalk.course.bench import LessonError
 from pagewalk.errors import InputError
 from pagewalk.export import machines, traces
+from pagewalk.export.lessons import add_lesson
 from pagewalk.export.page import page_of
 from pagewalk.export.playback import Playback, Wishes
-from pagewalk.language.files import STANDARD_INPUT, place
+from pagewalk.language.files import STANDARD_INPUT, in_file, place
 from pagewalk.machine.family import reopen
 from pagewalk.machine.journal.file import JournalFile, looks_like_journal
+from pagewalk.machine.machine import Machine
 from pagewalk.machine.pool import Pool, PoolSettings
 from pagewalk.machine.programs import LogProgram, ScenarioProgram
 from pagewalk.machine.session import Session
-from pagewalk.scenario import load_scenario, looks_like_scenario, machine_config
+from pagewalk.scenario import looks_like_scenario, machine_config
 from pagewalk.scenario.document import MAX_BYTES
 from pagewalk.trace.file import looks_like_trace
 
@@ -39,7 +43,8 @@ def export(
     file: Annotated[
         str,
         typer.Argument(
-            metavar="FILE", help="A scenario, strace log, journal or trace; - is standard input."
+            metavar="FILE",
+            help="A scenario, lesson, log, journal or trace; - is standard input.",
         ),
     ],
     output: Annotated[
@@ -50,7 +55,8 @@ def export(
         bool,
         typer.Option(
             "--hide-answers",
-            help="Leave out expectations, a lesson's answers and an application's source.",
+            help="Leave out expectations, a lesson's answers and an application's source. "
+            "The reader must then predict before going on.",
         ),
     ] = False,
     title: Annotated[str | None, typer.Option(help="In place of the file's own.")] = None,
@@ -66,6 +72,7 @@ def export(
     present: Annotated[
         bool, typer.Option("--present", help="Open as a presentation, which also suits an iframe.")
     ] = False,
+    student: options.StudentOption = "",
     cores: CoresOption = None,
     touch: TouchOption = False,
     set_values: options.SetOption = None,
@@ -93,10 +100,14 @@ def export(
             return
         pool = Pool(PoolSettings(accel=accel, osv=options.inside_osv(osv_kernel)))
         stack.enter_context(closing(pool))
-        session = _start(pool, stack.enter_context(path.open("rb")), file, settings, touch=touch)
+        stream = stack.enter_context(path.open("rb"))
+        session, lesson = _start(pool, stream, file, settings, student, touch=touch)
         show_warnings(session.machine.build)
         _wait(session, file)
-        _write(machines.playback_of(session, wishes), wishes, output)
+        playback = machines.playback_of(session, wishes)
+        if lesson:
+            _add_lesson(playback, lesson, wishes, pool, file)
+        _write(playback, wishes, output)
         # A run that goes wrong is worth showing too, so these are remarks and no failures.
         for remark in _remarks(session):
             complain(f"{place(file)}: {remark}")
@@ -126,7 +137,9 @@ def _is_trace(path: Path) -> bool:
         return looks_like_trace(stream.read(HEAD_BYTES))
 
 
-def _start(pool: Pool, stream: BinaryIO, file: str, settings: Settings, *, touch: bool) -> Session:
+def _start(
+    pool: Pool, stream: BinaryIO, file: str, settings: Settings, student: str, *, touch: bool
+) -> tuple[Session, Lesson | None]:
     head = stream.read(HEAD_BYTES)
     stream.seek(0)
     if not head:
@@ -136,16 +149,29 @@ def _start(pool: Pool, stream: BinaryIO, file: str, settings: Settings, *, touch
             raise InputError(
                 f"{place(file)} is a journal, whose machine is fixed. Leave out --set."
             )
-        return reopen(pool, JournalFile(stream, file, settings.get("kernel")))
+        return reopen(pool, JournalFile(stream, file, settings.get("kernel"))), None
+    lesson = None
     if looks_like_scenario(file, head):
         data = stream.read(MAX_BYTES + 1)
-        scenario = load_scenario(data, file, settings, folder=options.folder_of(file))
+        lesson = load_lesson(data, file, settings, student=student, folder=options.folder_of(file))
+        scenario = lesson.scenario
+        if lesson.is_plain_scenario:
+            scenario, lesson = scenario._replace(lesson=None), None
         session = pool.create(scenario.machine, partial(ScenarioProgram, scenario))
     else:
         log = partial(LogProgram, stream, Path(place(file)).name, touch=touch, description="")
         session = pool.create(machine_config(settings), log)
     session.run_to_end()
-    return session
+    return session, lesson
+
+
+def _add_lesson(playback: Playback, lesson: Lesson, wishes: Wishes, pool: Pool, file: str) -> None:
+    boot = partial(Machine, accel=pool.settings.accel, osv=pool.settings.osv)
+    try:
+        add_lesson(playback, lesson, wishes, boot)
+    except LessonError as error:
+        advice = "So its predictions have no answers. Mend that, or give --hide-answers."
+        raise in_file(file, InputError(f"{error.message} {advice}", line=error.line)) from None
 
 
 def _wait(session: Session, file: str) -> None:

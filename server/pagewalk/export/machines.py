@@ -17,7 +17,7 @@ from pagewalk.trace.shapes import call_shape, state_json, step_json
 # Keys are listed, so that one which a status gains cannot give an answer away unnoticed.
 _KEYS = ("config", "build", "application")
 _KEYS_OF_THE_END = ("names", "held", "failure", "deadlock")
-_KEYS_OF_A_PROGRAM = ("kind", "title", "description", "view", "lines", "summary")
+_KEYS_OF_A_PROGRAM = ("kind", "title", "description", "view", "lines", "summary", "is_markdown")
 
 
 def playback_of(session: Session, wishes: Wishes) -> Playback:
@@ -60,7 +60,7 @@ def _lines(
         {
             "core": result.line.core,
             "do": result.line.do,
-            "say": result.line.say,
+            "say": result.line.say if (result.call or 0) < call_count else None,
             "line": result.line.line,
             "group": result.group,
             "call": result.call if result.call is not None and result.call < call_count else None,

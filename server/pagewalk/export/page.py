@@ -60,6 +60,7 @@ def _built(name: str) -> str:
 
 def _lines(playback: Playback, wishes: Wishes) -> Iterator[str]:
     header = {"format": FORMAT, "version": VERSION, "place": wishes.place}
+    header |= {"lesson": playback.lesson}
     yield json.dumps(
         header | {"status": playback.status, "lines": playback.lines, "calls": playback.calls}
     )

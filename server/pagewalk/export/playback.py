@@ -52,6 +52,7 @@ class Playback:
     steps: Iterable[str]
     # A page gets those that its steps name.
     sources: Mapping[str, bytes]
+    lesson: Json | None = None
 
 
 def calls_within(calls: Iterable[Json], stretch: range) -> list[Json]:

@@ -173,6 +173,8 @@ export interface Status {
   application: Application | null;
   /** An exported page is `recorded`: it has no machine behind it. */
   activity: "idle" | "held" | "working" | "free" | "failed" | "halted" | "recorded";
+  /** Only in an exported lesson: more steps follow once its reader has made a prediction. */
+  awaits_guess?: boolean;
   /** Null while the machine is stopped or lost. */
   pid: number | null;
   first_step: number;

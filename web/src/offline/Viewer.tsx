@@ -9,6 +9,7 @@ import type { Scene } from "../store/scene";
 import { ANIMATION_MS, openDialog, showView, usePage } from "../store/store";
 import { plural } from "../text/format";
 import { BasicsView } from "../views/basics/BasicsView";
+import { StepLine } from "../views/bench/StepLine";
 import { KernelView } from "../views/kernel/KernelView";
 import { ProgramPane } from "../views/program/ProgramPane";
 import { FigurePanel } from "../views/share/FigurePanel";
@@ -23,10 +24,13 @@ import { Announcer } from "../views/step/Announcer";
 import { StepPane } from "../views/step/StepPane";
 import { Timeline } from "../views/timeline/Timeline";
 import { Transport } from "../views/timeline/Transport";
-import { IconButton, Segmented } from "../widgets/controls";
+import { classes, IconButton, Segmented } from "../widgets/controls";
 import { Guard } from "../widgets/Guard";
 import { Modal } from "../widgets/Modal";
 import { Tip } from "../widgets/Tip";
+import { LessonPane } from "./LessonPane";
+import type { Playback } from "./playback";
+import { QuestionSlide } from "./QuestionSlide";
 import { Remarks } from "./Remarks";
 
 const ABOUT = "A real kernel took these steps under QEMU. This page only plays them back.";
@@ -60,16 +64,21 @@ function Header({ config }: Status) {
   );
 }
 
-function Panes({ scene, status }: { scene: Scene; status: Status }) {
+function Panes({ playback, scene, status }: { playback: Playback; scene: Scene; status: Status }) {
+  const { lesson } = playback;
   const plain = usePage((page) => page.view === "basics");
   const hurried = usePage((page) => page.hurried);
   const motion = { "--motion": `${hurried ? 0 : ANIMATION_MS}ms` } as React.CSSProperties;
   return (
-    <div className="app">
+    <div className={classes("app", lesson && "learning")}>
       <Header {...status} />
       <aside className="left" aria-label="Program">
         <Guard resetOn={scene}>
-          <ProgramPane scene={scene} status={status} />
+          {lesson ? (
+            <LessonPane playback={playback} lesson={lesson} scene={scene} status={status} />
+          ) : (
+            <ProgramPane scene={scene} status={status} />
+          )}
         </Guard>
       </aside>
       <main className="stage" style={motion}>
@@ -85,6 +94,7 @@ function Panes({ scene, status }: { scene: Scene; status: Status }) {
         </Guard>
       </aside>
       <footer className="bottom">
+        {lesson && !plain && <StepLine scene={scene} />}
         <Transport position={scene.position} status={status} />
         <div className="time">
           <Timeline scene={scene} status={status} />
@@ -94,7 +104,7 @@ function Panes({ scene, status }: { scene: Scene; status: Status }) {
   );
 }
 
-export function Viewer() {
+export function Viewer({ playback }: { playback: Playback }) {
   useKeys();
   const scene = usePage((page) => page.scene);
   const status = usePage((page) => page.status);
@@ -102,14 +112,18 @@ export function Viewer() {
   const isBusy = usePage((page) => page.pending > 0);
   const isPresenting = useArrangement(({ present }) => present !== null);
   if (!scene || !status) return null;
+  const { lesson } = playback;
+  const questions = lesson && (
+    <QuestionSlide playback={playback} lesson={lesson} position={scene.position} />
+  );
   return (
     <Tooltip.Provider delayDuration={300}>
       {isPresenting ? (
-        <Presentation scene={scene} status={status}>
+        <Presentation scene={scene} status={status} beside={questions}>
           <Remarks scene={scene} status={status} />
         </Presentation>
       ) : (
-        <Panes scene={scene} status={status} />
+        <Panes playback={playback} scene={scene} status={status} />
       )}
       <div className="pending" data-busy={isBusy} />
       {dialog === "help" && <HelpDialog />}

@@ -4,10 +4,12 @@ import { createRoot } from "react-dom/client";
 import { messageOf } from "../api/client";
 import { looksOf, onNewPlace, placeShown } from "../share/place";
 import { useArrangement } from "../store/arrangement";
+import { useCourse } from "../store/course";
 import { formatLink, parseLink } from "../store/link";
-import { seek } from "../store/navigation";
+import { seek, stepForward } from "../store/navigation";
 import { applyPreferences } from "../store/preferences";
 import { redraw } from "../store/store";
+import { barrierOf, commit, useGuesses } from "./lesson";
 import "../styles/index.css";
 import { Recording } from "../trace/recording";
 import { Playback } from "./playback";
@@ -34,10 +36,29 @@ function writeLink(): void {
   }
 }
 
-async function open(): Promise<void> {
+/** Each guess opens the recording up to the next question. */
+function followGuesses(playback: Playback, recording: Recording): void {
+  useGuesses.subscribe(({ guesses }) => {
+    recording.status = playback.endBefore(barrierOf(playback.lesson, guesses));
+    void seek(recording.position);
+  });
+  // A hall answers aloud, so there the step that the question has held back is taken.
+  useCourse.subscribe(({ summons }, before) => {
+    const question = barrierOf(playback.lesson, useGuesses.getState().guesses);
+    if (summons === before.summons || !question || !useArrangement.getState().present) return;
+    // The move that asked is still under way, and must end at the old barrier.
+    queueMicrotask(() => {
+      commit(question, null);
+      void stepForward();
+    });
+  });
+}
+
+async function open(): Promise<Playback> {
   const playback = new Playback(window.playback);
-  const { status } = playback;
+  const status = playback.endBefore(barrierOf(playback.lesson, new Map()));
   const recording = new Recording(playback.api, status);
+  followGuesses(playback, recording);
   const link = linkNow(playback);
   (await recording.prepare(link.position ?? 0))();
   useArrangement.setState(link.arrangement);
@@ -49,12 +70,13 @@ async function open(): Promise<void> {
     redraw(looksOf(status, next));
     void seek(next.position ?? 0);
   });
+  return playback;
 }
 
 applyPreferences();
 const root = createRoot(document.getElementById("root") as HTMLElement);
 open().then(
-  () => root.render(<Viewer />),
+  (playback) => root.render(<Viewer playback={playback} />),
   (error) =>
     root.render(
       <p className="empty" role="alert">

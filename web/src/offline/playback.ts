@@ -1,11 +1,13 @@
 // The recording inside an exported page, which answers in place of a server.
 
-import type { MachineApi } from "../api/client";
+import { ApiError, type MachineApi } from "../api/client";
 import type { Call, Line, Status } from "../api/types";
+import type { Run } from "../course/run";
 import { hex } from "../text/format";
 import { FIELDS, type Field } from "../wire/schema";
 import type { RawChange, RawStep } from "../wire/steps";
 import type { Entities } from "../wire/table";
+import type { ExportedLesson, Question } from "./lesson";
 
 /** As on the server: a step with more is crossed by its state, and lists no changes. */
 const MOST_LISTED_CHANGES = 10_000;
@@ -18,6 +20,7 @@ interface Header {
   status: Partial<Status>;
   lines: Line[];
   calls: Call[];
+  lesson: ExportedLesson | null;
 }
 
 const AT_REST = {
@@ -43,16 +46,19 @@ const AT_REST = {
   live: null,
 } satisfies Partial<Status>;
 
-function windowOf<T>(first: number, slice: (from: number, to: number) => T[]) {
+function windowOf<T>(first: number, end: () => number, slice: (from: number, to: number) => T[]) {
   return async (from: number, count: number) => {
     const start = Math.max(from, first);
-    return { start, items: slice(start - first, start - first + count) };
+    return { start, items: slice(start - first, Math.min(start + count, end()) - first) };
   };
 }
 
 export class Playback {
-  readonly status: Status;
+  /** Of as much as the reader may see by now. */
+  status: Status;
   readonly place: string;
+  readonly lesson: ExportedLesson | null;
+  private readonly whole: Status;
   private readonly header: Header;
   private readonly sources: Map<string, string>;
   /** Each stays text until it is needed, which opens a long recording much sooner. */
@@ -68,20 +74,95 @@ export class Playback {
     this.entities = JSON.parse(state).entities;
     this.sources = new Map(Object.entries(JSON.parse(steps.pop() ?? "")));
     this.steps = steps;
-    this.status = { ...AT_REST, ...this.header.status } as Status;
+    this.whole = { ...AT_REST, ...this.header.status } as Status;
+    this.status = this.whole;
     this.place = this.header.place;
+    this.lesson = this.header.lesson;
+  }
+
+  /** The position at its very end, whether or not the reader may go there yet. */
+  get end(): number {
+    return this.whole.steps;
+  }
+
+  /** Hides all from a question on, in the timeline too. Without one, it shows everything. */
+  endBefore(question: Question | undefined): Status {
+    const revision = this.status.revision + 1;
+    this.status = { ...this.whole, revision };
+    if (!question) return this.status;
+    const { step: steps, call: calls } = question;
+    const named = this.header.calls.filter(({ id, name, value }) => id < calls && name && value);
+    const names = Object.fromEntries(named.map(({ name, value }) => [name, value]));
+    const hazards = this.whole.hazards.filter(({ step }) => step !== null && step <= steps);
+    const atRest = { held: [], failure: null, deadlock: null, awaits_guess: true };
+    this.status = { ...this.status, ...atRest, steps, calls, names, hazards };
+    return this.status;
+  }
+
+  private callOf({ call }: Line): Call | undefined {
+    return this.header.calls[(call ?? -1) - this.whole.first_call];
+  }
+
+  /** How far the scenario's lines had come at a position. */
+  runAt(position: number): Omit<Run, "predictions"> {
+    const { lines, calls } = this.header;
+    const hasBegun = ({ begin }: Call) => begin !== null && begin < position;
+    const isStarted = (line: Line) => {
+      const call = this.callOf(line);
+      return call ? hasBegun(call) : line.call !== null;
+    };
+    const group = lines.findLast(isStarted)?.group;
+    const next = lines.findLastIndex((line) => line.group === group) + 1;
+    return {
+      total: lines.length,
+      next: position === this.end ? (this.whole.program?.next ?? next) : next,
+      isInCall:
+        calls.some((call) => hasBegun(call) && (call.end ?? this.end) > position) ||
+        lines.some((line) => line.group === group && line.call !== null && !isStarted(line)),
+      lineAt: (index) => lines[index],
+    };
+  }
+
+  /** Where the lines before `line` have ended, or else the first call after `position` has. */
+  positionBefore(line: number, position: number): number {
+    const ends = this.header.lines.map((each) => this.callOf(each)?.end ?? 0);
+    const end = ends.slice(0, line).reduce((most, each) => Math.max(most, each), 0);
+    return end > position ? end : (ends.find((each) => each > position) ?? this.end);
+  }
+
+  /** The lines that a question is about. */
+  linesOf({ line, end_line }: Question): Line[] {
+    return this.header.lines.slice(line, end_line);
   }
 
   /** Only what reads the past. Nothing in an exported page asks for more. */
   get api(): MachineApi {
     const { first_step, first_call } = this.status;
-    const { calls, lines } = this.header;
+    const { calls, lines, lesson } = this.header;
+    const values = new Map(Object.entries(lesson?.values ?? {}));
     const reading: Partial<MachineApi> = {
-      steps: windowOf(first_step, (from, to) => this.outlines(from, to)),
-      calls: windowOf(first_call, (from, to) => calls.slice(from, to)),
-      lines: windowOf(0, (from, to) => lines.slice(from, to)),
+      steps: windowOf(
+        first_step,
+        () => this.status.steps,
+        (from, to) => this.outlines(from, to),
+      ),
+      calls: windowOf(
+        first_call,
+        () => this.status.calls,
+        (from, to) => calls.slice(from, to),
+      ),
+      lines: windowOf(
+        0,
+        () => lines.length,
+        (from, to) => lines.slice(from, to),
+      ),
       stateAt: async (step = this.status.steps) => ({ entities: this.stateAt(step - first_step) }),
       lastChange: async (prefix, key, before) => ({ step: this.lastChange(prefix, key, before) }),
+      call: async (expression) => {
+        const value = values.get(expression);
+        if (value === undefined) throw new ApiError("The recording has no such value.", 400);
+        return { value } as Awaited<ReturnType<MachineApi["call"]>>;
+      },
       source: async (path) => {
         const text = this.sources.get(path);
         if (text === undefined) throw new Error("This file’s source is not in the recording.");

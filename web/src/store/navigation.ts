@@ -95,8 +95,9 @@ export function receiveStatus(recording: Recording, status: Status): void {
 }
 
 /** A halted machine counts, so that an attempt to move it is answered with the reason. */
-export function canAdvance({ activity, program, process }: Status): boolean {
+export function canAdvance({ activity, program, process, awaits_guess }: Status): boolean {
   return (
+    awaits_guess === true ||
     activity === "held" ||
     activity === "halted" ||
     (activity === "idle" && !!program && program.next < program.lines) ||
@@ -124,11 +125,10 @@ export function stepForward(detail: Detail = getPage().detail): Promise<void> {
       }
       if (!canAdvance(recording.status)) {
         pause();
-        // An exported lesson ends, for now, before a prediction that is not made.
-        if (recording.status.activity === "recorded") summonPrediction();
         return redraw();
       }
-      if (awaitsPrediction(recording)) return pause();
+      if (recording.status.awaits_guess) summonPrediction();
+      if (recording.status.awaits_guess || awaitsPrediction(recording)) return pause();
       adoptStatus(recording, await recording.api.advance(detail));
       if (recording.status.steps === position) explainStandstill(recording.status);
     }

@@ -7,15 +7,22 @@ from fastapi import APIRouter, Query, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 
+from pagewalk.course import Lesson
+from pagewalk.course.course import Course
+from pagewalk.errors import InputError
 from pagewalk.export import link
+from pagewalk.export.lessons import add_lesson, is_run_of
 from pagewalk.export.machines import playback_of
 from pagewalk.export.page import page_of
 from pagewalk.export.playback import Wishes
 from pagewalk.http import models
+from pagewalk.http.routes.course import TheCourse, spare_machines
 from pagewalk.http.routes.shared import MACHINE, ThePool, TheSession, booting
 from pagewalk.http.status import status_of
 from pagewalk.machine import family
 from pagewalk.machine.journal.file import JournalFile
+from pagewalk.machine.programs import ScenarioProgram
+from pagewalk.machine.session import Session
 
 router = APIRouter(tags=["sharing"])
 
@@ -60,6 +67,8 @@ def open_link(pool: ThePool, request: LinkRequest) -> models.Status | Response:
 
 @router.get(f"{MACHINE}/export", response_class=Response)
 def export_page(
+    pool: ThePool,
+    course: TheCourse,
     session: TheSession,
     hide_answers: bool = False,
     first: Annotated[int | None, Query(alias="from", description="The first position")] = None,
@@ -70,6 +79,21 @@ def export_page(
     """The machine's steps so far, as one HTML file that needs no server."""
     wishes = Wishes(title, hide_answers, first, last, place)
     with booting():
-        page = page_of(playback_of(session, wishes), wishes)
+        playback = playback_of(session, wishes)
+        if lesson := _lesson_run_by(session, course):
+            with spare_machines(pool, lesson) as boot:
+                add_lesson(playback, lesson, wishes, boot)
+        page = page_of(playback, wishes)
     headers = {"Content-Disposition": 'attachment; filename="pagewalk.html"'}
     return Response(page, media_type="text/html", headers=headers)
+
+
+def _lesson_run_by(session: Session, course: Course) -> Lesson | None:
+    program = session.program
+    if not isinstance(program, ScenarioProgram) or not program.scenario.lesson:
+        return None
+    try:
+        lesson = course.lesson(program.scenario.lesson.name)
+    except InputError:
+        return None
+    return lesson if is_run_of(lesson, program.scenario) else None

@@ -179,9 +179,16 @@ function Controls({ scene, status }: { scene: Scene; status: Status }) {
   );
 }
 
-/** `children` are banners. */
-export function Presentation(props: { scene: Scene; status: Status; children: ReactNode }) {
-  const { scene, status, children } = props;
+interface PresentationProps {
+  scene: Scene;
+  status: Status;
+  /** Banners. */
+  children: ReactNode;
+  /** An `aside`, for which the picture makes room. */
+  beside?: ReactNode;
+}
+
+export function Presentation({ scene, status, children, beside }: PresentationProps) {
   const view = usePage((page) => page.view);
   const unfolded = usePage((page) => page.layers);
   const hurried = usePage((page) => page.hurried);
@@ -210,6 +217,7 @@ export function Presentation(props: { scene: Scene; status: Status; children: Re
         </Guard>
         <Announcer scene={scene} plain={view === "basics"} />
       </main>
+      {beside}
       <Controls scene={scene} status={status} />
       {isBlank && (
         <button
