@@ -1,6 +1,7 @@
 """Chooses the command, and turns every failure into one line and an exit status."""
 
 import os
+import platform
 import re
 import sys
 from collections.abc import Iterable
@@ -94,6 +95,10 @@ def _usage_error(message: str, command: str, args: list[str]) -> InputError:
 
 
 def _dispatch(args: list[str]) -> int:
+    if platform.system() == "Windows":
+        raise InputError(
+            "On Windows, pagewalk runs inside WSL2. Run `wsl --install`, and install it there."
+        )
     if args[:1] == ["help"]:
         args = [*args[1:2], "--help"]
     if not args or (args[0].startswith("-") and args[0] not in _OWN_OPTIONS):

@@ -32,7 +32,6 @@ class Ram(NamedTuple):
 class OsvFiles(NamedTuple):
     """Descriptors."""
 
-    kernel: int
     disk: int
     console: int
 
@@ -56,20 +55,20 @@ def _common(accel: Accel, cpus: int, memory: int, ram: int, line: int, code_mib:
     ]
 
 
-def arguments(config: MachineConfig, accel: Accel, kernel: int, ram: int, line: int) -> list[str]:
-    """For the descriptors of the kernel's image, the guest's RAM and its serial line."""
+def arguments(config: MachineConfig, accel: Accel, kernel: str, ram: int, line: int) -> list[str]:
+    """For the path of the kernel's image, and the descriptors of the RAM and the serial line."""
     cpus = config.cores + 1  # the agent has its own
     return [
         *_common(accel, cpus, config.memory, ram, line, code_mib=64),
         *("-machine", "microvm,acpi=off,pit=off,pic=off,rtc=off,memory-backend=ram"),
         *("-cpu", "qemu64,+pdpe1gb,+popcnt,+smap"),
         *("-serial", "chardev:doorbell"),
-        *("-kernel", f"/dev/fd/{kernel}", "-append", _command_line(config)),
+        *("-kernel", kernel, "-append", _command_line(config)),
     ]
 
 
 def osv_arguments(
-    config: MachineConfig, accel: Accel, osv: Osv, files: OsvFiles, ram: int, line: int
+    config: MachineConfig, accel: Accel, osv: Osv, kernel: str, files: OsvFiles, ram: int, line: int
 ) -> list[str]:
     size, low = Ram.of(config, osv)
     unused = "sata=off,smbus=off,smm=off,vmport=off"
@@ -81,6 +80,6 @@ def osv_arguments(
         *("-serial", f"file:/dev/fd/{files.console}", "-serial", "chardev:doorbell"),
         *("-drive", f"file=/dev/fd/{files.disk},if=none,id=root,format=raw,file.locking=off"),
         *("-device", "virtio-blk-pci,drive=root,num-queues=1"),
-        *("-kernel", f"/dev/fd/{files.kernel}"),
+        *("-kernel", kernel),
         *("-append", osv.command_line(config, _command_line(config))),
     ]

@@ -81,19 +81,17 @@ class Qemu:
         with ExitStack() as guest_ends:
             self.line, line = self._socket_pair(guest_ends)
             command, passed = [program], [ram, line]
+            kernel, group = self._offer(self._osv.kernel.image if self._osv else image, passed)
             if self._osv:
                 files = self._files_for(self._osv, image)
-                command += osv_arguments(config, accel, self._osv, files, ram, line)
+                command += osv_arguments(config, accel, self._osv, kernel, files, ram, line)
                 passed += files
             else:
-                kernel = self._file_with(image)
                 command += arguments(config, accel, kernel, ram, line)
-                passed.append(kernel)
             if self._has_stub:
                 self.stub, stub = self._socket_pair(guest_ends)
                 command += ["-chardev", f"socket,id=stub,fd={stub}", "-gdb", "chardev:stub"]
                 passed.append(stub)
-            group = self._start_watchdog()
             self._process = subprocess.Popen(
                 command,
                 stdin=subprocess.DEVNULL,
@@ -117,18 +115,29 @@ class Qemu:
                     self._process.kill()
 
     def _files_for(self, osv: Osv, image: bytes) -> OsvFiles:
-        files = OsvFiles(*map(self._file_with, (osv.kernel.image, b"", b"")))
+        files = OsvFiles(self._anonymous_file(0), self._anonymous_file(0))
         self._console = Console(files.console, osv.launch.missing_symbols if osv.launch else ())
         with open(files.disk, "r+b", closefd=False) as disk:
             osv.write_disk(disk, image)
         return files
 
-    def _file_with(self, contents: bytes) -> int:
-        descriptor = self._anonymous_file(0)
+    def _offer(self, kernel: bytes, passed: list[int]) -> tuple[str, int]:
+        """Gives the path at which QEMU finds the kernel, and the watchdog's process group.
+
+        QEMU opens that path twice, and on macOS all who open /dev/fd/N share one position. So
+        the file has a name there, which the watchdog removes.
+        """
+        if hasattr(os, "memfd_create"):
+            descriptor = self._anonymous_file(0)
+            passed.append(descriptor)
+            path, group = f"/dev/fd/{descriptor}", self._start_watchdog()
+        else:
+            descriptor, path = tempfile.mkstemp(prefix="pagewalk-kernel-")
+            self._cleanup.callback(os.close, descriptor)
+            group = self._start_watchdog(path)
         with open(descriptor, "wb", closefd=False) as file:
-            file.write(contents)
-            file.seek(0)  # on macOS, /dev/fd shares the position
-        return descriptor
+            file.write(kernel)
+        return path, group
 
     def _map_kernel(self) -> None:
         offset = self._memory.offset_of(self.kernel_start, _KERNEL_SIZE)
@@ -153,13 +162,15 @@ class Qemu:
         os.ftruncate(descriptor, size)
         return descriptor
 
-    def _start_watchdog(self) -> int:
+    def _start_watchdog(self, *leftovers: str) -> int:
         """Starts a process group that kills itself when this process ends, even by SIGKILL.
 
         Linux's PR_SET_PDEATHSIG will not do: it fires when the starting *thread* ends.
         """
+        removal = 'for file; do command -p rm -f -- "$file"; done'
+        script = f"read line; {removal}; kill -{signal.SIGKILL.value} 0"
         watchdog = subprocess.Popen(
-            ["/bin/sh", "-c", f"read line; kill -{signal.SIGKILL.value} 0"],
+            ["/bin/sh", "-c", script, "-", *leftovers],
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
