@@ -96,9 +96,9 @@ export function LessonPane({ playback, lesson, scene, status }: LessonProps) {
   }, [summons]);
   useEffect(() => {
     const find = (selector: string) => [...(body.current?.querySelectorAll(selector) ?? [])].at(-1);
-    if (position === status.first_step) return body.current?.scrollTo({ top: 0 });
     const frontier = due ? ".is-open" : hasEnded ? ".lesson-takeaway" : ".call.next";
-    reveal(find(".call.current"), find(frontier));
+    if (position === status.first_step) body.current?.scrollTo({ top: 0 });
+    else reveal(find(".call.current"), find(frontier));
   }, [position, due, hasEnded, status.first_step]);
 
   function renderPrediction({ index }: { index: number }) {
