@@ -4,7 +4,8 @@ import type { Box } from "../../widgets/Canvas";
 import { drawBox, drawRings } from "./boxes";
 import { drawCanvas } from "./canvases";
 import { drawShapes } from "./drawings";
-import { add, addText, clipped, dropOf, fontOf, lettering, paint } from "./sheet";
+import { addWords, endPhrase } from "./phrases";
+import { add, clipped, fontOf, isVisible, lettering, paint } from "./sheet";
 
 /** Controls, and what only a screen reader gets. Basics's caption belongs on the slide itself. */
 const LEFT_OUT = "button.link, .unseen, .story";
@@ -50,38 +51,18 @@ function linesOf(node: Text, window: Box): { text: string; box: Box }[] {
   return lines;
 }
 
-/** The pieces of a phrase become one text, which stays whole in another font and in an editor. */
-const runs = new WeakMap<Element, { key: string; end: number }>();
-/** In em. */
-const WIDEST_SPACE = 0.4;
-
 function drawText(node: Text, style: CSSStyleDeclaration, { parent, window }: Frame): void {
   const font = fontOf(style);
-  // A label then stays in the middle of its box in a program that has another font.
   const isCentred = style.textAlign === "center" || style.justifyItems === "center";
   for (const { text, box } of linesOf(node, window)) {
     const words = style.textTransform === "uppercase" ? text.toUpperCase() : text;
-    const y = box.y + box.height / 2 + dropOf(font);
     const looks = {
       "letter-spacing": Number.parseFloat(style.letterSpacing) || null,
       ...lettering(font),
       ...paint("fill", style.color),
     };
-    const run = { key: JSON.stringify([Math.round(y), looks]), end: box.x + box.width };
-    const last = parent.lastElementChild;
-    const before = last && runs.get(last);
-    const gap = before?.key === run.key ? (box.x - before.end) / font.size : Number.NaN;
-    if (last && gap > -0.1 && gap < WIDEST_SPACE) {
-      addText(last, gap > 0.1 ? ` ${words}` : words);
-      runs.set(last, run);
-    } else {
-      const place = isCentred
-        ? { x: box.x + box.width / 2, "text-anchor": "middle" }
-        : { x: box.x };
-      const element = add(parent, "text", { ...place, y, ...looks });
-      addText(element, words);
-      if (!isCentred) runs.set(element, run);
-    }
+    addWords(parent, { words, box, font, looks });
+    if (isCentred) endPhrase(parent, box);
   }
 }
 
@@ -132,5 +113,6 @@ function drawHtml(element: Element, style: CSSStyleDeclaration, box: Box, outer:
     else if (child instanceof Element) drawElement(child, inner);
   }
   drawPseudo(element, "after", inner);
+  if (isVisible(style.backgroundColor)) endPhrase(inner.parent, box);
   drawRings(frame.parent, element, box);
 }

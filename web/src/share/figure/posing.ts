@@ -2,6 +2,8 @@
 
 /** In rem: what stays free below the bucket's trees. */
 const BREATH = 1.25;
+/** In rem. On a whole stage, the frames would be slivers. */
+const FRAMES_HEIGHT = 15;
 
 /** One frame lays the layers out, the next lets their drawings take their size, the third has them. */
 async function layout(): Promise<void> {
@@ -10,6 +12,7 @@ async function layout(): Promise<void> {
 
 /** The bucket keeps room for trees to grow in, which would only be a hole in a figure. */
 function slackOf(layer: Element, rem: number): number {
+  if (layer.matches(".frames-layer")) return Math.max(0, layer.clientHeight - FRAMES_HEIGHT * rem);
   if (!layer.matches(".bucket-layer")) return 0;
   const key = layer.querySelector(".tree-key");
   const isContent = (each: Element) => each.childElementCount === 0 && !key?.contains(each);

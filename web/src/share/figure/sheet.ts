@@ -87,6 +87,12 @@ export function dropOf({ family, size, weight }: Font): number {
   return (size * (up - down)) / 200;
 }
 
+export function spaceOf({ family, size, weight }: Font): number {
+  const context = scratch();
+  context.font = `${weight} ${size}px ${family}`;
+  return context.measureText(" ").width;
+}
+
 export function newSheet(): SVGSVGElement {
   return add(null, "svg", { "font-family": SANS }) as SVGSVGElement;
 }
