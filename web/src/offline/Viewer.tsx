@@ -129,7 +129,7 @@ export function Viewer({ playback }: { playback: Playback }) {
       {dialog === "help" && <HelpDialog />}
       {dialog === "share" && (
         <Modal title="Save a figure" description="A layer as it is drawn now, for slides." wide>
-          <FigurePanel />
+          <FigurePanel takesFocus />
         </Modal>
       )}
     </Tooltip.Provider>

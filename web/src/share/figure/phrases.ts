@@ -16,7 +16,10 @@ interface Piece {
   looks: Attributes;
 }
 
-const open = new WeakMap<Element, { start: number; end: number; baseline: number }>();
+const open = new WeakMap<
+  Element,
+  { start: number; end: number; baseline: number; looks: string }
+>();
 
 export function addWords(parent: SVGElement, { words, box, font, looks }: Piece): void {
   const [baseline, end] = [box.y + box.height / 2 + dropOf(font), box.x + box.width];
@@ -26,13 +29,16 @@ export function addWords(parent: SVGElement, { words, box, font, looks }: Piece)
   if (!phrase || gap === null || gap < -SLACK || gap > WIDEST_GAP * font.size) {
     const text = add(parent, "text", { x: box.x, y: baseline });
     addText(add(text, "tspan", looks), words);
-    open.set(text, { start: box.x, end, baseline });
+    open.set(text, { start: box.x, end, baseline, looks: JSON.stringify(looks) });
     return;
   }
-  const space = gap > SLACK ? " " : "";
-  const dx = space && round(gap - spaceOf(font));
-  addText(add(last, "tspan", { dx: dx || null, ...looks }), space + words);
-  phrase.end = end;
+  const [extra, key] = [gap - spaceOf(font), JSON.stringify(looks)];
+  const piece = key === phrase.looks && extra < SLACK && last.lastElementChild;
+  // librsvg drops an ordinary space at the start of a piece.
+  const space = gap < SLACK ? "" : piece ? " " : "\u00a0";
+  const dx = extra > SLACK ? extra : null;
+  addText(piece || add(last, "tspan", { dx, ...looks }), space + words);
+  open.set(last, { ...phrase, end, looks: key });
 }
 
 /** Nothing joins the latest phrase after this. If it is in the middle of `box`, it stays there. */

@@ -1,7 +1,7 @@
 // A layer as an SVG or a PNG. The figure is what the page draws, so the choice is shown behind.
 
 import { Download } from "lucide-react";
-import { useEffect, useState } from "react";
+import { useEffect, useRef, useState } from "react";
 import { messageOf } from "../../api/client";
 import { download } from "../../files/text";
 import { type Figure, figureOf, pngOf, pngSize } from "../../share/figure/figure";
@@ -61,7 +61,11 @@ function useFigure(subject: Subject) {
   return outcome;
 }
 
-export function FigurePanel() {
+export function FigurePanel({ takesFocus = false }: { takesFocus?: boolean }) {
+  const button = useRef<HTMLButtonElement>(null);
+  useEffect(() => {
+    if (takesFocus) button.current?.focus();
+  }, [takesFocus]);
   const [subject, setSubject] = useState<Subject>(() => getPage().view);
   const { figure, url, problem } = useFigure(subject);
   const title = usePage(({ status }) => status?.program?.title ?? "pagewalk");
@@ -90,7 +94,8 @@ export function FigurePanel() {
         <button
           type="button"
           className="button primary"
-          disabled={!figure}
+          ref={button}
+          aria-disabled={!figure}
           onClick={() => figure && download(name("svg"), figure.svg, "image/svg+xml")}
         >
           <Download aria-hidden /> Save SVG

@@ -95,8 +95,8 @@ export function PagePanel({ recording, status }: { recording: Recording; status:
       <Option checked={hides} onChange={setHides}>
         Hide the answers{" "}
         <span className="muted">
-          Expectations, a lesson’s answers and an application’s source are left out. The steps still
-          show what the kernel did.
+          Expectations, a lesson’s answers and an application’s source are left out, and the reader
+          predicts before going on. The steps still show what the kernel did.
         </span>
       </Option>
       <Option checked={opensHere} onChange={setOpensHere}>

@@ -6,6 +6,7 @@ import type { Lane } from "../../layout/lanes";
 import { type Incident, type Stretch, turnsIn } from "../../race/incidents";
 import type { Scene } from "../../store/scene";
 import { formatCount } from "../../text/format";
+import { hasEnded } from "../../trace/moment";
 import { type Box, Brush, centreOf } from "../../widgets/Canvas";
 import type { Size } from "../../widgets/Sized";
 import { nameOf } from "../../wire/schema";
@@ -130,7 +131,9 @@ function paintCalls(
     const inTheWay = marked.filter((mark) => mark.core === core && mark.from >= from);
     const width = Math.min(bar.width, ...inTheWay.map((mark) => x(mark.from) - bar.x));
     const height = bar.height - (racing.has(id) ? footOf(bar).height : 0);
-    const whole = call.error ? `${call.function} ✕ ${call.error}` : call.text;
+    // The reader of an exported page has yet to see how a later call ends.
+    const isTold = scene.recording.status.activity !== "recorded" || hasEnded(call, scene.position);
+    const whole = call.error && isTold ? `${call.function} ✕ ${call.error}` : call.text;
     label(brush, { ...bar, width, height }, [whole, call.function], solid ? "on-core" : "ink");
   }
   for (const turn of turnsIn(steps.filter(({ call }) => racing.has(call ?? -1))))
