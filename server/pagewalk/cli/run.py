@@ -16,13 +16,13 @@ from pagewalk.cli.journals import run_journal
 from pagewalk.cli.output import complain, complain_about, progress, say, show_warnings
 from pagewalk.cli.report import Report
 from pagewalk.course import load_lesson
+from pagewalk.course.model import Lesson
 from pagewalk.course.rehearsal import flaws_of
 from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.config import MachineConfig
 from pagewalk.language.files import in_file, place
 from pagewalk.machine.journal.file import SIZE_LIMIT, JournalFile, looks_like_journal
 from pagewalk.machine.machine import Machine
-from pagewalk.scenario import Scenario
 from pagewalk.scenario.document import MAX_BYTES
 from pagewalk.scenario.runner import run_scenario
 
@@ -90,7 +90,7 @@ def _run_file(
                 folder = options.folder_of(file)
                 lesson = load_lesson(data, file, settings, student=student, folder=folder)
                 with _machine(lesson.scenario.machine, boot, trace, report) as machine:
-                    _run_scenario(lesson.scenario, machine, report)
+                    _run_steps(lesson, machine, report)
                 report.tasks = len(lesson.tasks)
                 report.flaws = [str(in_file(file, flaw)) for flaw in flaws_of(lesson, boot)]
                 return report
@@ -125,12 +125,16 @@ def _machine(
                 report.trace_error = error
 
 
-def _run_scenario(scenario: Scenario, machine: Machine, report: Report) -> None:
+def _run_steps(lesson: Lesson, machine: Machine, report: Report) -> None:
+    scenario = lesson.scenario
     report.title = scenario.title
+    shows_a_bug = bool(lesson.predictions and scenario.machine.bugs)
+    if shows_a_bug:
+        report.notes.append("this lesson shows a planted bug, so the invariants were not checked")
     lines = [line for group in scenario.groups for line in group]
     try:
         with progress(report.file, len(lines)) as show:
-            for verdict in run_scenario(scenario, machine):
+            for verdict in run_scenario(scenario, machine, checks_invariants=not shows_a_bug):
                 report.add(verdict)
                 show(len(report.verdicts))
     except MachineError as error:
