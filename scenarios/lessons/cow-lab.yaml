@@ -128,6 +128,7 @@ tasks:
             schedule: [{core: 1, until: frames_lend}, {core: 2}, {core: 1}]
           - {do: "load(a + $at)", expect: 1}
           - {do: "load(b + $at)", expect: 2}
+          - {do: "load(b + $at + 4088)", expect: "${base + page}"}
           - {do: stat_free_phys_mem(), expect: free_before - 4K, say: Exactly one of the two should copy the page.}
     hints:
       - "Part 1: for each present page, write the same entry, without `PTE_WRITABLE`, into both ranges."

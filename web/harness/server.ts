@@ -13,7 +13,12 @@ export const ROOT = fileURLToPath(new URL("../../", import.meta.url));
 const TOKEN = "token-of-the-browser-tests";
 
 function environmentFor(folder: string): NodeJS.ProcessEnv {
-  return { ...process.env, PAGEWALK_RUNTIME_DIR: join(folder, "run"), XDG_STATE_HOME: folder };
+  return {
+    ...process.env,
+    PAGEWALK_RUNTIME_DIR: join(folder, "run"),
+    PAGEWALK_DATA_DIR: join(folder, "data"),
+    XDG_STATE_HOME: folder,
+  };
 }
 
 export class Server {
