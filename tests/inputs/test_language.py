@@ -118,7 +118,7 @@ def test_binding(text, statement):
     [
         ("x = mmpa(0, 1, 2, 3)", 5, "Did you mean mmap("),
         ("mprotect(a, 4K, PROT_RAED)", 17, "Did you mean `PROT_READ`"),
-        ("mprotect(a, 4K, prot_read)", 17, "Did you mean `PROT_READ`"),
+        ("mprotect(a, 4K, PROT_REED)", 17, "Did you mean `PROT_READ`"),
         ("load(entyr)", 6, "Did you mean `entry`"),
         ("/* first */ load(zzz)", 18, "Unknown name `zzz`"),
         ("munmap(a)", 1, "2 arguments, not 1: munmap(addr, length)"),

@@ -165,7 +165,6 @@ ALIAS_CHAIN = "steps:\n- &a0 [load(0)]\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for
         ("machine:\n  cpus: 2\nsteps: []", 2, "`cores`"),
         ("steps:\n- {do: munmap(0, 4K), expect: 0}", 2, "Quote it"),
         ("steps:\n- {do: mmap(0, 0, 0, 0, -1, 0)}", 2, "Quote it"),
-        ("steps:\n- {do: \u201cmunmap(0, 4K)\u201d}", 2, "straight quotes"),
         ("steps:\n- do: *p = 7", 2, "quote the call"),
         ("steps:\n- do: load(0)\n- do: load(b)", 3, "column 12: Unknown name `b`"),
         ('steps:\n- {do: "laod(0)"}', 2, "column 9: Unknown function"),
@@ -203,7 +202,6 @@ ALIAS_CHAIN = "steps:\n- &a0 [load(0)]\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for
         ("steps:\n- {do: [1]}", 2, "must be text"),
         ("steps:\n- {repeat: 0, do: load(0)}", 2, "1 or more"),
         ("steps:\n- {repeat: 2, do: load($j)}", 2, "not a counter"),
-        ("steps:\n\t- load(0)", 2, "not tabs"),
         ('steps:\n- do: "load(0)\n- do: load(8)\n', 2, "quotes"),
         ("steps:\n- {do: load(0)\n- {do: load(8)}\n", 2, "brackets"),
         ("steps:\n- load(0)\x07", 2, "control character"),
@@ -300,6 +298,7 @@ def test_the_schema_takes_every_scenario_and_no_unknown_key():
 def test_every_example_is_listed():
     examples = list_examples()
     files = {*ROOT.glob("scenarios/**/*.yaml"), *ROOT.glob("scenarios/programs/*")}
+    files -= {*ROOT.glob("scenarios/lessons/*")}
     assert {example.path for example in examples} == {path.resolve() for path in files}
     assert len({example.name for example in examples}) == len(files)
     assert load_scenario(examples[0].path.read_bytes(), "first").view.name == "basics"

@@ -73,6 +73,11 @@ ROUTES = [
     ("GET", f"{M}/link", None, 200),
     ("POST", "/api/link", '{"journal": ""}', 400),
     ("GET", f"{M}/export", None, 200),
+    ("GET", f"{M}/scenario", None, 400),
+    ("GET", f"{M}/scenario/opened", None, 400),
+    ("GET", "/api/scenario/schema", None, 200),
+    ("POST", "/api/scenario/check", "steps: []", 200),
+    ("POST", "/api/scenario/rehearse", "steps:", 200),
 ]
 UNLISTED = [
     ("GET", "/openapi.json", None, 200),

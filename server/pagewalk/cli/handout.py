@@ -13,7 +13,6 @@ from pagewalk.course.handout import write_handout
 from pagewalk.course.storage import write_whole
 from pagewalk.errors import InputError
 from pagewalk.scenario.document import MAX_BYTES
-from pagewalk.wire.schema import APPS
 
 _FIRST_LINE = "# A pagewalk handout. Drop this file on the page to begin.\n"
 
@@ -33,10 +32,6 @@ def handout(
     solutions = sum(task.solution is not None for task in lesson.tasks)
     withheld = f"{count(solutions, 'solution')} and {count(hidden, 'hidden goal')}"
     say(f"Wrote {output}, without {withheld}.")
-    for app in {lesson.scenario.machine.app, *(task.machine.app for task in lesson.tasks)} - {
-        *APPS
-    }:
-        say(f"Its machine needs {app.partition('@')[0]}. Put that beside it, for --scenarios.")
 
 
 def _is_handout(path: Path) -> bool:

@@ -16,7 +16,7 @@ from pagewalk.course.observation import Observation
 from pagewalk.errors import InputError
 from pagewalk.language import literals
 from pagewalk.language.pasted import PLAIN_CHARACTERS
-from pagewalk.language.spelling import nearest, quote
+from pagewalk.language.spelling import as_known, nearest, quote
 from pagewalk.wire.schema import CONSTANTS, FIELDS, FUNCTIONS, PROBES, WORD_MASK
 
 LONGEST = 4096
@@ -24,6 +24,7 @@ MOST_ROUNDS = 100_000
 
 _CONSTANTS = CONSTANTS | ERROR_CODES
 _NUMBER = re.compile(r"(?<![\w.])\d\w*")
+_KEYWORD = re.compile(r"\b(?:AND|OR|NOT|IF|ELSE|FOR|IN|RANGE(?=\())\b|\ANot\s")
 _AS_IN_C = {"&&": " and ", "||": " or ", "\u2264": "<=", "\u2265": ">=", "\u2260": "!=", "$": ""}
 _BINARY: dict[type, Callable[[int, int], int]] = {
     ast.Add: operator.add,
@@ -109,6 +110,7 @@ def compile_formula(
 
 def _as_python(text: str) -> str:
     text = re.sub(r"!(?!=)", " not ", text.translate(PLAIN_CHARACTERS))
+    text = _KEYWORD.sub(lambda match: match[0].lower(), text)
     for written, meant in _AS_IN_C.items():
         text = text.replace(written, meant)
     return " ".join(_NUMBER.sub(lambda match: str(literals.number(match[0])), text).split())
@@ -151,10 +153,13 @@ class _Compiler:
                 condition, yes, no = (self.compile(each) for each in (test, body, orelse))
                 return lambda scene: yes(scene) if condition(scene) else no(scene)
             case ast.Call(func=ast.Name(id=name), args=args, keywords=[]):
+                name = name.lower()
                 return self._own(name, args) if name in _OWN else self._fact(name, args)
         raise InputError(f"{quote(ast.unparse(node))} cannot stand in a formula.")
 
     def _name(self, name: str) -> Formula:
+        if name not in self._names:
+            name = as_known(name, _CONSTANTS)
         if name in _CONSTANTS:
             return lambda _: _CONSTANTS[name]
         if name not in self._names:
@@ -219,7 +224,7 @@ class _Compiler:
         return lambda scene: FACTS[name](scene.seen, *(part(scene) for part in parts))
 
     def _word(self, kind: str, node: ast.expr) -> Callable[[Scene], str]:
-        word = ast.unparse(node).strip("'")
+        word = as_known(ast.unparse(node).strip("'"), self._words[kind])
         if word not in self._words[kind]:
             raise _unknown(kind, word, self._words[kind])
         return lambda _: word

@@ -1,29 +1,31 @@
 """The students' copy of an assignment: one file, without solutions or hidden tests."""
 
-import io
 from typing import Any
 
-from ruamel.yaml import YAML
-from ruamel.yaml.scalarstring import LiteralScalarString
-
+from pagewalk.builds import catalogue
 from pagewalk.course.model import Lesson, Task
+from pagewalk.guest.config import MachineConfig
 from pagewalk.scenario.document import read_document
 from pagewalk.scenario.lesson_schema import WORK_KEYS
-from pagewalk.scenario.nodes import Node
+from pagewalk.scenario.writer import code_fields, dump, plain
+from pagewalk.wire.schema import APPS
 
 _OF_A_HIDDEN_GOAL = ("goal", "points", "hidden")
 
 
 def write_handout(data: bytes, lesson: Lesson) -> str:
     """`lesson` was read from `data`. Comments are left out too, since they may give it away."""
-    document = _plain(read_document(data))
+    document = plain(read_document(data))
+    _put_application_inside(document, lesson.scenario.machine)
     for written, task in zip(document.get("tasks") or (), lesson.tasks, strict=True):
         _withhold(written, task)
-    yaml, text = YAML(), io.StringIO()
-    yaml.width = 100
-    yaml.indent(mapping=2, sequence=4, offset=2)
-    yaml.dump(document, text)
-    return text.getvalue()
+        _put_application_inside(written, task.machine)
+    return dump(document)
+
+
+def _put_application_inside(written: dict[str, Any], machine: MachineConfig) -> None:
+    if "app" in written.get("machine", ()) and machine.app not in APPS:
+        written["machine"]["app"] = code_fields(catalogue.applications.get(machine.app))
 
 
 def _withhold(written: dict[str, Any], task: Task) -> None:
@@ -41,21 +43,4 @@ def _withhold(written: dict[str, Any], task: Task) -> None:
         for each, goal in zip(written[key], task.goals, strict=True)
     ]
     if task.starter:
-        written["starter"] = {"name": task.starter.name, "source": _text(task.starter.text)}
-
-
-def _plain(node: Node) -> Any:
-    if isinstance(node.value, dict):
-        return {key: _plain(value) for key, (_, value) in node.value.items()}
-    if isinstance(node.value, list):
-        return [_plain(each) for each in node.value]
-    return _text(node.value)
-
-
-def _text(text: str) -> str | int | bool:
-    """Every value is read as its text, so numbers and truths need no quotes."""
-    if text.isascii() and text.isdigit() and len(text) < 16 and text == str(int(text)):
-        return int(text)
-    if text in ("true", "false"):
-        return text == "true"
-    return LiteralScalarString(text) if "\n" in text.strip() else text
+        written["starter"] = code_fields(task.starter)

@@ -73,7 +73,7 @@ class Library:
     def same_as(self, data: bytes) -> Shelved | None:
         for each in self.shelf()[0]:
             with suppress(InputError):
-                if _contents(each.path) == data:
+                if contents_of(each.path) == data:
                     return each
         return None
 
@@ -98,7 +98,7 @@ def lesson_for(shelved: Shelved, student: str) -> Lesson:
         stamp = max(each.lstat().st_mtime_ns for each in shelved.path.parent.iterdir())
     except (OSError, ValueError):
         stamp = 0
-    return _loaded(shelved, _contents(shelved.path), student, stamp)
+    return _loaded(shelved, contents_of(shelved.path), student, stamp)
 
 
 @lru_cache(maxsize=256)
@@ -107,7 +107,7 @@ def _loaded(shelved: Shelved, data: bytes, student: str, stamp: int) -> Lesson:
     return load_lesson(data, shelved.path.name, student=student, folder=folder, name=shelved.name)
 
 
-def _contents(path: Path) -> bytes:
+def contents_of(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             return file.read(MAX_BYTES + 1)

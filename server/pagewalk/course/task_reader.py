@@ -13,9 +13,10 @@ from pagewalk.course.rules import RAW_STORE
 from pagewalk.course.vocabulary import Fields, Vocabulary, items_of, names_bound_by, required
 from pagewalk.errors import InputError
 from pagewalk.guest.config import MachineConfig
-from pagewalk.language.spelling import nearest, quote
+from pagewalk.language.spelling import as_known, nearest, quote
 from pagewalk.scenario import Scenario
 from pagewalk.scenario import lesson_schema as keys
+from pagewalk.scenario.code import inline_code
 from pagewalk.scenario.counters import fill_in, prose, whole_number
 from pagewalk.scenario.model import Place
 from pagewalk.scenario.nodes import Node
@@ -114,12 +115,14 @@ class _TaskReader:
 
     def _allowed(self, machine: MachineConfig) -> tuple[str, ...]:
         known = [*functions_of(machine), RAW_STORE]
-        for node in (nodes := items_of(self._fields, "allow")):
-            if (word := node.code("A call")) not in known:
+        allowed = []
+        for node in items_of(self._fields, "allow"):
+            allowed.append(word := as_known(node.code("A call"), known))
+            if word not in known:
                 guess = nearest(word, known)
                 advice = f"Did you mean `{guess}`?" if guess else "Give its name alone."
                 raise node.error(f"There is no call {quote(word)}. {advice}")
-        return tuple(dict.fromkeys(node.code("A call") for node in nodes))
+        return tuple(dict.fromkeys(allowed))
 
     def _check(self, node: Node, words: Vocabulary) -> Check:
         fields = node.fields("A check", keys.CHECK_KEYS)
@@ -214,9 +217,7 @@ class _TaskReader:
 
 def read_code(node: Node, folder: Path | None) -> Source:
     if isinstance(node.value, dict):
-        fields = node.fields("The code", keys.CODE_KEYS)
-        name, source = (required(fields, key, node, "code").text(key) for key in keys.CODE_KEYS)
-        return Source.of(name, source + "\n")
+        return inline_code(node)
     name = node.code("The code's file")
     if not is_source_name(name):
         raise InputError(f"The code's file ends in .c or .cc, unlike {quote(name)}.")

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from pagewalk.errors import InputError
-from pagewalk.language.files import encoding_of
+from pagewalk.language.files import decode_text
 from pagewalk.machine.family import reopen
 from pagewalk.machine.journal.entries import ScenarioText
 from pagewalk.machine.journal.file import JournalFile, looks_like_journal
@@ -28,7 +28,7 @@ def open_file(pool: Pool, path: Path, settings: Mapping[str, object]) -> Session
             raise InputError(f"{path.name} is a journal, whose machine is fixed. Leave out --set.")
         return reopen(pool, JournalFile(path.open("rb"), path.name, settings.get("kernel")))
     scenario = load_scenario(data, path.name, settings, folder=path.parent)
-    origin = ScenarioText(path.name, data.decode(encoding_of(data), errors="replace"))
+    origin = ScenarioText(path.name, decode_text(data))
     session = pool.create(scenario.machine, partial(ScenarioProgram, scenario), origin)
     session.run_to_end()
     return session

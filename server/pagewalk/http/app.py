@@ -14,6 +14,7 @@ from pagewalk.http.envelope import CompressionAtADistance, JsonBodies, ReplyHead
 from pagewalk.http.page import PageFiles
 from pagewalk.http.refusals import DOCUMENTED, explain_failures
 from pagewalk.http.routes import (
+    authoring,
     batches,
     branches,
     builds,
@@ -74,6 +75,7 @@ def create_app(
         course_routes,
         tasks,
         sharing,
+        authoring,
     ):
         app.include_router(routes.router, dependencies=bearer)
     app.include_router(events.router)

@@ -9,16 +9,20 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from pagewalk.builds.application import SOURCE_LIMIT
 from pagewalk.builds.build import SIZE_LIMIT
+from pagewalk.scenario.document import MAX_BYTES, TOO_LARGE
 
 JSON_LIMIT = 64 * 1024
 UPLOAD_PATH = "/api/open"
 APPS_PATH = "/api/apps"
 LESSONS_PATH = "/api/lessons/"
 KERNELS_PATH = "/api/kernels"
+CHECK_PATH = "/api/scenario/check"
+REHEARSE_PATH = "/api/scenario/rehearse"
 # The size, and the refusal beyond it. JSON may spell each byte of a source in six.
 LARGER_LIMITS = {
     APPS_PATH: (8 * SOURCE_LIMIT, "The body is past the limit of 256 KiB for an application."),
     KERNELS_PATH: (SIZE_LIMIT, "The body is past the limit of 32 MiB for a kernel."),
+    **dict.fromkeys([CHECK_PATH, REHEARSE_PATH], (MAX_BYTES, f"{TOO_LARGE}. Split it.")),
 }
 USUAL_LIMIT = (
     JSON_LIMIT,

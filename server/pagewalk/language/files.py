@@ -6,6 +6,7 @@ from pagewalk.errors import InputError
 from pagewalk.language.spelling import printable
 
 STANDARD_INPUT = "-"
+OR_WINDOWS_1252 = "or-windows-1252"  # the `errors` for decoding only a piece of a file
 
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -28,17 +29,34 @@ _SIGNATURES = {
 }
 
 
+def _as_windows_1252(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeDecodeError)
+    stray = error.object[error.start : error.end]
+    return stray.decode("cp1252", "replace") if error.encoding == "utf-8" else "\ufffd", error.end
+
+
+codecs.register_error(OR_WINDOWS_1252, _as_windows_1252)
+
+
 def encoding_of(head: bytes) -> str:
     """Windows tools save UTF-16, at times without a byte order mark."""
     for mark, encoding in _BYTE_ORDER_MARKS.items():
         if head.startswith(mark):
             return encoding
-    even, odd = head[0:64:2], head[1:64:2]
-    if len(head) >= 8 and not any(odd) and all(even):
-        return "utf-16-le"
-    if len(head) >= 8 and not any(even) and all(odd):
-        return "utf-16-be"
+    even, odd = head[0:512:2], head[1:512:2]
+    for encoding, low, high in (("utf-16-le", even, odd), ("utf-16-be", odd, even)):
+        if len(head) >= 8 and high.count(0) > len(high) // 4 > 4 * low.count(0):
+            return encoding
     return "utf-8-sig"
+
+
+def decode_text(data: bytes) -> str:
+    """What is not Unicode is taken for Windows-1252."""
+    encoding = encoding_of(data)
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError:
+        return data.decode("cp1252" if encoding == "utf-8-sig" else encoding, errors="replace")
 
 
 def known_kind(head: bytes) -> str | None:

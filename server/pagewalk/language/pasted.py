@@ -9,9 +9,11 @@ from pagewalk.wire.schema import FUNCTIONS
 
 PLAIN_CHARACTERS = str.maketrans(
     {
-        **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2212", "-"),
-        **dict.fromkeys("\u2018\u2019\u2032", "'"),
-        **dict.fromkeys("\u201c\u201d", '"'),
+        **dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2212", "-"),
+        **dict.fromkeys("\u2018\u2019\u201a\u2032", "'"),
+        **dict.fromkeys("\u201c\u201d\u201e", '"'),
+        **dict.fromkeys("\u2022\u2023\u25aa\u25cf\u25e6\uf0b7", " "),  # bullets
+        "\u2026": "...",
         **dict.fromkeys("\u00d7\u2217\u22c5", "*"),
         **dict.fromkeys("\u00a6\u2223\u2502", "|"),
         **dict.fromkeys("\u02dc\u223c", "~"),
@@ -23,7 +25,8 @@ PLAIN_CHARACTERS = str.maketrans(
     }
 )
 
-_DEFINE = re.compile(r"\A(\s*#\s*define\s+)(\w+)[ \t](?=\s*\S)")
+_DEFINE = re.compile(r"\A(\s*#\s*define\s+)(\w+)[ \t](?=\s*\S)", re.IGNORECASE)
+_IN_QUOTES = re.compile(r"""\s*+(["'`])([^"`]{3,})\1\s*+""")
 
 # Process ids, times, call numbers and instruction pointers, in front of a call.
 _STRACE_PREFIX = r"""
@@ -40,14 +43,14 @@ _NOISE = re.compile(
     | (?P<unfinished> <unfinished \s \.\.\.> )
     | \b (?: static | reinterpret ) _cast \s* < [^<>]* > | \b std::
     """,
-    re.VERBOSE | re.DOTALL,
+    re.VERBOSE | re.DOTALL | re.IGNORECASE,
 )
 _MAY_HAVE_NOISE = re.compile(r"[/#<\\:\[]|\A\s*\d")
 # strace never prints these, so `pte(a) = 0` is an attempt to assign, which must not pass silently.
 _TRACED_CALLS = {"mmap", "munmap", "mprotect", "madvise", "mremap", "mincore", "malloc", "free"}
 _OWN_CALLS = "|".join(name for name in FUNCTIONS if name not in _TRACED_CALLS)
 _STRACE_RESULT = re.compile(
-    rf"\A\s*(?!(?:{_OWN_CALLS})\()\w+\([^=]*\)\s*(=\s*[-\d?<].*)", re.DOTALL
+    rf"\A\s*(?!(?:{_OWN_CALLS})\()\w+\([^=]*\)\s*(=\s*[-\d?<].*)", re.DOTALL | re.IGNORECASE
 )
 
 
@@ -59,6 +62,8 @@ def clean(text: str) -> str:
     """The same line in plain characters, without comments or strace's annotations."""
     if not text.isascii():
         text = text.translate(PLAIN_CHARACTERS)
+    if (quoted := _IN_QUOTES.fullmatch(text)) and quoted[1] not in quoted[2]:
+        text = " " * quoted.start(2) + quoted[2]
     if _MAY_HAVE_NOISE.search(text):
         text = _DEFINE.sub(lambda define: f"{' ' * len(define[1])}{define[2]}=", text)
         text = _NOISE.sub(_blank, text)

@@ -21,6 +21,7 @@ _CONSTANTS = {name: value & WORD_MASK for name, value in CONSTANTS.items()} | {
     "_SC_PAGESIZE": _SC_PAGESIZE,
     "_SC_PAGE_SIZE": _SC_PAGESIZE,
 }
+_IN_ANY_CASE = {name.upper(): value for name, value in _CONSTANTS.items()}
 _PAGE_SIZE_QUERIES = {"getpagesize": [], "sysconf": [_SC_PAGESIZE]}
 _NAMES_TO_SUGGEST = 2000
 
@@ -155,6 +156,8 @@ def _look_up(tokens: Tokens, index: int, names: Names) -> int | None:
     word = tokens.words[index]
     if word in names:
         return names[word]
+    if word.upper() in _IN_ANY_CASE:
+        return _IN_ANY_CASE[word.upper()]
     known = chain(_CONSTANTS, islice(names, _NAMES_TO_SUGGEST))
     raise mistakes.UnknownNameError(word, known, tokens.functions, tokens.column(index))
 

@@ -11,6 +11,7 @@ from itertools import islice
 from pagewalk.errors import InputError
 from pagewalk.language.literals import TYPE_WORDS
 from pagewalk.language.pasted import clean
+from pagewalk.language.spelling import as_known
 from pagewalk.wire.schema import Functions
 
 MAX_LINE_BYTES = 4096
@@ -25,6 +26,8 @@ _WORD = re.compile(
     """,
     re.VERBOSE,
 )
+_CALL = re.compile(rf"{NAME}\(")
+_FROM_C = ("sizeof", "getpagesize", "sysconf")
 _FIXED_KINDS = {
     **{symbol: symbol for symbol in "()[],;=+-*/%|&~"},
     **{f"{operator}=": UPDATE for operator in ["+", "-", "*", "/", "%", "|", "&", "<<", ">>"]},
@@ -59,6 +62,7 @@ class Tokens:
         self.text = clean(text)
         self.words: list[str] = _WORD.findall(self.text)
         self.shape = "".join(map(_kind, self.words))
+        self._respell_calls()
         if self.shape.count("(") + self.shape.count("[") > MAX_NESTING:
             self._check_nesting()
 
@@ -83,6 +87,17 @@ class Tokens:
     def _offset(self, index: int) -> int:
         word = next(islice(_WORD.finditer(self.text), index, None), None)
         return word.start() if word else len(self.text.rstrip())
+
+    def _respell_calls(self) -> None:
+        """`MMAP(` can only be `mmap(`, unless the application has a function of just that name."""
+        for call in _CALL.finditer(self.shape):
+            at = call.start()
+            if self.words[at] not in self.functions:
+                self.words[at] = as_known(self.words[at], (*self.functions, *_FROM_C))
+            if self.words[at] == "sizeof":
+                its_type = slice(at, self.shape.find(")", at))
+                self.words[its_type] = map(str.lower, self.words[its_type])
+                self.shape = "".join(map(_kind, self.words))
 
     def _check_nesting(self) -> None:
         depth = 0

@@ -132,8 +132,12 @@ class Driver:
         self.ensure_alive()
         if not self.running:
             return Progress()
-        ends = tuple(until_end_of)
-        return self._send(lambda guest: guest.advance(stop_before, chosen, until_end_of=ends))
+        ends, first_entry = tuple(until_end_of), self.journal_length
+        moves_all = chosen is None or self.running.keys() <= set(chosen)
+        progress = self._send(lambda guest: guest.advance(stop_before, chosen, until_end_of=ends))
+        if self._history and moves_all:
+            self._history.note_moved_by_seed(first_entry)
+        return progress
 
     def follow(
         self, moves: Sequence[Move | Answer], stop_before: frozenset[str] = NOWHERE

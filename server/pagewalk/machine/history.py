@@ -35,6 +35,7 @@ class History:
         self.last_good: Point | None = None
         self.replayable_until: int | None = None
         self.replay_ended_by: ReplayEnd | None = None
+        self.moved_by_seed: list[range] = []  # entries that nobody chose, as far as is known
         self._journal: Journal | None = Journal()
 
     @property
@@ -58,6 +59,11 @@ class History:
     def note_progress(self, progress: Progress, running: Mapping[int, Call]) -> None:
         if self._journal is not None and self.replayable_until is None:
             self._journal.extend(entries_of(progress, running))
+
+    def note_moved_by_seed(self, first_entry: int) -> None:
+        if self.moved_by_seed and self.moved_by_seed[-1].stop == first_entry:
+            first_entry = self.moved_by_seed.pop().start
+        self.moved_by_seed.append(range(first_entry, self.now.entries))
 
     def checkpoint(self, state: State) -> None:
         self.recording.checkpoint(state)

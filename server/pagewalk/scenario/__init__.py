@@ -3,7 +3,8 @@
 from pagewalk.scenario.examples import Example, list_examples
 from pagewalk.scenario.expectation import cause_of, judge
 from pagewalk.scenario.model import Line, Scenario, View
-from pagewalk.scenario.reader import is_scenario_or_log, load_scenario, looks_like_scenario
+from pagewalk.scenario.reader import load_scenario
+from pagewalk.scenario.recognition import is_scenario_or_log, looks_like_scenario, may_be_lesson
 from pagewalk.scenario.settings import bug_names, machine_config
 
 __all__ = [
@@ -19,4 +20,5 @@ __all__ = [
     "load_scenario",
     "looks_like_scenario",
     "machine_config",
+    "may_be_lesson",
 ]

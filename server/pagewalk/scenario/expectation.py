@@ -28,8 +28,12 @@ def _keyword(expect: str, names: Mapping[str, int | None]) -> str | None:
     typed = expect.translate(PLAIN_CHARACTERS).upper()
     if (typed == "OK" or typed in ERROR_BY_CODE.values()) and expect not in names:
         return _OK if typed == "OK" else typed
-    pasted = _RESULT_FROM_STRACE.fullmatch(expect)
+    pasted = _RESULT_FROM_STRACE.fullmatch(expect if expect[1:] in names else typed)
     return pasted[1] if pasted and pasted[1] in _ERRORS else None
+
+
+def is_keyword(expect: str) -> bool:
+    return _keyword(expect, {}) is not None
 
 
 def check_expectation(expect: str, names: Mapping[str, int | None]) -> None:

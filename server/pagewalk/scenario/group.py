@@ -11,7 +11,7 @@ from dataclasses import dataclass
 
 from pagewalk.errors import InputError, MachineError
 from pagewalk.guest.results import Outcome, Progress
-from pagewalk.guest.script import Move
+from pagewalk.guest.script import Answer, Move
 from pagewalk.machine.journal.entries import Mark
 from pagewalk.machine.machine import Machine
 from pagewalk.scenario.expectation import can_judge, cause_of, judge
@@ -51,7 +51,7 @@ class GroupRun:
     def __init__(self, results: list[LineResult], schedule: Schedule, machine: Machine) -> None:
         self.failed = 0
         self.calls: dict[int, Call] = {}  # by the index of their line
-        self.missed: Move | None = None  # the move at which the schedule was given up
+        self.missed: Move | Answer | None = None  # the move at which the schedule was given up
         self._machine = machine
         self._schedule = schedule
         self._followed = 0
@@ -125,7 +125,7 @@ class GroupRun:
                 return
         raise misplaced_mark()
 
-    def _follow(self, move: Move, stop_before: frozenset[str]) -> bool:
+    def _follow(self, move: Move | Answer, stop_before: frozenset[str]) -> bool:
         """False if the core was already there, or could not move."""
         if self._meant and self._meant.outcome:  # a user has moved it to its end
             progress = Progress(followed=1)
@@ -142,7 +142,8 @@ class GroupRun:
     def _note_followed(self, moves: int) -> None:
         self._followed = moves
         if moves < len(self._schedule):
-            core = self._schedule[moves].core
+            move = self._schedule[moves]
+            core = move.asker if isinstance(move, Answer) else move.core
             calls = (result for result in self._waiting[core] if result.line.function)
             self._meant = self._under_way.get(core) or next(calls, None)
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from pagewalk.guest.config import MachineConfig
-from pagewalk.guest.script import Move
+from pagewalk.guest.script import Answer, Move
 
-Schedule = tuple[Move, ...]
+Schedule = tuple[Move | Answer, ...]
 
 
 class Line(NamedTuple):

@@ -4,9 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from pagewalk.errors import InputError
+from pagewalk.language.pasted import PLAIN_CHARACTERS
 from pagewalk.language.spelling import nearest, quote
 
-_SMART_QUOTES = "\u201c\u201d\u201e\u2018\u2019"
+_SMART_QUOTES = "\u201c\u201d\u201e\u2018\u2019\u201a\u00ab\u00bb"
 _OTHER_WORDS = {
     **dict.fromkeys(["cpus", "smp", "threads"], "cores"),
     **dict.fromkeys(["cpu", "thread"], "core"),
@@ -26,6 +27,7 @@ class Node:
     value: "str | list[Node] | dict[str, tuple[Node, Node]]"
     line: int
     column: int
+    is_block: bool = False  # a scalar after `|`, whose lines are the file's
 
     def error(self, message: str) -> InputError:
         return InputError(message, line=self.line)
@@ -44,11 +46,15 @@ class Node:
             return text[1:-1].strip()
         return text
 
+    def word(self, what: str) -> str:
+        """One of pagewalk's own words, which are all in lower case and ASCII."""
+        return self.code(what).translate(PLAIN_CHARACTERS).lower()
+
     def choice(self, what: str, choices: Collection[str]) -> str:
-        text = self.code(what)
-        if text.lower() not in choices:
-            raise self.error(f"{what} cannot be {quote(text)}. Choose from {', '.join(choices)}.")
-        return text.lower()
+        if (word := self.word(what)) not in choices:
+            text = quote(self.code(what))
+            raise self.error(f"{what} cannot be {text}. Choose from {', '.join(choices)}.")
+        return word
 
     def items(self, what: str) -> "list[Node]":
         if not isinstance(self.value, list):
@@ -68,7 +74,7 @@ class Node:
 
 
 def unknown_key(name: str, known: Collection[str]) -> str:
-    if name.partition(":")[0] in known:
+    if name.partition(":")[0].lower() in known:
         return f"Unknown key {quote(name)}. Put a space after the colon."
     guess = _OTHER_WORDS.get(name.lower())
     if guess in known or (guess := nearest(name, known, cutoff=0.5)):

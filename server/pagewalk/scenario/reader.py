@@ -1,52 +1,30 @@
 """Reads a scenario, and finds every mistake that can be found without a machine."""
 
 import gc
-import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path, PurePath
 from typing import NamedTuple
 
+from pagewalk.builds import catalogue
 from pagewalk.builds.application import CompileError
 from pagewalk.builds.local import take_in
 from pagewalk.errors import InputError
 from pagewalk.guest.config import MachineConfig
-from pagewalk.language.files import STANDARD_INPUT, encoding_of, in_file
+from pagewalk.language.files import STANDARD_INPUT, in_file
+from pagewalk.language.pasted import PLAIN_CHARACTERS
 from pagewalk.language.spelling import quote
 from pagewalk.scenario import schema
+from pagewalk.scenario.code import at_its_line, inline_code
 from pagewalk.scenario.counters import Counters, fill_in, prose
 from pagewalk.scenario.document import read_document
 from pagewalk.scenario.model import Place, Scenario, View
 from pagewalk.scenario.nodes import Node
 from pagewalk.scenario.params import draw_params
+from pagewalk.scenario.recognition import is_surely_log
 from pagewalk.scenario.settings import bug_names, machine_config
 from pagewalk.scenario.steps import Question, Steps, read_steps
 from pagewalk.wire.schema import APPS, FUNCTIONS
-
-_SCENARIO_KEY = re.compile(
-    rf"""^[\s{{]{{0,8}}["']?(?:{"|".join(schema.SCENARIO_KEYS)})["']?\s*:"""
-    r"|^\s{0,16}- \{?(?:do|core):",
-    re.MULTILINE,
-)
-_STRACE_LINE = re.compile(r"^(?:[\d\[][^\n(]{0,80} )?\w+\(.*\) +=\s", re.MULTILINE)
-
-
-def _head(data: bytes) -> str:
-    return data[:8192].decode(encoding_of(data), errors="replace").replace("\r", "\n")
-
-
-def looks_like_scenario(filename: str, head: bytes) -> bool:
-    """Tells a scenario from an strace log, by its first bytes or else by its name."""
-    text = _head(head)
-    key, call = _SCENARIO_KEY.search(text), _STRACE_LINE.search(text)
-    if key or call:
-        return call is None or (key is not None and key.start() < call.start() and "steps" in text)
-    return PurePath(filename).suffix.lower() in (".yaml", ".yml", ".json")
-
-
-def is_scenario_or_log(head: bytes) -> bool:
-    text = _head(head)
-    return bool(_SCENARIO_KEY.search(text) or _STRACE_LINE.search(text))
 
 
 class Reading(NamedTuple):
@@ -96,7 +74,7 @@ def read_scenario(
     folder: Path | None,
     student: str,
 ) -> Reading:
-    if _STRACE_LINE.search(_head(data)) and not _SCENARIO_KEY.search(_head(data)):
+    if is_surely_log(data):
         raise InputError("This is an strace log, not a scenario. Use `pagewalk replay`.")
     title = "Untitled" if filename == STANDARD_INPUT else PurePath(filename).stem
     with _no_collections():
@@ -173,21 +151,34 @@ def _machine_keys(
             continue
         if key == "bugs":
             values[key] = _bugs(value)
+        elif key == "app" and isinstance(value.value, dict):
+            values[key] = _application_in(value)
         else:
-            values[key] = fill_in(value, f"`{key}`", params)
+            text = fill_in(value, f"`{key}`", params)
+            is_file = key == "kernel" or "." in text
+            values[key] = text if is_file else text.translate(PLAIN_CHARACTERS)
         try:
-            if folder and isinstance(text := values[key], str):
-                values[key] = take_in(key, text, folder)
+            if folder and isinstance(value.value, str) and key != "bugs":
+                values[key] = take_in(key, str(values[key]), folder)
             machine_config({key: values[key]})
         except InputError as error:
             raise value.error(error.message) from None
     return values
 
 
+def _application_in(node: Node) -> str:
+    key = catalogue.add_application(inline_code(node))
+    try:
+        catalogue.build_for(key, None)
+    except CompileError as error:
+        raise at_its_line(error, node) from None
+    return key
+
+
 def _bugs(node: Node) -> list[str]:
     if isinstance(node.value, str):
         return bug_names(node.value)
-    return [item.code("A bug") for item in node.items("`bugs`")]
+    return [item.word("A bug") for item in node.items("`bugs`")]
 
 
 def _place(node: Node) -> Place:

@@ -3,6 +3,7 @@
 `python -m pagewalk.scenario > scenarios/scenario.schema.json` publishes it.
 """
 
+from collections.abc import Iterator
 from typing import get_args
 
 from pagewalk.scenario import lesson_schema
@@ -23,8 +24,12 @@ MACHINE_KEYS = {
     "design": key("The design of the address space.", enum=list(CHOICES["design"])),
     "bugs": key("Planted bugs.", "array", items={"enum": list(CHOICES["bugs"])}, default=[]),
     "app": key(
-        "An application: a built-in one, or a C or C++ file beside the scenario.",
-        anyOf=[{"enum": list(CHOICES["app"])}, {"type": "string", "pattern": _SOURCE_NAME}],
+        "An application: a built-in one, a C or C++ file beside the scenario, or its source.",
+        anyOf=[
+            {"enum": list(CHOICES["app"])},
+            {"type": "string", "pattern": _SOURCE_NAME},
+            mapping(lesson_schema.CODE_KEYS, "name", "source"),
+        ],
     ),
     "kernel": key("A build of your own: a copy of kernel.elf.", "string", "null"),
     "seed": key(
@@ -43,6 +48,9 @@ MOVE_KEYS = {
     "until": key("The probe to stop before. Without it, the call ends or blocks.", "string"),
     "occurrence": key(
         "Which of the call's visits to that probe.", "integer", "string", minimum=1, default=1
+    ),
+    "answers": key(
+        "In place of a move: the core whose shootdown it answers.", "integer", "string", minimum=0
     ),
 }
 _MOVE = mapping(MOVE_KEYS) | {"required": ["core"], "dependentRequired": {"occurrence": ["until"]}}
@@ -93,3 +101,18 @@ def json_schema() -> Schema:
             "view": {"anyOf": [{"enum": list(VIEWS)}, mapping(VIEW_KEYS)]},
         },
     }
+
+
+def _keys_in(part: object) -> Iterator[tuple[str, Schema]]:
+    if isinstance(part, dict):
+        yield from part.get("properties", {}).items()
+        part = list(part.values())
+    for inner in part if isinstance(part, list) else ():
+        yield from _keys_in(inner)
+
+
+_KEYS = list(_keys_in(json_schema()))
+ALL_KEYS = frozenset(name for name, _ in _KEYS)
+KEYS_OF_LISTS = frozenset(name for name, rules in _KEYS if rules.get("type") == "array")
+# Below these, the keys are the author's own names.
+KEYS_OF_NAMES = frozenset(name for name, rules in _KEYS if rules.get("additionalProperties"))

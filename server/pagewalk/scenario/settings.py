@@ -7,6 +7,7 @@ from pydantic import ValidationError
 
 from pagewalk.errors import InputError
 from pagewalk.guest.config import MachineConfig
+from pagewalk.language.pasted import PLAIN_CHARACTERS
 from pagewalk.language.spelling import nearest, quote
 from pagewalk.scenario.nodes import unknown_key
 from pagewalk.scenario.schema import CHOICES, MACHINE_KEYS
@@ -23,7 +24,7 @@ _NO_BUGS = ("none", "null", "~")
 
 def bug_names(text: str) -> list[str]:
     """A list as a shell leaves it: `[a, b]`, `["a"]`, `a,b` or `a`, and `[]`, `none` or nothing."""
-    names = re.findall(r"""[^\s,\[\]'"]+""", text)
+    names = re.findall(r"""[^\s,\[\]'"]+""", text.translate(PLAIN_CHARACTERS))
     return [] if len(names) == 1 and names[0].lower() in _NO_BUGS else names
 
 

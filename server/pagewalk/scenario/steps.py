@@ -61,7 +61,7 @@ def read_steps(
         for calls, schedule, counters in _expand(step, params, params):
             lines = checker.check(calls)
             if schedule:
-                steps.schedules[len(steps.groups)] = read_schedule(schedule, lines, counters)
+                steps.schedules[len(steps.groups)] = read_schedule(schedule, lines, cores, counters)
             steps.groups.append(lines)
         if "predict" in step.fields:
             steps.questions.append(
@@ -92,7 +92,7 @@ def _read_step(node: Node, params: Counters) -> _Step:
     if not node.value:
         raise node.error("This step is empty. Give it `do`, or remove it.")
     if isinstance(node.value, str):
-        if node.value.partition(":")[0] in STEP_KEYS:
+        if node.value.partition(":")[0].lower() in STEP_KEYS:
             raise node.error(unknown_key(node.value, STEP_KEYS))
         return _Step({"do": node}, [], 1, len(node.value))
     if isinstance(node.value, list):  # such as the alias of a list of steps

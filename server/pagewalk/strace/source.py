@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import BinaryIO
 
 from pagewalk.errors import InputError
-from pagewalk.language.files import encoding_of, known_kind
+from pagewalk.language.files import OR_WINDOWS_1252, encoding_of, known_kind
+from pagewalk.strace.retyped import Respeller
 
 MAX_BYTES = 1 << 30
 
@@ -36,14 +37,14 @@ class Source:
             )
             raise InputError(f"The file is {kind}, not an strace log. {advice}")
         decoder = io.IncrementalNewlineDecoder(
-            codecs.getincrementaldecoder(encoding_of(chunk))(errors="replace"), translate=True
+            codecs.getincrementaldecoder(encoding_of(chunk))(OR_WINDOWS_1252), translate=True
         )
-        rest = ""
+        rest, respeller = "", Respeller()
         while True:
             text = rest + decoder.decode(chunk, final=not chunk)
             if "\x1b" in text:
                 text = _COLOUR.sub("", text)
-            *lines, rest = text.replace("\xa0", " ").replace("\ufeff", "").split("\n")
+            *lines, rest = respeller.respell(text).split("\n")
             if len(rest) > 2 * _LINE_END_KEPT:
                 rest = rest[:_LINE_END_KEPT] + rest[-_LINE_END_KEPT:]
             self.unterminated = "" if chunk else rest

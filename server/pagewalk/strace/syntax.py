@@ -13,7 +13,8 @@ CREATING_CALLS = frozenset({"clone", "clone3", "fork", "vfork"})
 EXECUTING_CALLS = frozenset({"execve", "execveat"})
 _SAME_AS = {"mmap2": "mmap", "old_mmap": "mmap", "pkey_mprotect": "mprotect"}
 FOLLOWED_CALLS = MEMORY_CALLS | CREATING_CALLS | EXECUTING_CALLS | {"exit_group"}
-_NAMES = "|".join([*_SAME_AS, *sorted(FOLLOWED_CALLS)])
+KNOWN_CALLS = (*_SAME_AS, *sorted(FOLLOWED_CALLS))
+_NAMES = "|".join(KNOWN_CALLS)
 
 # Most lines of a full log are other calls. This rules them out quickly.
 may_matter = re.compile(r"map|protect|advise|brk|clone|fork|execve|exit|killed|attached").search

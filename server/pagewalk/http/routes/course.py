@@ -65,9 +65,8 @@ def open_part(pool: Pool, scenario: Scenario) -> Session:
         return pool.create(scenario.machine, partial(ScenarioProgram, scenario), origin)
 
 
-@contextmanager
-def spare_machines(pool: Pool, lesson: Lesson) -> Iterator[Boot]:
-    """For judging. They count against the server's limit, one at a time."""
+def spare_boot(pool: Pool) -> Boot:
+    """For judging. Its machines count against the server's limit, one at a time."""
 
     @contextmanager
     def boot(config: MachineConfig) -> Iterator[Machine]:
@@ -75,8 +74,13 @@ def spare_machines(pool: Pool, lesson: Lesson) -> Iterator[Boot]:
         with pool.new_slot().borrowed(), Machine(config, accel=accel, osv=osv) as machine:
             yield machine
 
+    return boot
+
+
+@contextmanager
+def spare_machines(pool: Pool, lesson: Lesson) -> Iterator[Boot]:
     try:
-        yield boot
+        yield spare_boot(pool)
     except LessonError as error:
         raise InputError(
             f"The lesson itself fails, on line {error.line} of {lesson.name}: {error.message} "

@@ -1,6 +1,5 @@
 """Opening the user's files or the examples."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
@@ -18,7 +17,7 @@ from pagewalk.http.refusals import did_you_mean
 from pagewalk.http.routes.course import TheCourse, open_part
 from pagewalk.http.routes.shared import ThePool, booting, start_machine
 from pagewalk.http.status import status_of
-from pagewalk.language.files import encoding_of
+from pagewalk.language.files import decode_text
 from pagewalk.language.spelling import quote
 from pagewalk.machine.family import reopen
 from pagewalk.machine.journal.entries import ScenarioText
@@ -34,14 +33,13 @@ from pagewalk.scenario import (
     load_scenario,
     looks_like_scenario,
     machine_config,
+    may_be_lesson,
 )
 from pagewalk.trace.spool import Spool
 
 SCENARIO_LIMIT = 16 * 2**20
 LOG_LIMIT = 2**30
 HEAD_BYTES = 64 * 1024
-
-_LESSON_KEY = re.compile(r"tasks|predict", re.IGNORECASE)
 
 Kind = Literal["scenario", "log", "journal"]
 
@@ -163,7 +161,7 @@ def _open_lesson(pool: Pool, course: Course, contents: Spool, name: str) -> Sess
     """None unless it has predictions or tasks."""
     with contents.open() as stream:
         data = stream.read()
-    if not _LESSON_KEY.search(data.decode(encoding_of(data), errors="replace")):
+    if not may_be_lesson(data):
         return None
     shelved = course.library.same_as(data)
     if not shelved and load_lesson(data, name).is_plain_scenario:
@@ -178,7 +176,7 @@ def _open_scenario(pool: Pool, contents: Spool, name: str, options: Options) -> 
     # The lines may call the functions of the server's own application.
     defaults = pool.settings.defaults.model_dump(include={"app", "kernel"}, exclude_defaults=True)
     scenario = load_scenario(data, name, options.overrides, defaults=defaults)
-    origin = ScenarioText(name, data.decode(encoding_of(data), errors="replace"))
+    origin = ScenarioText(name, decode_text(data))
     return start_machine(pool, scenario.machine, origin, partial(ScenarioProgram, scenario))
 
 

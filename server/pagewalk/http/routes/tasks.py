@@ -13,7 +13,7 @@ from pagewalk.course.model import Task
 from pagewalk.course.rehearsal import perform
 from pagewalk.course.result import Result
 from pagewalk.errors import InputError, MachineError
-from pagewalk.guest.script import Move
+from pagewalk.guest.script import Answer, Move
 from pagewalk.http import course_models as shapes
 from pagewalk.http import models
 from pagewalk.http.routes.course import (
@@ -182,7 +182,9 @@ def get_solution(pool: ThePool, lesson: TheLesson, task: TheTask) -> shapes.Solu
     )
 
 
-def _in_words(move: Move) -> str:
+def _in_words(move: Move | Answer) -> str:
+    if isinstance(move, Answer):
+        return f"core {move.core} answers core {move.asker}"
     if not move.until:
         return f"core {move.core} to its end"
     visit = f", visit {move.occurrence}" if move.occurrence > 1 else ""
