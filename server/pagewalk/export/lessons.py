@@ -40,7 +40,8 @@ def add_lesson(playback: Playback, lesson: Lesson, wishes: Wishes, boot: Boot) -
         for each in predictions:
             each["answer"] = _answer(answers[each["index"]])
     status = playback.status
-    is_whole = status["program"]["next"] == len(playback.lines) and not status.get("held")
+    has_ended = all(call["end"] is not None for call in playback.calls)
+    is_whole = has_ended and status["program"]["next"] == len(playback.lines)
     playback.lesson = {
         "predictions": predictions,
         "takeaway": lesson.takeaway if is_whole else None,

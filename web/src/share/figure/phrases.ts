@@ -4,6 +4,7 @@
 import type { Box } from "../../widgets/Canvas";
 import { type Attributes, add, addText, dropOf, type Font, round, spaceOf } from "./sheet";
 
+const XML = "http://www.w3.org/XML/1998/namespace";
 /** In em. */
 const WIDEST_GAP = 1;
 /** In pixels: how far apart two things may be that look aligned. */
@@ -28,14 +29,15 @@ export function addWords(parent: SVGElement, { words, box, font, looks }: Piece)
   const gap = phrase && Math.abs(phrase.baseline - baseline) < SLACK ? box.x - phrase.end : null;
   if (!phrase || gap === null || gap < -SLACK || gap > WIDEST_GAP * font.size) {
     const text = add(parent, "text", { x: box.x, y: baseline });
+    // Or else librsvg drops the space at the start of a piece.
+    text.setAttributeNS(XML, "xml:space", "preserve");
     addText(add(text, "tspan", looks), words);
     open.set(text, { start: box.x, end, baseline, looks: JSON.stringify(looks) });
     return;
   }
   const [extra, key] = [gap - spaceOf(font), JSON.stringify(looks)];
   const piece = key === phrase.looks && extra < SLACK && last.lastElementChild;
-  // librsvg drops an ordinary space at the start of a piece.
-  const space = gap < SLACK ? "" : piece ? " " : "\u00a0";
+  const space = gap < SLACK ? "" : " ";
   const dx = extra > SLACK ? extra : null;
   addText(piece || add(last, "tspan", { dx, ...looks }), space + words);
   open.set(last, { ...phrase, end, looks: key });

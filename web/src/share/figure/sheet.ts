@@ -7,6 +7,8 @@ const SVG = "http://www.w3.org/2000/svg";
 const SANS = "'Inter Variable', Inter, Arial, Helvetica, sans-serif";
 const MONO = "'JetBrains Mono Variable', 'JetBrains Mono', Consolas, Menlo, monospace";
 
+const SMALL_TYPE = 11.5;
+
 export type Attributes = Record<string, string | number | null | undefined>;
 
 export interface Font {
@@ -70,11 +72,15 @@ export function fontOf(style: CSSStyleDeclaration): Font {
 }
 
 export function lettering({ family, size, weight, style }: Font): Attributes {
+  const isMono = /mono/i.test(family);
+  // Another font's bold would not fit a small label, so only the figure's own font gets the weight.
+  const isTight = !isMono && size <= SMALL_TYPE && Number(weight) >= 600;
   return {
-    "font-family": /mono/i.test(family) ? MONO : null,
+    "font-family": isMono ? MONO : null,
     "font-size": size,
     // Programs without the variable font know only whole hundreds.
-    "font-weight": weight === "400" ? null : 100 * Math.floor(Number(weight) / 100),
+    "font-weight": weight === "400" || isTight ? null : 100 * Math.floor(Number(weight) / 100),
+    style: isTight ? `font-variation-settings: "wght" ${weight}` : null,
     "font-style": style === "italic" ? style : null,
   };
 }
