@@ -3,7 +3,7 @@
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { pathToFileURL } from "node:url";
-import { App, test as base, expect, ROOT } from "../../web/harness/test";
+import { App, test as base, expect } from "../../web/harness/test";
 import { drawn } from "./drawn";
 import { machineAfter, map, seriousFindings } from "./gestures";
 

@@ -57,6 +57,14 @@ test("kernel.png", async ({ app, page, server }) => {
   await save(app, "kernel");
 });
 
+test("presentation.png", async ({ app, server }) => {
+  const machine = await server.api("POST", "open?name=busy.yaml", JSON.stringify(BUSY_BUCKET));
+  await app.show(machine, "&present");
+  await app.press("Shift+ArrowRight", BUSY_BUCKET.steps.length);
+  await app.stepUntil("Erase the VMA", "ArrowLeft");
+  await save(app, "presentation");
+});
+
 test("basics.png", async ({ app }) => {
   await app.open();
   await app.stepUntil("The access reaches the frame");

@@ -92,7 +92,9 @@ export const test = base.extend<{ app: App }, { server: Server }>({
     const faults: string[] = [];
     page.on("pageerror", (error) => faults.push(error.message));
     page.on("request", (request) => {
-      if (new URL(request.url()).hostname !== "127.0.0.1") faults.push(`loaded ${request.url()}`);
+      const { protocol, hostname } = new URL(request.url());
+      const isLocal = hostname === "127.0.0.1" || ["blob:", "file:"].includes(protocol);
+      if (!isLocal) faults.push(`loaded ${request.url()}`);
     });
     await use(new App(page, server));
     await page.close();

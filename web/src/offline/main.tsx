@@ -12,6 +12,7 @@ import { redraw } from "../store/store";
 import { barrierOf, commit, useGuesses } from "./lesson";
 import "../styles/index.css";
 import { Recording } from "../trace/recording";
+import { submitFormsByScript } from "./forms";
 import { Playback } from "./playback";
 import { Viewer } from "./Viewer";
 
@@ -74,6 +75,7 @@ async function open(): Promise<Playback> {
 }
 
 applyPreferences();
+submitFormsByScript();
 const root = createRoot(document.getElementById("root") as HTMLElement);
 open().then(
   (playback) => root.render(<Viewer playback={playback} />),
