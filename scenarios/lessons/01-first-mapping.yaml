@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: A first mapping
-summary: mmap hands out addresses, and no RAM.
+summary: What does a program get when it asks for memory?
 minutes: 10
 params:
   pages: 5..9

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: Demand paging
-summary: Most page faults are no errors. They are how a page gets its frame.
+summary: What happens at a page fault, and is it bad?
 minutes: 15
 params:
   pages: 5..8

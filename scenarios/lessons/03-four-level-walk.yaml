@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: The four-level walk
-summary: The page table is a tree, and it is paid for in RAM.
+summary: How is an address translated, and what does that cost?
 minutes: 20
 params:
   top: 3..60

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: VMAs and entries
-summary: The kernel keeps two records of memory, and they say different things.
+summary: Why does the kernel keep two records of the same memory?
 minutes: 15
 params:
   pages: 4..7

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: Protection and guard pages
-summary: Permissions belong to an address, and not to the RAM behind it.
+summary: What exactly is read-only in read-only memory?
 minutes: 15
 params:
   first: 11..49

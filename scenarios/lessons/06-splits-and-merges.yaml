@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: munmap, splits and merges
-summary: The kernel remembers ranges, and not the calls that made them.
+summary: What becomes of a mapping when a part of it changes?
 minutes: 15
 params:
   pages: 9..12

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: First fit and fragmentation
-summary: Enough free bytes do not make a fit.
+summary: When is a megabyte of free space not enough?
 minutes: 15
 params:
   request: 320K..512K by 64K

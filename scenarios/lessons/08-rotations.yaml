@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: Why the trees rotate
-summary: A search tree is only fast while it is shallow, and addresses arrive in the worst order.
+summary: How does a fault find its VMA among thousands?
 minutes: 15
 params:
   more: 37..57 by 2

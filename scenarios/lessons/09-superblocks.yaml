@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: Superblocks and MAP_FIXED
-summary: Cores share out the addresses so as not to wait for each other. It has a price.
+summary: When do cores have to wait for each other?
 minutes: 15
 params:
   reach: 8K..64K by 8K

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: Racing for a superblock
-summary: Between a check and a store, another core can move.
+summary: What can go wrong between a check and a store?
 minutes: 20
 params:
   one: 0..3

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: Frames and LLFree
-summary: Addresses and frames come from two allocators that know nothing of each other.
+summary: Who chooses a page's frame, and how?
 minutes: 15
 params:
   pages: 4..5

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: Huge pages
-summary: Fewer faults and fewer tables, paid for in RAM that nobody uses.
+summary: Larger pages mean fewer faults. Why not always use them?
 minutes: 15
 params:
   size: 4M..8M by 2M

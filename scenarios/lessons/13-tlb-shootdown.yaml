@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: TLBs and shootdown
-summary: Each core caches translations, and no hardware keeps those caches right.
+summary: Who tells the other cores that an entry has changed?
 minutes: 15
 params:
   one: 0..5

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: malloc over mmap
-summary: free returns a chunk to the heap. RAM goes back only by whole pages.
+summary: Where does memory go when you free it?
 minutes: 15
 params:
   request: 65..250 by 3

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: Build mmap from the kernel API
-summary: mmap is a handful of ordinary function calls, and you can make them.
+summary: What is mmap made of? Make it yourself.
 minutes: 25
 params:
   size: 12K..60K by 4K

@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: Find the bug with gdb
-summary: Some things happen between two steps of the picture.
+summary: A word has changed, and nobody meant to change it. Who did?
 minutes: 25
 params:
   slots: [37, 41, 43, 47]

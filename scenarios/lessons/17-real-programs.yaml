@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=../scenario.schema.json
 version: 1
 title: What a real program does
-summary: Real programs map, cut and re-protect their memory all the time.
+summary: What do ls and the JVM really ask of the kernel?
 minutes: 20
 params:
   arena: [16M, 32M, 64M]

@@ -77,13 +77,22 @@ describe("a run", () => {
     expect(stops).toEqual([1, 20, 21]);
   });
 
-  it("accounts for each line up to the open prediction, and folds none that matters", () => {
+  it("runs a repeat, and the lines of a prediction, at one go", () => {
+    const run = runOf(Array(6).fill("load(a)"), { asked: [3] });
+    for (const index of [0, 1, 2, 3]) run.lineAt(index).say = "again";
+    run.predictions[0].end_line = 5;
+    expect([0, 3].map((next) => nextStop({ ...run, next }))).toEqual([3, 5]);
+  });
+
+  it("accounts for each line up to the next press, and folds none that matters", () => {
     const indices = fc
       .uniqueArray(fc.nat(59), { maxLength: 5 })
       .map((all) => all.sort((a, b) => a - b));
     const property = fc.property(indices, indices, fc.nat(60), (said, asked, next) => {
-      const rows = rowsOf(runOf(Array(60).fill("load(a)"), { next, said, asked }), next - 1);
-      const end = (asked.find((line) => line >= next) ?? 59) + 1;
+      const run = runOf(Array(60).fill("load(a)"), { next, said, asked });
+      const rows = rowsOf(run, next - 1);
+      const end = asked.length > 0 ? Math.min(nextStop(run), 60) : 60;
+      expect(end).toBeLessThanOrEqual((asked.find((line) => line >= next) ?? 59) + 1);
       const covered = rows.flatMap(({ kind, index, count = 1 }) =>
         kind === "prediction" ? [] : [...Array(count).keys()].map((offset) => index + offset),
       );

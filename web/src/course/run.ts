@@ -52,15 +52,21 @@ function isQuiet(run: Run, index: number): boolean {
   return sayOf(run, index) === null && !run.predictions.some(isAsked);
 }
 
-/** The line before which one press stops: after the next group, or after a long quiet stretch. */
+/** Where one press stops: after a prediction's lines, a long quiet stretch, a group or a repeat. */
 export function nextStop(run: Run): number {
   const { next, total, lineAt } = run;
   if (run.isInCall) return next;
+  const asked = run.predictions.find(({ line, end_line }) => line <= next && next < end_line);
+  if (asked) return asked.end_line;
   let quietEnd = next;
   while (quietEnd < total && isQuiet(run, quietEnd)) quietEnd++;
   if (quietEnd - next > QUIET_LINES) return quietEnd;
+  const first = lineAt(next);
+  const goesWith = (line?: Line) =>
+    line && (line.group === first?.group || (line.say !== null && line.say === first?.say));
+  const limit = run.predictions.find(({ line }) => line > next)?.line ?? total;
   let end = next + 1;
-  while (end < total && lineAt(end) && lineAt(end)?.group === lineAt(next)?.group) end++;
+  while (end < limit && goesWith(lineAt(end))) end++;
   return end;
 }
 
@@ -69,9 +75,15 @@ export type Row =
   | { kind: "fold"; index: number; count: number }
   | { kind: "prediction"; prediction: Prediction };
 
-/** The list ends with the open prediction, since later lines could give its answer away. */
+/** With predictions, the list ends with the next press, since later lines could give an answer away. */
+export function listedLines(run: Run): number {
+  if (run.predictions.length === 0) return run.total;
+  const underWay = run.predictions.filter(({ line }) => line < run.next).at(-1)?.end_line ?? 0;
+  return Math.min(run.total, Math.max(underWay, duePrediction(run)?.end_line ?? nextStop(run)));
+}
+
 export function rowsOf(run: Run, current: number | null): Row[] {
-  const end = Math.min(run.total, openPrediction(run)?.end_line ?? run.total);
+  const end = listedLines(run);
   const rows: Row[] = [];
   let quiet: number[] = [];
   function list(index: number): void {

@@ -71,7 +71,7 @@ export function Transcript({ scene, run, label, followUpTo, renderPrediction }: 
         const { index, line } = row;
         const call = calls.at(line.call ?? -1);
         const isStarted = index < run.next;
-        const say = isStarted && sayOf(run, index);
+        const say = (isStarted || run.predictions.length > 0) && sayOf(run, index);
         const plain = {
           core: line.core,
           text: line.do,
