@@ -4,7 +4,7 @@ title: A first mapping
 summary: What does a program get when it asks for memory?
 minutes: 10
 params:
-  pages: 5..9
+  pages: 4..6
   size: pages * 4K
   vast: 4G..9G by 1G
   big: 300M..900M by 1M
@@ -30,7 +30,7 @@ steps:
         The kernel found [unused addresses](show:address/a) and noted that they are ours. That note
         is the [mapping](term:mapping), and it is all that `mmap` makes.
   - do: store(a + 4K, 7)
-    say: Write a 7 into the second page. In C, this is `*(long *)(a + 4096) = 7`.
+    say: Write a 7 into the second page. Addresses count bytes, so it begins at `a + 4K`.
     predict:
       ask: How many of the $pages pages have a frame after this?
       answer: resident(a, size)
@@ -55,7 +55,7 @@ steps:
           when: error() == 0 and change(free_bytes()) == 0
       explain: >-
         A note about ${vast:size} is no longer than one about ${size:size}. The machine has
-        ${free_bytes():size} free, just as before.
+        as many free frames as before.
 takeaway: |
   `mmap` hands out addresses. RAM is spent later, a page at a time, on the pages that are used.
   That is why `top` shows two sizes for a program: VIRT for its addresses, and RES for its RAM.

@@ -4,7 +4,7 @@ title: Demand paging
 summary: What happens at a page fault, and is it bad?
 minutes: 15
 params:
-  pages: 5..8
+  pages: 4..6
   size: pages * 4K
   value: 11..99
   wanted: 5..8

@@ -9,13 +9,12 @@ params:
   middle: 1..511
   lower: 1..511
   within: 8..4088 by 8
-  page: top << 39 | upper << 30 | middle << 21 | lower << 12
-  address: page + within
+  address: top << 39 | upper << 30 | middle << 21 | lower << 12 | within
   used: 4..5
   spare: 1..2
   tables: 2 * used - 1 - spare
 machine: {cores: 1}
-view: {name: kernel, detail: phase, layers: [walk]}
+view: {name: kernel, detail: phase, layers: [walk, frames]}
 description: |
   An address has 48 bits, so there are 2³⁶ pages. One flat array with an 8-byte entry for each would
   take 512G, nearly all of it empty.
@@ -54,8 +53,8 @@ steps:
       ask: And how many does this one need?
       answer: change(page_table_bytes()) / 4K
       explain: >-
-        A PD and a PT. Our four pages now hang on ${page_table_bytes() / 4K} tables. **Whole table**
-        shows the tree.
+        A PD and a PT. Our four pages now hang on ${page_table_bytes() / 4K} tables. See them as
+        [a tree](show:mode/table).
 takeaway: |
   The page table costs RAM by how *scattered* the used pages are. Packed together, 512 pages share
   one PT, which is 0.2% on top. Spread out, each page can cost more in tables than it holds.
@@ -68,9 +67,6 @@ tasks:
     prompt: |
       Cut the address `${address:hex}` into its five parts. The console does arithmetic, with `>>`
       and `&` as in C.
-
-      Afterwards, `load(${address:hex})` shows the processor's own walk.
-    setup: ["mmap(${page:hex}, 4K, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS|MAP_FIXED)"]
     asks:
       pml4: The index into the PML4
       pdpt: The index into the PDPT
@@ -86,7 +82,7 @@ tasks:
       - The PD's index is `${address:hex} >> 21 & 511`.
     solution:
       answers: {pml4: top, pdpt: upper, pd: middle, pt: lower, offset: within}
-      explain: The offset is never translated. It is the same in the page and in its frame.
+      explain: The offset is never translated. It is the same in the page and in its frame. Here is [your address's walk](show:address/${address:hex}).
     mistakes:
       - when: max(pml4, pdpt, pd, pt) > 511
         say: A table has 512 entries, so no index is above 511. After the shift, mask with `& 511`.

@@ -4,7 +4,7 @@ title: VMAs and entries
 summary: Why does the kernel keep two records of the same memory?
 minutes: 15
 params:
-  pages: 4..7
+  pages: 4..6
   size: pages * 4K
   count: [5, 7]
   low: 0..count - 1
@@ -56,8 +56,8 @@ steps:
           when: phys(a + 4K) < min(phys(a), phys(a + 8K))
           explain: Another allocator might do that. This one happens to go upwards.
       explain: >-
-        The three pages have the [frames](show:basics/frames) ${phys(a) / 4K}, ${phys(a + 4K) / 4K}
-        and ${phys(a + 8K) / 4K}. A fault takes whichever frame is free next, whatever its address.
+        The three pages have the [frames](show:basics/frames) at `${phys(a):hex}`, `${phys(a + 4K):hex}`
+        and `${phys(a + 8K):hex}`. A fault takes whichever frame is free next, whatever its address.
   - do: virt_to_phys(a + 4K + 0x18)
     say: Translate an address as the processor does. The frame comes from the entry, and the offset 0x18 stays.
 takeaway: |
@@ -87,23 +87,23 @@ tasks:
       - goal: Their frames rise in that order
         that: 0 < phys(a + low * 4K) and phys(a + low * 4K) < phys(a + mid * 4K) and phys(a + mid * 4K) < phys(a + high * 4K)
         otherwise: >-
-          They are ${phys(a + low * 4K) / 4K}, ${phys(a + mid * 4K) / 4K} and
-          ${phys(a + high * 4K) / 4K}, where 0 stands for none.
+          They lie at `${phys(a + low * 4K):hex}`, `${phys(a + mid * 4K):hex}` and
+          `${phys(a + high * 4K):hex}`, where 0 stands for none.
       - goal: You have translated the address
         that: resident(a + mid * 4K) and physical == phys(a + mid * 4K + within)
         otherwise: It is the start of page $mid's frame, plus the offset.
     hints:
       - In the run, what decided which page got the lowest frame?
-      - Frame number *n* begins at the physical address *n* × 4096.
+      - The picture gives each frame's physical address. The offset in the frame is the offset in the page.
     solution:
       steps: ["store(a + $low * 4K, 1)", "store(a + $mid * 4K, 1)", "store(a + $high * 4K, 1)"]
       answers: {physical: phys(a + mid * 4K + within)}
       explain: The VMA is just as it was. All that you did is written in the entries.
     mistakes:
-      - when: resident(a + mid * 4K) and physical == phys(a + mid * 4K) / 4K + within
-        say: You added the offset to the frame's number. Multiply the number by 4096 first.
+      - when: resident(a + mid * 4K) and physical == phys(a + mid * 4K)
+        say: That is where the frame begins. The address lies ${within:hex} bytes into its page, and so into its frame.
         steps: ["store(a + $low * 4K, 1)", "store(a + $mid * 4K, 1)", "store(a + $high * 4K, 1)"]
-        answers: {physical: phys(a + mid * 4K) / 4K + within}
+        answers: {physical: phys(a + mid * 4K)}
       - when: resident(a, count * 4K) == 3 and (phys(a + low * 4K) > phys(a + mid * 4K) or phys(a + mid * 4K) > phys(a + high * 4K))
         say: Frames go out in the order of the faults, not of the addresses. Start over, and use page $low first.
         steps: ["store(a + $high * 4K, 1)", "store(a + $mid * 4K, 1)", "store(a + $low * 4K, 1)"]

@@ -68,16 +68,16 @@ tasks:
   - id: guard
     title: Guard a stack
     prompt: |
-      `stack` has $pages pages. It grows *down* from its top, towards `victim`, which lies right
-      below it. An overflow would overwrite `victim` in silence.
+      `stack` has $pages pages. A stack begins at its highest address and grows towards lower ones,
+      and there lies `victim`. An overflow would overwrite it in silence.
 
-      Turn the last ${guard * 4K:size} that the stack can grow into into a guard. Then show that
-      it works, with a `store` that is refused.
+      Make ${guard * 4K:size} of the stack a guard that prevents this. Then show that it works,
+      with a `store` that is refused.
     setup:
       - stack = mmap(NULL, ${size:size}, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)
       - victim = mmap(NULL, 4K, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)
-      - store(stack + ${size:size} - 8, $first)
-      - store(victim + 4K - 8, $second)
+      - store(stack + ${size - 4K:size}, $first)
+      - store(victim, $second)
     allow: [mprotect, munmap, store, load]
     most_calls: 10
     checks:
@@ -90,12 +90,12 @@ tasks:
       - goal: A store has run into the guard
         that: steps(fault_forbid) > 0
         otherwise: No access has been refused by a VMA's permissions.
-      - goal: The stack's top and `victim` keep their values
-        that: word(stack + size - 8) == first and word(victim + 4K - 8) == second and prot(victim) == PROT_READ|PROT_WRITE
+      - goal: The stack and `victim` keep their values
+        that: word(stack + size - 4K) == first and word(victim) == second and prot(victim) == PROT_READ|PROT_WRITE
         otherwise: One of them has changed. Undo that, or start over.
         points: 0
     hints:
-      - "`stack` is the mapping's lowest address. A stack that grows down gets there last."
+      - "`stack` is the mapping's lowest address. The stack gets there last."
       - "`mprotect` takes a start, a size and the new permissions. It can change a part of a mapping."
     solution:
       steps:
@@ -106,7 +106,7 @@ tasks:
         of locals could still leap over your guard, so compilers can be told to touch each page on the way.
     mistakes:
       - when: prot(stack + size - 1) == PROT_NONE
-        say: That is the top, where the stack begins. It grows down, so the guard belongs at the lowest address.
+        say: That is where the stack begins. It grows towards lower addresses, so the guard belongs at the lowest.
         steps: ["mprotect(stack + ${size - guard * 4K:size}, ${guard * 4K:size}, PROT_NONE)"]
       - when: mapped(stack, 4K) == 0
         say: >-

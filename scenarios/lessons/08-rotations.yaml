@@ -56,7 +56,7 @@ steps:
           when: height(0) > 12
           explain: By the two rules, no path is more than twice as long as another.
       explain: >-
-        It has ${height(0)}, for the price of ${change(rotations())} rotations. **Shape** shows how
+        It has ${height(0)}, for the price of ${change(rotations())} rotations. [Its shape](show:mode/shape) shows how
         it leans to the left, where the new nodes came in.
   - do: load(m${more - 1})
     say: A fault on the newest VMA, at the far left, must [go all the way down](show:probe/tree_visit).

@@ -58,6 +58,7 @@ describe("a run", () => {
     const isDue = (state) => !!duePrediction(runOf(texts, { asked: [2], ...state }));
     expect([0, 1, 2, 3].map((next) => isDue({ next }))).toEqual([false, true, true, false]);
     expect(isDue({ next: 1, isInCall: true })).toBe(false);
+    expect(nextStop(runOf(texts, { asked: [2], next: 1 }))).toBe(3);
   });
 
   it("resolves it only when its line has ended", () => {

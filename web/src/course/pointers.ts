@@ -4,6 +4,7 @@ import { GLOSSARY, type TermName } from "../text/glossary";
 
 const PLACES = {
   layer: ["superblocks", "bucket", "walk", "frames"],
+  mode: ["table", "shape"],
   basics: ["pages", "table", "frames"],
   ui: ["console", "timeline", "step", "source", "cores", "gdb"],
 } as const;

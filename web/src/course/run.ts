@@ -54,8 +54,10 @@ function isQuiet(run: Run, index: number): boolean {
 
 /** Where one press stops: after a prediction's lines, a long quiet stretch, a group or a repeat. */
 export function nextStop(run: Run): number {
-  const { next, total, lineAt } = run;
-  if (run.isInCall) return next;
+  const { total, lineAt } = run;
+  if (run.isInCall) return run.next;
+  let { next } = run;
+  while (next < total - 1 && !isCall(lineAt(next))) next++;
   const asked = run.predictions.find(({ line, end_line }) => line <= next && next < end_line);
   if (asked) return asked.end_line;
   let quietEnd = next;
@@ -79,7 +81,7 @@ export type Row =
 export function listedLines(run: Run): number {
   if (run.predictions.length === 0) return run.total;
   const underWay = run.predictions.filter(({ line }) => line < run.next).at(-1)?.end_line ?? 0;
-  return Math.min(run.total, Math.max(underWay, duePrediction(run)?.end_line ?? nextStop(run)));
+  return Math.min(run.total, Math.max(underWay, nextStop(run)));
 }
 
 export function rowsOf(run: Run, current: number | null): Row[] {

@@ -34,6 +34,10 @@ export interface FrameRow {
 }
 
 const PAGES_PER_RANGE = 6n;
+/** A longer mapping is not searched for pages that have a frame. */
+const PAGES_SEARCHED = 64n;
+/** The gaps between scattered rows need about this many rows' room. */
+const ROOM_FOR_GAPS = 3;
 const LAST_PAGE = (1n << 64n) - PAGE;
 
 function distance(range: Range, address: bigint): bigint {
@@ -46,6 +50,13 @@ function pagesOf({ start, end }: Range): bigint[] {
   const count = (last - first) / PAGE + 1n;
   if (count > PAGES_PER_RANGE) return [first, first + PAGE, last];
   return Array.from({ length: Number(count) }, (_, i) => first + BigInt(i) * PAGE);
+}
+
+function pagesWithFrames(kernel: Kernel, { start, end }: Range): bigint[] {
+  const count = (end - start) / PAGE;
+  if (count > PAGES_SEARCHED) return [];
+  const pages = Array.from({ length: Number(count) }, (_, i) => start + BigInt(i) * PAGE);
+  return pages.filter((page) => walk(kernel, page).physical !== null);
 }
 
 function pageAt(kernel: Kernel, address: bigint): Range {
@@ -68,7 +79,7 @@ function nearestVmas(kernel: Kernel, address: bigint, room: number): Node[] {
   return vmas.sort((a, b) => ascending(distance(a, address), distance(b, address))).slice(0, room);
 }
 
-/** The page in hand comes first, then the call's range, then the nearest mappings. */
+/** The page in hand comes first, then the call's range, the nearest mappings, and used pages. */
 export function choosePages(
   kernel: Kernel,
   address: bigint,
@@ -80,6 +91,9 @@ export function choosePages(
   const pages = new Set<bigint>();
   for (const page of [address, ...ranges.flatMap(pagesOf)]) {
     if (pages.size < room && pageOf(page) <= LAST_PAGE) pages.add(pageAt(kernel, page).start);
+  }
+  for (const page of vmas[0] ? pagesWithFrames(kernel, vmas[0]) : []) {
+    if (pages.size < room - ROOM_FOR_GAPS) pages.add(pageAt(kernel, page).start);
   }
   // Unmapped neighbours show that a mapping is a small part of the address space.
   const context = Math.min(room, Math.max(6, pages.size + 2));

@@ -9,6 +9,7 @@ import type { Selection } from "../kernel/place";
 import type { Recording } from "../trace/recording";
 import { PROBES } from "../wire/schema";
 import { type Detail, type Step, stopsBefore } from "../wire/steps";
+import { setWalk, useArrangement } from "./arrangement";
 import { partOf } from "./course";
 import { openLesson } from "./lessons";
 import { openExample } from "./machines";
@@ -127,7 +128,14 @@ async function locate(recording: Recording, pointer: Pointer): Promise<Omit<Spot
   switch (pointer.kind) {
     case "layer":
       showLayer(pointer.name);
+      if (pointer.name === "walk") setWalk("walk");
       return { selectors: [`.${pointer.name}-layer`] };
+    case "mode": {
+      const layer = pointer.name === "table" ? "walk" : "bucket";
+      showLayer(layer);
+      useArrangement.setState(layer === "walk" ? { walk: "table" } : { trees: "shape" });
+      return { selectors: [`.${layer}-layer`] };
+    }
     case "basics": {
       showView("basics");
       const column = `.columns > :nth-child(${COLUMNS.indexOf(pointer.name) + 1})`;

@@ -43,9 +43,13 @@ const LOWER: Choice<Lower>[] = [
 ];
 const NO_MARKS: Mark[] = [];
 
-const shelf = createShelf({ kind: "app", extensions: EXTENSIONS.app, template: TEMPLATE,
+const shelf = createShelf({
+  kind: "app",
+  extensions: EXTENSIONS.app,
+  template: TEMPLATE,
   // A scenario gets the latest application of a name, and those that name an example need that one.
-  prefixOfCopies: "my-" });
+  prefixOfCopies: "my-",
+});
 
 /** Without the server there is still an editor. The examples are asked for again once it is back. */
 function useExamples() {

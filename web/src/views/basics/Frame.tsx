@@ -8,7 +8,7 @@ import { formatWord, hex } from "../../text/format";
 import type { Box } from "../../widgets/Canvas";
 import { classes, pressable } from "../../widgets/controls";
 import type { Tone } from "./actor";
-import { Cell } from "./shapes";
+import { Cell, roomIn } from "./shapes";
 
 const USES = {
   free: "free",
@@ -63,6 +63,7 @@ export function Frame(props: {
   const frame = frameAddress(number);
   const use = frameUse(scene.kernel, number);
   const text = contentsOf(scene, frame, count, use);
+  const shown = text.length > roomIn(box) ? text.replace(/^.*: /, "") : text;
   // The page table's own frames come and go too, but they are not part of the story.
   const changed = use !== "table" && scene.marks.has("frame", frame);
   return (
@@ -77,7 +78,7 @@ export function Frame(props: {
     >
       <Cell
         box={box}
-        top={text}
+        top={shown}
         bottom={count > 1 ? `2 MiB at ${hex(frame)}` : hex(frame)}
         isStack={count > 1}
       />

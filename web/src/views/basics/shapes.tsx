@@ -12,6 +12,9 @@ interface CellProps {
   isStack?: boolean;
 }
 
+/** How many letters fit into a cell. Its upper line is bold. */
+export const roomIn = (box: Box) => Math.floor((box.width - 16) / 7);
+
 export function Cell({ box, top, bottom, isStack }: CellProps) {
   const middle = box.y + box.height / 2;
   const room = Math.floor((box.width - 16) / 6.4);
@@ -24,7 +27,7 @@ export function Cell({ box, top, bottom, isStack }: CellProps) {
         ))}
       <rect {...box} rx={8} />
       <text className="top" x={box.x + 12} y={twoLines ? middle - 8 : middle}>
-        {clip(top, room)}
+        {clip(top, roomIn(box))}
       </text>
       {twoLines && (
         <text className="bottom" x={box.x + 12} y={middle + 9}>

@@ -20,21 +20,28 @@ export function TwinMenu({ status }: { status: Status }) {
       <DropdownMenu.Trigger className="button">
         Run it on another kernel <ChevronDown aria-hidden />
       </DropdownMenu.Trigger>
-      <DropdownMenu.Portal><DropdownMenu.Content className="menu twins" align="end" sideOffset={6} collisionPadding={8}>
-        {groups
-          .filter(([, twins]) => twins.length > 0)
-          .map(([heading, twins]) => (
-            <DropdownMenu.Group key={heading} aria-label={heading}>
-              <DropdownMenu.Label className="eyebrow">{heading}</DropdownMenu.Label>
-              {twins.map(({ title, about, variation }) => (
-                <DropdownMenu.Item key={title} onSelect={() => void compareWithTwin(variation)}>
-                  <strong>{title}</strong>
-                  <span className="muted">{about}</span>
-                </DropdownMenu.Item>
-              ))}
-            </DropdownMenu.Group>
-          ))}
-      </DropdownMenu.Content></DropdownMenu.Portal>
+      <DropdownMenu.Portal>
+        <DropdownMenu.Content
+          className="menu twins"
+          align="end"
+          sideOffset={6}
+          collisionPadding={8}
+        >
+          {groups
+            .filter(([, twins]) => twins.length > 0)
+            .map(([heading, twins]) => (
+              <DropdownMenu.Group key={heading} aria-label={heading}>
+                <DropdownMenu.Label className="eyebrow">{heading}</DropdownMenu.Label>
+                {twins.map(({ title, about, variation }) => (
+                  <DropdownMenu.Item key={title} onSelect={() => void compareWithTwin(variation)}>
+                    <strong>{title}</strong>
+                    <span className="muted">{about}</span>
+                  </DropdownMenu.Item>
+                ))}
+              </DropdownMenu.Group>
+            ))}
+        </DropdownMenu.Content>
+      </DropdownMenu.Portal>
     </DropdownMenu.Root>
   );
 }

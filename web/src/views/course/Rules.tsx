@@ -30,7 +30,7 @@ export function Rules({ task, calls, names }: RulesProps) {
         <Tip text={`Always allowed, and never counted: ${always_allowed.join(", ")}.`}>
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: the list must open by keyboard */}
           <span className="term muted" tabIndex={0}>
-            and what only looks
+            and calls that only look
           </span>
         </Tip>
       </dd>
@@ -39,7 +39,7 @@ export function Rules({ task, calls, names }: RulesProps) {
           <dt>At most</dt>
           <dd>
             {plural(most_calls, "call")}
-            <span className={used > most_calls ? "failed" : "muted"}>{used} used</span>
+            <span className={used > most_calls ? "failed" : "muted"}>({used} used)</span>
           </dd>
         </>
       )}

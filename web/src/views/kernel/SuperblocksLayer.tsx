@@ -3,7 +3,13 @@ import { useMemo } from "react";
 import { covers, type Mishap, mishapIn, reservationsIn } from "../../kernel/claims";
 import type { Kernel } from "../../kernel/kernel";
 import { PAGE } from "../../kernel/paging";
-import { claimedRuns, isInOverflowZone, RESERVED, superblockOf, superblockRange } from "../../kernel/superblocks";
+import {
+  claimedRuns,
+  isInOverflowZone,
+  RESERVED,
+  superblockOf,
+  superblockRange,
+} from "../../kernel/superblocks";
 import { setZoom, useArrangement } from "../../store/arrangement";
 import { useGdb } from "../../store/gdb";
 import type { Scene } from "../../store/scene";
@@ -110,7 +116,19 @@ export function SuperblocksLayer({ scene }: { scene: Scene }) {
                 · 254 is <Term name="reserved" />
               </>
             )}
-            {followed === null && <span className="if-wide"> · the address lies {isInOverflowZone(kernel, place.address) ? <>in the <Term name="overflow zone" /></> : "outside"}</span>}
+            {followed === null && (
+              <span className="if-wide">
+                {" "}
+                · the address lies{" "}
+                {isInOverflowZone(kernel, place.address) ? (
+                  <>
+                    in the <Term name="overflow zone" />
+                  </>
+                ) : (
+                  "outside"
+                )}
+              </span>
+            )}
           </>
         )
       }
