@@ -91,8 +91,12 @@ export class Playback {
     this.status = { ...this.whole, revision };
     if (!question) return this.status;
     const { step: steps, call: calls } = question;
-    const named = this.header.calls.filter(({ id, name, value }) => id < calls && name && value);
-    const names = Object.fromEntries(named.map(({ name, value }) => [name, value]));
+    const named = this.header.calls.filter(({ name, value }) => name && value);
+    const boundInPage = new Set(named.map(({ name }) => name));
+    const names = Object.fromEntries([
+      ...Object.entries(this.whole.names).filter(([name]) => !boundInPage.has(name)),
+      ...named.filter(({ id }) => id < calls).map(({ name, value }) => [name, value]),
+    ]);
     const hazards = this.whole.hazards.filter(({ step }) => step !== null && step <= steps);
     const atRest = { held: [], failure: null, deadlock: null, awaits_guess: true };
     this.status = { ...this.status, ...atRest, steps, calls, names, hazards };

@@ -24,6 +24,13 @@ function slackOf(layer: Element, rem: number): number {
   return Math.max(0, floor - lowest - BREATH * rem);
 }
 
+/** For each label in the trees, how far it is below its natural size. */
+function drawingOfTrees(rem: number): string {
+  const labels = [...document.querySelectorAll<SVGTextElement>("main .trees svg text")];
+  const zoomOf = (label: SVGTextElement) => ((label.getScreenCTM()?.a ?? 1) * 16) / rem;
+  return labels.map((label) => Math.min(1, zoomOf(label)).toFixed(1)).join();
+}
+
 let queue: Promise<unknown> = Promise.resolve();
 
 /** Calls `take` with the part of the picture that `selector` names, one figure at a time. */
@@ -39,8 +46,15 @@ export function whilePosing<T>(selector: string, take: (part: Element) => Promis
         animation.finish();
       const rem = Number.parseFloat(getComputedStyle(root).fontSize);
       const heights = layers().map((layer) => layer.offsetHeight - slackOf(layer, rem));
+      const before = drawingOfTrees(rem);
       for (const [at, layer] of layers().entries()) layer.style.maxHeight = `${heights[at]}px`;
       await layout();
+      // Trees that are short of room shrink or fold, so they get back as much as they need.
+      const bucket = layers().find((layer) => layer.matches(".bucket-layer"));
+      for (let tries = 0; bucket && tries < 8 && drawingOfTrees(rem) !== before; tries++) {
+        bucket.style.maxHeight = `${bucket.offsetHeight + 1.5 * rem}px`;
+        await layout();
+      }
       const part = document.querySelector(`main ${selector}`);
       if (!part) throw new Error("Figures come from Basics and Kernel. Show one of them first.");
       return await take(part);

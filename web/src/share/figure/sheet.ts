@@ -7,7 +7,7 @@ const SVG = "http://www.w3.org/2000/svg";
 const SANS = "'Inter Variable', Inter, Arial, Helvetica, sans-serif";
 const MONO = "'JetBrains Mono Variable', 'JetBrains Mono', Consolas, Menlo, monospace";
 
-const SMALL_TYPE = 11.5;
+const SMALL_TYPE = 12;
 
 export type Attributes = Record<string, string | number | null | undefined>;
 
