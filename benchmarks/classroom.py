@@ -15,6 +15,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -22,9 +23,10 @@ from websockets.sync.client import connect
 
 import pagewalk
 
-LESSONS = ("first-mapping", "cross-core-unmap", "two-cores-at-once")
-IDLE_SECONDS = 60
-START_SECONDS = 300
+EXAMPLES = ("first-mapping", "two-cores-at-once", "cross-core-unmap")
+IDLE_SECONDS = 30
+START_SECONDS = 900
+APPLICATION = Path(__file__).parent.parent / "scenarios/apps/lazy-squares.c"
 TICKS = os.sysconf("SC_CLK_TCK")
 
 Result = TypeVar("Result")
@@ -52,7 +54,8 @@ class Student:
             [*([jupyter, "--allow-root"] if jupyter else command), f"--port={port}"],
             cwd=home,
             env=os.environ
-            | {"HOME": home, "TMPDIR": home, "PAGEWALK_HUB_OPTIONS": limit}
+            | dict.fromkeys(("HOME", "TMPDIR", "PAGEWALK_DATA_DIR"), home)
+            | {"PAGEWALK_HUB_OPTIONS": limit, "JUPYTERHUB_USER": "student-1"}
             | dict.fromkeys(("PAGEWALK_TOKEN", "JUPYTER_TOKEN"), self._token),
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -77,6 +80,9 @@ class Student:
         self.path = f"api/machines/{self.server.request('POST', f'api/examples/{example}')['id']}"
         return self.path
 
+    def watch(self, example: str) -> None:
+        self.listen(f"{self.open(example)}/events")
+
     def listen(self, path: str) -> Any:
         address = self.server.url.replace("http", "ws", 1) + path
         headers = {"Authorization": f"Bearer {self._token}"}
@@ -100,6 +106,18 @@ class Student:
         if violations := ask("GET", f"{path}/check")["violations"]:
             raise SystemExit(violations[0])
         return waits
+
+    def solve_a_task(self) -> None:
+        ask = self.server.request
+        lesson = f"api/lessons/{ask('GET', 'api/course')['lessons'][0]['name']}"
+        task = f"{lesson}/tasks/{ask('GET', lesson)['tasks'][0]['id']}"
+        machine, solution = ask("POST", f"{task}/start", {})["id"], ask("GET", f"{task}/solution")
+        for line in solution["lines"]:
+            ask("POST", f"api/machines/{machine}/calls", {"do": line["do"]})
+        attempt = {"machine": machine, "answers": solution["answers"]}
+        if not ask("POST", f"{task}/check", attempt)["is_passed"]:
+            raise SystemExit("A task's solution did not pass.")
+        ask("DELETE", f"api/machines/{machine}")
 
     def cpu_seconds(self) -> float:
         """With that of the children, also those that have ended."""
@@ -141,17 +159,22 @@ def a_class(count: int, jupyter: str | None) -> None:
 
         at_once(Student.wait_until_up, students)
         print(f"  Starting the server: {cpu_since():.2f} s of CPU, {memory()}")
-        for lesson in LESSONS:
-            at_once(lambda each: each.listen(f"{each.open(lesson)}/events"), students)  # noqa: B023
-            print(f"  Opening {lesson}: {cpu_since():.2f} s of CPU")
-            began = time.perf_counter()
-            waits = at_once(lambda each: each.step_through(each.path), students)
-            report_waits([wait for each in waits for wait in each], time.perf_counter() - began)
-            print(f"  {1000 * cpu_since() / len(waits[0]):.1f} ms of CPU a press, {memory()}")
+        at_once(Student.solve_a_task, students)
+        print(f"  The course page, and a task solved and checked: {cpu_since():.2f} s of CPU")
+        for example in EXAMPLES:
+            at_once(partial(Student.watch, example=example), students)
+            print(f"  Opening {example}: {cpu_since():.2f} s of CPU, {memory()}")
+        began = time.perf_counter()
+        waits = at_once(lambda each: each.step_through(each.path), students)
+        report_waits([wait for each in waits for wait in each], time.perf_counter() - began)
+        print(f"  {1000 * cpu_since() / len(waits[0]):.1f} ms of CPU a press, {memory()}")
         time.sleep(IDLE_SECONDS)
-        print(f"  Idle with {len(LESSONS)} machines: {cpu_since() / IDLE_SECONDS:.2%} of a CPU")
+        print(f"  Idle with {len(EXAMPLES)} machines: {cpu_since() / IDLE_SECONDS:.2%} of a CPU")
 
         one = students[0]
+        before = one.cpu_seconds()
+        one.server.request("POST", "api/apps", {"name": "a.c", "source": APPLICATION.read_text()})
+        print(f"  Building an application: {one.cpu_seconds() - before:.2f} s of CPU")
         one.open("java")
         while one.server.request("GET", f"{one.path}/wait")["job"]:
             pass
@@ -168,10 +191,12 @@ def one_server(count: int) -> None:
         student = Student(cleanup, None, count)
         student.wait_until_up()
         empty = student.megabytes()
-        paths = [student.open(LESSONS[1]) for _ in range(count)]
-        began = time.perf_counter()
+        paths = [student.open(EXAMPLES[-1]) for _ in range(count)]
+        began, before = time.perf_counter(), student.cpu_seconds()
         waits = at_once(student.step_through, paths)
         report_waits([wait for each in waits for wait in each], time.perf_counter() - began)
+        press = (student.cpu_seconds() - before) / sum(map(len, waits))
+        print(f"  {1000 * press:.1f} ms of CPU a press")
         before = student.cpu_seconds()
         time.sleep(IDLE_SECONDS)
         idle = (student.cpu_seconds() - before) / IDLE_SECONDS
@@ -184,6 +209,7 @@ def main() -> None:
     parser.add_argument("--students", type=int, default=30)
     parser.add_argument("--jupyter", help="the `jupyter-server` of a hub's environment")
     options = parser.parse_args()
+    print(f"The load is {os.getloadavg()[0]:.1f} at the start.")
     one_server(options.students)
     a_class(options.students, options.jupyter)
 

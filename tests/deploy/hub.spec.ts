@@ -70,4 +70,12 @@ test("each student works under their prefix, and a tab left open keeps no server
   await idle.page.getByRole("button", { name: /^Course/ }).click();
   await expect(idle.page.getByText("3 of 5 points")).toBeVisible();
   await idle.page.screenshot({ path: info.outputPath("back.png") });
+
+  // A shared link leads each reader to their own server.
+  await busy.page.getByRole("button", { name: /^Share/ }).click();
+  const link = busy.page.getByLabel("Share link", { exact: true });
+  await expect(link).toHaveValue(/#v=/);
+  await idle.page.goto(await link.inputValue());
+  await expect(idle.page.locator("#position")).toHaveValue(String(await busy.app.position()));
+  expect(idle.page.url()).toContain(idle.home);
 });
