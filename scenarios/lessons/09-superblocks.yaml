@@ -84,7 +84,7 @@ tasks:
       mmap(${start:hex}, ${length:size}, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS|MAP_FIXED)
       ```
 
-      The button beside [the console](show:ui/console) chooses the core that runs a line.
+      The menu above [the console](show:ui/console) chooses the core that runs a line.
     allow: [mmap, munmap]
     most_calls: 8
     checks:

@@ -9,7 +9,7 @@ params:
   hop: 1..pages - 1
   second: (first + hop) % pages
 machine: {cores: 4}
-view: {name: kernel, detail: phase, layers: [frames]}
+view: {name: kernel, detail: phase, layers: [walk, frames]}
 description: |
   So far the kernel has searched for *addresses*. RAM has an allocator of its own, called
   [LLFree](term:LLFree). It keeps one bit for each [frame](show:layer/frames), and counters above the
@@ -47,9 +47,9 @@ steps:
           explain: LLFree is never told the address.
         - {text: "The distant one, `a + 32M`", when: abs(phys(a + 4K) - phys(a)) > abs(phys(a + 32M) - phys(a))}
       explain: >-
-        Core 0's two pages have the frames [${phys(a) / 4K}](show:frame/a) and
-        [${phys(a + 32M) / 4K}](<show:frame/a + 32M>), both in tree ${frame_tree(phys(a))}. Core 1 reserved
-        tree ${frame_tree(phys(a + 4K))}, and took [${phys(a + 4K) / 4K}](<show:frame/a + 4K>).
+        Core 0's two pages have the frames at [${phys(a):hex}](show:frame/a) and
+        [${phys(a + 32M):hex}](<show:frame/a + 32M>), both in tree ${frame_tree(phys(a))}. Core 1 reserved
+        tree ${frame_tree(phys(a + 4K))}, and took [${phys(a + 4K):hex}](<show:frame/a + 4K>).
   - core: 2
     do: munmap(a, 64M)
     say: Any core may free any frame. It [clears the bit](show:probe/row_clear), and adds one to the counters above it.
@@ -69,11 +69,11 @@ tasks:
       Give all $pages pages of `a` a frame. The pages $first and $second, counted from 0, must have
       theirs in the same LLFree tree. Each of the others must have a tree to itself.
 
-      The button beside [the console](show:ui/console) chooses the core that runs a line.
+      The menu above [the console](show:ui/console) chooses the core that runs a line.
     setup: ["a = mmap(NULL, ${pages * 4K:size}, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)"]
     allow: [store, load, madvise]
     most_calls: 15
-    asks: {shared: "Which tree do the pages $first and $second share?"}
+    asks: {shared: "Which tree do the pages $first and $second share? The first tree is 0."}
     checks:
       - goal: Every page has a frame, and they lie in ${pages - 1} trees
         that: >-

@@ -10,7 +10,7 @@ params:
   page: 0..2
   spared: (page + 1) % 3
 machine: {cores: 4}
-view: {name: kernel, detail: phase, layers: [walk]}
+view: {name: kernel, detail: phase, layers: [walk, frames]}
 description: |
   A walk takes four reads of memory, which is far too slow for every access. So each core keeps its
   recent translations in a [TLB](term:TLB), and walks only when it finds none there.
@@ -67,7 +67,7 @@ tasks:
       The entry of the page `p` has just been rewritten, and its old frame is `old`. Flush `p` on just
       the cores that may still hold it, and then free that frame with `frames_free(old, 0)`.
 
-      You have three calls. The button beside [the console](show:ui/console) chooses the core.
+      You have three calls. The menu above [the console](show:ui/console) chooses the core.
     setup:
       - a = mmap(NULL, 12K, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)
       - p = a + $page * 4K

@@ -65,7 +65,7 @@ tasks:
     prompt: |
       Without `mmap`, make `p` a readable and writable mapping of ${size:size}. Then store $value at `p`.
 
-      **Form**, beside [the console](show:ui/console), has a form for each call.
+      **Form**, above [the console](show:ui/console), has a form for each call.
     allow: [reserve_range, free_range, new_vma, insert, erase, write_lock, read_lock, unlock, store, load]
     most_calls: 20
     names: [p]

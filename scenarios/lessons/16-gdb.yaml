@@ -10,7 +10,7 @@ params:
   first: slots * 40 - culprit * stride
   rounds: slots - 1
 machine: {cores: 1, app: code/tally.c}
-view: {name: kernel, detail: phase, layers: [walk]}
+view: {name: kernel, detail: phase, layers: [walk, frames]}
 description: |
   The picture shows the kernel's structures at chosen moments, called [probes](term:probe). Local
   variables, and all that happens between two probes, are not in it. For those there is a debugger.

@@ -13,7 +13,7 @@ description: |
   A textbook draws a process as four regions: code, data, heap and stack. `strace` shows what a real one
   asks of the kernel.
 
-  The lines below were recorded on Linux, with only their addresses replaced by names. They begin with
+  The lines below come from recordings on Linux, with names in place of addresses. They begin with
   `ls` loading the C library, before `main` has started. This kernel has no files, so the library's
   mappings are anonymous here.
 steps:

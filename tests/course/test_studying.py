@@ -4,16 +4,8 @@ import json
 import re
 
 import pytest
-from serving import RW, Remote, Server, ok, refused
+from serving import RW, Remote, ok, refused
 from studying import FILES, HOMEWORK, LAB, Student
-
-
-@pytest.fixture(scope="module")
-def school(tmp_path_factory):
-    server = Server(tmp_path_factory.mktemp("school"), "--scenarios", str(FILES))
-    yield server
-    server.close()
-    assert "Traceback" not in server.errors(), server.errors()
 
 
 @pytest.fixture

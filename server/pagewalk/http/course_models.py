@@ -147,7 +147,7 @@ def heading_of(shelved: Shelved, lesson: Lesson, progress: Progress) -> Heading:
         group=shelved.group,
         number=shelved.number,
         minutes=lesson.minutes,
-        is_lab=any(task.starter for task in lesson.tasks),
+        is_lab=bool(lesson.tasks) and all(task.starter for task in lesson.tasks),
         is_removable=shelved.was_opened,
         state="new" if not is_begun else "done" if is_done else "started",
         points=lesson.points,
