@@ -8,6 +8,17 @@ from serving import Server
 from pagewalk.machine.pool import Pool, PoolSettings
 
 
+@pytest.fixture(scope="session")
+def pagewalk():
+    """Runs the command as a user does."""
+
+    def run(*args, **options):
+        command = [sys.executable, "-m", "pagewalk.cli.main", *map(str, args)]
+        return subprocess.run(command, capture_output=True, text=True, check=False, **options)
+
+    return run
+
+
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     """One server with its default options, for all the tests of a file."""

@@ -4,12 +4,11 @@ title: Racing for a superblock
 summary: What can go wrong between a check and a store?
 minutes: 20
 params:
-  one: 0..3
-  other: (one + 1) % 4
-  size: 8K..64K by 4K
+  little: 8K..400K by 4K
+  size: 8K..400K by 4K
   held: 2..3
   run: (held + 1) * 1G
-machine: {cores: 4, bugs: [superblock-store]}
+machine: {cores: 2, bugs: [superblock-store]}
 view: {name: kernel, detail: step, layers: [superblocks, bucket]}
 description: |
   Each [superblock](show:layer/superblocks) has one byte: 255 while it is free, and otherwise the
@@ -64,21 +63,21 @@ tasks:
   - id: collide
     title: Cause the bug yourself
     prompt: |
-      Make core $one and core $other return the same address from these two calls.
+      Make two cores return the same address. Press [Race](show:ui/cores), and change its two lines so
+      that they begin like this:
 
-      ```
-      p = mmap(NULL, ${size:size}, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS)
-      q = mmap(NULL, ${size:size}, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS)
-      ```
+      | Core | Line |
+      |---|---|
+      | 0 | `p = mmap(NULL, ${size:size}, …` |
+      | 1 | `q = mmap(NULL, ${size:size}, …` |
 
-      Press **Race**, and give each of the two cores one of the lines. Each click on a core's card then
-      moves that core by one step. Let both calls return before you check.
+      Each click on a core's card then moves that core by one step. Let both calls return before you check.
     allow: [mmap]
     most_calls: 2
     names: [p, q]
     checks:
-      - goal: Cores $one and $other have each mapped ${size:size}
-        that: calls(mmap, one) == 1 and calls(mmap, other) == 1 and mapped_bytes() == 2 * size
+      - goal: Cores 0 and 1 have each mapped ${size:size}
+        that: calls(mmap, 0) == 1 and calls(mmap, 1) == 1 and mapped_bytes() == 2 * size
         otherwise: Look at the cores and the sizes of your calls.
       - goal: Both got the same address from the kernel
         that: p == q and vmas() == 2 and steps(owners_check) == 0
@@ -90,53 +89,49 @@ tasks:
     solution:
       steps:
         - together:
-            - {core: $one, do: "p = mmap(NULL, ${size:size}, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS)"}
-            - {core: $other, do: "q = mmap(NULL, ${size:size}, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS)"}
-          schedule: [{core: $one, until: superblock_store}, {core: $other}, {core: $one}]
+            - {core: 0, do: "p = mmap(NULL, ${size:size}, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)"}
+            - {core: 1, do: "q = mmap(NULL, ${size:size}, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)"}
+          schedule: [{core: 0, until: superblock_store}, {core: 1}, {core: 0}]
       explain: The gap is one step wide. **Explore** finds such gaps by trying the orders for you.
     mistakes:
       - when: superblocks() == 2
         say: One core stored its byte before the other checked it, so the other moved on. Stop the first core earlier.
         steps:
-          - {core: $one, do: "p = mmap(NULL, ${size:size}, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS)"}
-          - {core: $other, do: "q = mmap(NULL, ${size:size}, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS)"}
+          - {core: 0, do: "p = mmap(NULL, ${size:size}, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)"}
+          - {core: 1, do: "q = mmap(NULL, ${size:size}, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)"}
   - id: lose
     title: Lose safely
     machine: {bugs: []}
     prompt: |
-      This kernel is the sound one. Race the first line on core $one against the second on core $other.
+      This kernel is the sound one. Race an `mmap` of ${run:size} on core 0 against one of
+      ${little:size} on core 1.
 
-      ```
-      mmap(NULL, ${run:size}, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS)
-      mmap(NULL, 4K, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS)
-      ```
-
-      Make core $one lose a compare-and-swap when it has reserved exactly $held superblocks.
+      Make core 0 lose a compare-and-swap when it has reserved exactly $held superblocks.
     allow: [mmap]
     most_calls: 2
     checks:
-      - goal: Core $one has lost a compare-and-swap
-        that: steps(superblock_lost, one) > 0
+      - goal: Core 0 has lost a compare-and-swap
+        that: steps(superblock_lost, 0) > 0
         otherwise: It won every swap that it tried.
-      - goal: It gave back $held superblocks, and then got its ${run:size}
-        that: steps(superblock_rollback, one) == held and claimed(one) == held + 1
-        otherwise: It gave back ${steps(superblock_rollback, one)}, and owns ${claimed(one)}.
+      - goal: It gave back $held superblocks, and then both got their mappings
+        that: steps(superblock_rollback, 0) == held and mapped_bytes() == run + little
+        otherwise: It gave back ${steps(superblock_rollback, 0)}, and ${mapped_bytes():size} are mapped.
         points: 2
     hints:
-      - Core $other takes the lowest superblock whose byte is 255. A reserved one is 254.
-      - Move core $one until $held superblocks show 254. Then let core $other run to its end.
+      - Core 1 takes the lowest superblock whose byte is 255. A reserved one is 254.
+      - Move core 0 until $held superblocks show 254. Then let core 1 run to its end.
     solution:
       steps:
         - together:
-            - {core: $one, do: "mmap(NULL, ${run:size}, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS)"}
-            - {core: $other, do: "mmap(NULL, 4K, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS)"}
-          schedule: [{core: $one, until: superblock_reserve, occurrence: "${held + 1}"}, {core: $other}, {core: $one}]
-      explain: The same bad luck cost core $one some steps, and nothing else. Nobody waited for a lock.
+            - {core: 0, do: "mmap(NULL, ${run:size}, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)"}
+            - {core: 1, do: "mmap(NULL, ${little:size}, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)"}
+          schedule: [{core: 0, until: superblock_reserve, occurrence: "${held + 1}"}, {core: 1}, {core: 0}]
+      explain: The same bad luck cost core 0 some steps, and nothing else. Nobody waited for a lock.
     mistakes:
       - when: steps(superblock_lost) == 0
-        say: The two never wanted the same superblock. Core $other must move after core $one has chosen its run, and before it has all of it.
+        say: The two never wanted the same superblock. Core 1 must move after core 0 has chosen its run, and before it has all of it.
         steps:
-          - {core: $one, do: "mmap(NULL, ${run:size}, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS)"}
-          - {core: $other, do: "mmap(NULL, 4K, PROT_READ, MAP_PRIVATE|MAP_ANONYMOUS)"}
-      - when: steps(superblock_lost, one) > 0 and steps(superblock_rollback, one) < held
+          - {core: 0, do: "mmap(NULL, ${run:size}, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)"}
+          - {core: 1, do: "mmap(NULL, ${little:size}, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)"}
+      - when: steps(superblock_lost, 0) > 0 and steps(superblock_rollback, 0) < held
         say: It lost too early. Let it reserve $held before the other core moves.

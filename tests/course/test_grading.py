@@ -10,6 +10,9 @@ import pytest
 from serving import ok
 from studying import FILES, HOMEWORK, LAB, Student
 
+from pagewalk.course.grading import Assignment, grade_file, owner_of
+from pagewalk.course.inbox import Handed
+
 SOLUTION = (FILES / "stride-solution.c").read_text()
 
 
@@ -99,7 +102,7 @@ def test_a_class_is_graded_by_its_roster_and_a_bad_file_fails_alone(pagewalk, ho
         assert cause in row["reasons"]
 
 
-def test_an_edited_record_earns_nothing_and_spoils_no_other_task(pagewalk, honest, tmp_path):
+def test_an_edited_record_earns_nothing_and_spoils_no_other_task(honest, tmp_path):
     def first_call(**fields):
         return lambda document: starts(document)[0].update(fields)
 
@@ -117,12 +120,13 @@ def test_an_edited_record_earns_nothing_and_spoils_no_other_task(pagewalk, hones
         "damaged at": first_call(call="first"),
         "past the limit": endless,
     }
+    assignment = Assignment(HOMEWORK.read_bytes(), HOMEWORK.name, FILES)
+    handed = Handed(file := tmp_path / "s1.json", None, "s1.json")
     for cause, change in changes.items():
-        file = tmp_path / "s1.json"
         file.write_bytes(edited(honest, change))
-        (grade,) = grades_of(pagewalk("grade", HOMEWORK, file, "--json"))
-        assert cause in grade["tasks"]["punch"]["problem"]
-        assert grade["score"] == grade["tasks"]["count"]["earned"] == 1
+        grade = grade_file(assignment, handed, owner_of(handed, None, "homework"))
+        assert cause in grade.results["punch"].problem
+        assert grade.earned == grade.results["count"].earned == 1
 
 
 def test_a_submission_cannot_choose_the_machine(pagewalk, honest, tmp_path):
@@ -131,7 +135,7 @@ def test_a_submission_cannot_choose_the_machine(pagewalk, honest, tmp_path):
         document["machine"] = document["tasks"]["punch"]["machine"] = machine
 
     folder = hand_in(tmp_path / "in", {"s1.json": edited(honest, name_files)})
-    (folder / "link.json").symlink_to(HOMEWORK)
+    (folder / "link.json").symlink_to(LAB)
     own, link = grades_of(pagewalk("grade", HOMEWORK, folder, "--json"))
     assert own["score"] == 4
     assert "link to another" in link["problem"]

@@ -49,7 +49,7 @@ export class App {
   }
 
   title(): Promise<string> {
-    return this.page.getByTestId("title").innerText();
+    return this.page.getByTestId("title").filter({ visible: true }).innerText();
   }
 
   async position(): Promise<number> {

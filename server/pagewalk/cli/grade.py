@@ -76,8 +76,8 @@ def grade(
     lesson = _gradable(work)
     class_list = _read_roster(roster_file, id_column, student)
     own_files = [Path(name) for name in (assignment, roster_file, output) if name]
-    files = find_files(submissions, apart_from=own_files)
     _check_output(output, own_files[:-1])
+    files = find_files(submissions, apart_from=own_files)
     with work.boot()(lesson.tasks[0].machine):
         pass  # A host that can boot nothing must not give the whole class 0.
 
@@ -127,12 +127,12 @@ def _read_roster(file: str | None, id_column: str | None, student: str | None) -
 
 
 def _check_output(output: Path | None, inputs: Sequence[Path]) -> None:
-    for each in inputs:
-        options.check_output_path("-o", output, str(each))
     if output and output.is_file():
         with open_input(str(output)) as stream:
             if FORMAT.encode() in stream.read(100):
                 raise InputError(f"-o {output} would overwrite a submission. Give another file.")
+    for each in inputs:
+        options.check_output_path("-o", output, str(each))
 
 
 def _judged(work: Assignment, files: list[Handed], grades: list[Grade], jobs: int) -> list[Grade]:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 import re
 import unicodedata
 from collections import Counter
@@ -9,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from pagewalk.errors import InputError
-from pagewalk.language.files import encoding_of, in_file, known_kind
+from pagewalk.language.files import decode_text, in_file, known_kind
 from pagewalk.language.spelling import nearest, quote
 from pagewalk.scenario.params import plain_id
 
@@ -24,6 +25,8 @@ _ID_HEADINGS = (
 _NAME_HEADINGS = ("name", "fullname", "studentname", "student")
 _GIVEN_HEADINGS = ("firstname", "givenname", "first")
 _FAMILY_HEADINGS = ("lastname", "surname", "familyname", "last")
+_KNOWN_HEADINGS = {*_ID_HEADINGS, *_NAME_HEADINGS, *_GIVEN_HEADINGS, *_FAMILY_HEADINGS}
+_MOST_TITLE_LINES = 10
 _CURLY = "\u201c\u201d\u201e"
 _QUOTED_CELL = re.compile(rf"(^|[,;\t] *)[{_CURLY}](.*?)[{_CURLY}](?= *(?:[,;\t]|$))", re.MULTILINE)
 
@@ -72,7 +75,9 @@ def _words(text: str) -> tuple[str, ...]:
 
 def read_roster(data: bytes, filename: str, id_column: str | None = None) -> Roster:
     try:
-        return Roster(_students(_rows(_decoded(data)), id_column))
+        text = _decoded(data)
+        rows = _rows_of_json(text) or _rows(_from_heading_on(text, id_column))
+        return Roster(_students(rows, id_column))
     except InputError as error:
         raise in_file(filename, error) from None
 
@@ -80,15 +85,39 @@ def read_roster(data: bytes, filename: str, id_column: str | None = None) -> Ros
 def _decoded(data: bytes) -> str:
     if len(data) > SIZE_LIMIT:
         raise InputError("It is past the limit of 16 MiB for a roster.")
-    encoding = encoding_of(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError:
-        text = data.decode("cp1252" if encoding == "utf-8-sig" else encoding, errors="replace")
+    text = decode_text(data)
     if (kind := known_kind(data)) or "\0" in text:
         raise InputError(f"The file is {kind or 'binary'}, not a roster. Save it as CSV.")
     text = re.sub(r"\r*\n|\r", "\n", text).replace("\ufeff", "").rstrip("\x1a")
     return _QUOTED_CELL.sub(r'\1"\2"', text)
+
+
+def _rows_of_json(text: str) -> list[tuple[int, list[str]]] | None:
+    """A list of ids or of objects, as a course site's API gives it. Its items count as lines."""
+    if not text.lstrip().startswith(("[", "{")):
+        return None
+    try:
+        items = json.loads(text, parse_int=str)
+    except (ValueError, RecursionError):
+        raise InputError("This is neither CSV nor whole JSON. Save it as CSV.") from None
+    if not isinstance(items, list):
+        raise InputError("A roster in JSON is a list, with an id or an object for each student.")
+    objects = [item if isinstance(item, dict) else {"id": item} for item in items]
+    headings = list(dict.fromkeys(key for each in objects for key in each))
+    table = [headings, *([_cell(str(each.get(key) or "")) for key in headings] for each in objects)]
+    return list(enumerate(table))
+
+
+def _from_heading_on(text: str, id_column: str | None) -> str:
+    """Blanks the title that a spreadsheet may have above its heading."""
+    wanted = {_key(id_column)} if id_column else _KNOWN_HEADINGS
+    lines = text.split("\n")
+    for index, line in enumerate(lines[:_MOST_TITLE_LINES]):
+        keys = {_key(cell) for cell in re.split(r"[,\t;|]", line)} - {""}
+        # One such word among others may be a student's name, as in "s7,Last".
+        if len(wanted & keys) >= min(len(wanted), len(keys) or 1, 2):
+            return "\n" * index + "\n".join(lines[index:])
+    return text
 
 
 def _rows(text: str) -> list[tuple[int, list[str]]]:
@@ -128,8 +157,7 @@ def _students(rows: list[tuple[int, list[str]]], id_column: str | None) -> list[
         raise InputError("The roster is empty. List a student's id on each line.")
     line, first = rows[0]
     headings = [_key(cell) for cell in first]
-    known = {*_ID_HEADINGS, *_NAME_HEADINGS, *_GIVEN_HEADINGS, *_FAMILY_HEADINGS}
-    if id_column is None and not known & set(headings):
+    if id_column is None and not _KNOWN_HEADINGS & set(headings):
         if len(first) > 2:
             raise InputError("Which column has the ids? Name it with --id-column.", line=line)
         headings = ["id", "name"]

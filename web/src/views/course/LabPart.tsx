@@ -56,7 +56,7 @@ export function LabPart({ lesson, task, lab, scene, status }: TaskProps & { lab:
         {!isEditing && (
           <section className="lab-test">
             <h3 className="eyebrow">The test in the picture</h3>
-            <Markdown text={status.program?.title ?? ""} />
+            <Markdown text={status.program?.description ?? ""} />
             <Transcript
               scene={scene}
               run={runOf(scene.recording, status)}
