@@ -100,7 +100,7 @@ m = pagewalk.Machine(cores=1)
 m.map("12K", name="mine")
 `;
 
-test("a script that misbehaves leaves the page as it was, its text saved, and no machine", async ({
+test("a script that misbehaves leaves the page as it was, its text saved, and no machine @long", async ({
   app,
   page,
   server,
@@ -177,7 +177,7 @@ test("a script that misbehaves leaves the page as it was, its text saved, and no
   });
 });
 
-test("a kept machine is shown, does not pile up, and leads back; runs share nothing", async ({
+test("a kept machine is shown, does not pile up, and leads back; runs share nothing @long", async ({
   app,
   page,
   server,

@@ -8,6 +8,8 @@ import {
   terminal,
   typeCommand,
 } from "../../tests/browser/debugging";
+import { click } from "../../tests/browser/gestures";
+import { run } from "../../tests/browser/scripting";
 import { App, expect, ROOT, Server, test } from "./test";
 
 const ANONYMOUS = "MAP_PRIVATE|MAP_ANONYMOUS";
@@ -40,6 +42,19 @@ const BUSY_BUCKET = {
     },
   ],
 };
+
+const GROWING_TREE = `import pagewalk
+from pagewalk import K
+
+rows = []
+with pagewalk.Machine(cores=2) as m:
+    for count in range(1, 25):
+        m.touch(m.map(count * 4 * K), count * 4 * K)
+        rows.append({"mappings": count, "faults": m.measure().faults})
+    m.keep()
+
+pagewalk.plot(pagewalk.Table(rows), x="mappings", y="faults")
+`;
 
 async function save(app: App, name: string): Promise<void> {
   await app.page.waitForLoadState("networkidle");
@@ -112,6 +127,43 @@ test("gdb.png", async ({ app, page, server }) => {
   await typeCommand(page, "vm superblocks");
   await expect(terminal(page)).toContainText("reserved");
   await save(app, "gdb");
+});
+
+test("script.png", async ({ app, page }) => {
+  await app.open();
+  await app.press("v");
+  await app.press("p");
+  await run(page, GROWING_TREE);
+  await app.settled();
+  await save(app, "script");
+});
+
+test("application.png", async ({ app, page }) => {
+  await app.open();
+  await app.press("v");
+  await app.press("u");
+  await click(app, /^Build and run/);
+  await click(app, "Run make_table");
+  await click(app, "Step into square");
+  await app.stepUntil(/Fill the page/);
+  await page.mouse.move(700, 2);
+  await save(app, "application");
+});
+
+test("scenario.png", async ({ app, page, server }) => {
+  await app.open(`#v=1&machine=${(await server.api("POST", "machines", { cores: 2 })).id}`);
+  for (const line of [map("a", "16K").do, "store(a, 7)", "load(a)", "load(a + 16K)"])
+    await app.type(line, line === "load(a)" ? 1 : 0);
+  await click(app, "Save as scenario");
+  await expect(page.locator(".draft-state")).toHaveText("A valid scenario");
+  await page.keyboard.press("Control+End");
+  await page.keyboard.insertText(
+    "  - do: touch(a, 12K)\n    predict:\n      ask: How many page faults does this take?\n" +
+      "      answer: change(fault())\n",
+  );
+  await expect(page.locator(".marked-line")).toBeVisible();
+  await page.mouse.move(700, 2);
+  await save(app, "scenario");
 });
 
 test("live.png", async ({ app, page, server }) => {

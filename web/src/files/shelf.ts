@@ -171,12 +171,12 @@ export class Shelf {
     this.use.setState({ remark: null });
   }
 
-  private say(text: string, undo?: () => void): void {
-    this.use.setState({ remark: { text, isError: false, undo } });
+  complain(text: string): void {
+    this.use.setState({ remark: { text, isError: true } });
   }
 
-  private complain(text: string): void {
-    this.use.setState({ remark: { text, isError: true } });
+  private say(text: string, undo?: () => void): void {
+    this.use.setState({ remark: { text, isError: false, undo } });
   }
 
   private isUpToDate({ isSaved, name, source }: OpenFile): boolean {

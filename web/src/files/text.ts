@@ -14,10 +14,22 @@ function decodeCodePage(bytes: Uint8Array): string {
   }
 }
 
+/** Without a byte order mark, it shows in the zero that each ASCII character has beside it. */
+function utf16In(bytes: Uint8Array): string | null {
+  if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
+  if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
+  const head = bytes.subarray(0, 512);
+  const zeros = (side: number) => head.filter((byte, at) => at % 2 === side && byte === 0).length;
+  const isHigh = (side: number) =>
+    zeros(side) > Math.max(3, head.length / 8) && zeros(1 - side) === 0;
+  if (isHigh(1)) return "utf-16le";
+  return isHigh(0) ? "utf-16be" : null;
+}
+
 function decode(bytes: Uint8Array): string {
   // PowerShell and Notepad write UTF-16, and older editors on Windows their own code page.
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return new TextDecoder("utf-16le").decode(bytes);
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return new TextDecoder("utf-16be").decode(bytes);
+  const utf16 = utf16In(bytes);
+  if (utf16) return new TextDecoder(utf16).decode(bytes);
   try {
     return new TextDecoder("utf-8", { fatal: true }).decode(bytes);
   } catch {

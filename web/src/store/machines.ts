@@ -7,7 +7,7 @@ import { openLinkIfPasted, openSharedLink } from "../share/links";
 import { looksOf, onNewPlace, placeShown } from "../share/place";
 import { Recording } from "../trace/recording";
 import { useArrangement } from "./arrangement";
-import { useBench } from "./bench";
+import { editFiles, tabFor, useBench } from "./bench";
 import { isInFamily, refreshFamily, useFamily } from "./family";
 import { openLesson } from "./lessons";
 import { formatLink, LINK_VERSION, type Link, parseLink } from "./link";
@@ -108,10 +108,19 @@ export function newMachine(settings: Settings): Promise<boolean> {
   });
 }
 
-export function openFile(file: File, options: LogOptions = { cores: null, touch: false }) {
+export async function openFile(file: File, options: LogOptions = { cores: null, touch: false }) {
   const label = `Opening ${file.name}`;
   const onProgress = (done: number) => setPage({ opening: { label, done, total: file.size } });
-  return replaceMachine(label, () => server.upload(file, options, onProgress));
+  const isOpen = await replaceMachine(label, () => server.upload(file, options, onProgress));
+  const { notice } = getPage();
+  if (!isOpen && notice && !notice.action && tabFor(file) === "scenario") {
+    const run = () => {
+      setPage({ notice: null });
+      editFiles([file]);
+    };
+    setPage({ notice: { ...notice, action: { label: "Edit it", run } } });
+  }
+  return isOpen;
 }
 
 async function loadExamples(): Promise<Example[]> {

@@ -2,6 +2,7 @@
 
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
+import type { BenchTab } from "./bench";
 
 export type Theme = "light" | "dark";
 
@@ -13,10 +14,17 @@ interface Preferences {
   /** gdb's part of the page's width, and the terminal's and the stacks' parts of its height. */
   gdbShares: { width: number; terminal: number; inspector: number };
   /** The workbench's part of the page's width, and the results' part of its height. */
-  benchWidths: { script: number; app: number };
+  benchWidths: Partial<Record<BenchTab, number>>;
   resultsShare: number;
-  /** The same for what lies below an application. */
+  /** The same for what lies below an application, and below a scenario. */
   appShares: { calls: number; header: number };
+  reviewShare: number;
+}
+
+const BENCH_WIDTHS = { script: 0.54, app: 0.43, scenario: 0.45 };
+
+export function useBenchWidth(tab: BenchTab): number {
+  return usePreferences(({ benchWidths }) => benchWidths[tab] ?? BENCH_WIDTHS[tab]);
 }
 
 export const usePreferences = create<Preferences>()(
@@ -26,9 +34,10 @@ export const usePreferences = create<Preferences>()(
       largeType: false,
       history: [],
       gdbShares: { width: 0.43, terminal: 0.28, inspector: 0.24 },
-      benchWidths: { script: 0.54, app: 0.43 },
+      benchWidths: {},
       resultsShare: 0.5,
       appShares: { calls: 0.4, header: 0.55 },
+      reviewShare: 0.23,
     }),
     {
       name: "pagewalk",

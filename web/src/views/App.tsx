@@ -4,7 +4,7 @@ import { useArrangement } from "../store/arrangement";
 import { type BenchTab, useBench } from "../store/bench";
 import { useLab, useLesson } from "../store/course";
 import { useGdb } from "../store/gdb";
-import { usePreferences } from "../store/preferences";
+import { useBenchWidth, usePreferences } from "../store/preferences";
 import { ANIMATION_MS, usePage } from "../store/store";
 import { classes } from "../widgets/controls";
 import { Guard } from "../widgets/Guard";
@@ -131,7 +131,7 @@ const Machine = memo(function Machine(props: { debugging: boolean; bench: BenchT
         </Guard>
       </aside>
       <footer className="bottom">
-        {(bench === "script" || lessonPane) && view === "kernel" && (
+        {((bench && bench !== "app") || lessonPane) && view === "kernel" && (
           <Guard resetOn={scene}>
             <StepLine scene={scene} />
           </Guard>
@@ -169,7 +169,7 @@ export function App() {
   const share = usePreferences(({ gdbShares }) => gdbShares.width);
   const bench = useBench(({ tab }) => tab);
   const isFollowing = useBench((state) => state.isFollowing);
-  const benchShare = usePreferences(({ benchWidths }) => benchWidths[bench ?? "script"]);
+  const benchShare = useBenchWidth(bench ?? "script");
   const isLearning = useLesson() !== null;
   const [hasBench, setHasBench] = useState(false);
   if (bench && !hasBench) setHasBench(true);
@@ -182,7 +182,7 @@ export function App() {
   const layout = classes(
     "app",
     isLearning && "learning",
-    (debugging || bench === "app") && "debugging",
+    (debugging || (bench && bench !== "script")) && "debugging",
     bench && "with-bench",
     bench === "script" && "scripting",
     isFollowing && "following",

@@ -161,7 +161,7 @@ export default function AppPane() {
             {running && running.suggestions.length > 1 && isSettled && lower === "calls" && (
               <IconButton
                 icon={ListEnd}
-                className="small run-all"
+                className="small to-right"
                 text="Run all"
                 label="Run all these lines in turn, until one fails"
                 onClick={() => runAllTrials(running.suggestions)}

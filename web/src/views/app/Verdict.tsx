@@ -13,7 +13,7 @@ export function countOf({ diagnostics }: Compilation, wanted: Diagnostic["severi
   return diagnostics.filter(({ severity }) => severity === wanted).length;
 }
 
-function Finding({ diagnostic, goTo }: { diagnostic: Diagnostic; goTo: GoTo | null }) {
+export function Finding({ diagnostic, goTo }: { diagnostic: Diagnostic; goTo: GoTo | null }) {
   const { severity, line, column, message } = diagnostic;
   return (
     <li className={severity}>

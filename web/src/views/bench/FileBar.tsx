@@ -1,4 +1,4 @@
-// The open file's name, the saved files and the examples, for either editor.
+// The open file's name, the saved files and the examples, for any editor.
 
 import {
   Check,
@@ -21,6 +21,13 @@ import { Banner } from "../shell/Banner";
 export interface Sample extends SourceFile {
   title: string;
   description: string | null;
+}
+
+/** A text that must first be fetched. `open` is null while there is none. */
+export interface Opener {
+  title: string;
+  description: string | null;
+  open: (() => void) | null;
 }
 
 function Menu(props: { title: ReactNode; disabled?: boolean; children: ReactNode }) {
@@ -155,7 +162,7 @@ interface FileBarProps {
   shelf: Shelf;
   /** What the menu of `samples` is called. */
   samplesTitle: string;
-  samples: readonly Sample[];
+  samples: readonly (Sample | Opener)[];
   /** The pane's own buttons, which come first. */
   children: ReactNode;
 }
@@ -170,7 +177,11 @@ export function FileBar({ shelf, samplesTitle, samples, children }: FileBarProps
         <div className="samples">
           <Menu title={samplesTitle} disabled={samples.length === 0}>
             {samples.map((sample) => (
-              <DropdownMenu.Item key={sample.name} onSelect={() => shelf.openExample(sample)}>
+              <DropdownMenu.Item
+                key={sample.title}
+                disabled={"open" in sample && !sample.open}
+                onSelect={() => ("open" in sample ? sample.open?.() : shelf.openExample(sample))}
+              >
                 <strong>{sample.title}</strong>
                 <span className="muted">{sample.description}</span>
               </DropdownMenu.Item>

@@ -1,10 +1,10 @@
-// Editors beside the picture, for scripts and for the user's own application. Loaded on demand.
+// Editors beside the picture, for scripts, applications and scenarios. Loaded on demand.
 
-import { AppWindow, FlaskConical, X } from "lucide-react";
+import { AppWindow, FlaskConical, ScrollText, X } from "lucide-react";
 import { Tabs } from "radix-ui";
 import { lazy, memo, Suspense, useState } from "react";
 import { BENCH_TABS, type BenchTab, closeBench, useBench } from "../../store/bench";
-import { usePreferences } from "../../store/preferences";
+import { useBenchWidth, usePreferences } from "../../store/preferences";
 import { IconButton } from "../../widgets/controls";
 import { Splitter } from "../../widgets/Splitter";
 import "../../styles/bench.css";
@@ -23,10 +23,16 @@ const PANES = {
     icon: AppWindow,
     Pane: lazy(() => import("../app/AppPane")),
   },
+  scenario: {
+    title: "Scenario",
+    about: "Scenarios and lessons, in YAML",
+    icon: ScrollText,
+    Pane: lazy(() => import("../scenario/ScenarioPane")),
+  },
 };
 
 function Width({ tab }: { tab: BenchTab }) {
-  const share = usePreferences(({ benchWidths }) => benchWidths[tab]);
+  const share = useBenchWidth(tab);
   const change = (width: number) =>
     usePreferences.setState(({ benchWidths }) => ({
       benchWidths: { ...benchWidths, [tab]: width },

@@ -1,10 +1,13 @@
 // The calls made so far, and the scenario's lines that are still to come.
 
+import { Pencil, Save } from "lucide-react";
 import { lazy, Suspense, useEffect, useRef } from "react";
 import type { Status } from "../../api/types";
+import { editScenario } from "../../store/bench";
 import { runToEnd, seek, togglePlay } from "../../store/navigation";
 import type { Scene } from "../../store/scene";
 import { formatCount, plural } from "../../text/format";
+import { IconButton } from "../../widgets/controls";
 import { ProcessHead } from "../process/Process";
 import { CallRow, rowOfCall } from "./CallRow";
 import { LogSummary } from "./LogSummary";
@@ -77,6 +80,35 @@ function Head({ status }: { status: Status }) {
   );
 }
 
+/** An exported page has no server to write a scenario, and a Linux program cannot be one. */
+function Authoring({ status }: { status: Status }) {
+  const { activity, process, program, calls } = status;
+  const isScenario = program?.kind === "scenario";
+  if (activity === "recorded" || process || (calls === 0 && !isScenario)) return null;
+  return (
+    <div className="authoring">
+      {calls > 0 && (
+        <IconButton
+          icon={Save}
+          className="quiet small"
+          text="Save as scenario"
+          label="Save as scenario: all calls so far, in the editor"
+          onClick={() => editScenario("calls")}
+        />
+      )}
+      {isScenario && (
+        <IconButton
+          icon={Pencil}
+          className="quiet small"
+          text="Edit"
+          label="Edit this scenario"
+          onClick={() => editScenario("opened")}
+        />
+      )}
+    </div>
+  );
+}
+
 export function ProgramPane({ scene, status }: { scene: Scene; status: Status }) {
   const { program, process } = status;
   const { calls, lines } = scene.recording;
@@ -122,6 +154,7 @@ export function ProgramPane({ scene, status }: { scene: Scene; status: Status })
           Watch it from the start
         </button>
       )}
+      <Authoring status={status} />
     </section>
   );
 }

@@ -1,6 +1,6 @@
 import { FileUp } from "lucide-react";
 import { useEffect, useState } from "react";
-import { takeSources } from "../../store/bench";
+import { takeSources, useBench } from "../../store/bench";
 import { openFile } from "../../store/machines";
 import { setPage } from "../../store/store";
 import { useLogOptions } from "./OpenDialog";
@@ -37,7 +37,10 @@ export function DropZone() {
     <div className="drop-zone">
       <FileUp aria-hidden />
       Drop a scenario, a journal or an strace log to open it on a new machine
-      <span className="muted">A Python, C or C++ file opens in its editor</span>
+      <span className="muted">
+        A Python, C or C++ file opens in its editor
+        {useBench.getState().tab === "scenario" && ", and now a scenario does too"}
+      </span>
     </div>
   );
 }

@@ -42,7 +42,7 @@ function BenchButton() {
       label={
         isRunning
           ? "Script: one is running"
-          : "Script experiments in Python, or add your own C to the kernel"
+          : "Script experiments in Python, add your own C to the kernel, or write a lesson"
       }
       keys="P"
       pressed={isOpen}

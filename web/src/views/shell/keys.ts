@@ -100,6 +100,11 @@ const BINDINGS: Binding[] = [
     does: "Edit a Python script, or your own application; Ctrl Enter runs it",
     actions: { p: () => openBench("script"), u: () => openBench("app") },
   },
+  {
+    keys: "W",
+    does: "Write a scenario or a lesson",
+    actions: { w: () => openBench("scenario") },
+  },
   { keys: "G", does: "Go to a step by its number", actions: { g: focusOn("#position") } },
   { keys: "A", does: "Go to an address", actions: { a: focusOn("#address") } },
   {
@@ -143,9 +148,9 @@ const BINDINGS: Binding[] = [
 
 const ACTIONS = new Map(BINDINGS.flatMap(({ actions }) => Object.entries(actions)));
 /** Compare and Live show no timeline, so the keys that move in it rest there. */
-const KEYS_OF_TOOLS = ["v", "o", "s", "e", "d", "p", "u", "t", "x", "?"];
+const KEYS_OF_TOOLS = ["v", "o", "s", "e", "d", "p", "u", "w", "t", "x", "?"];
 /** While the picture follows a script, no key may move the machine behind it. */
-const KEYS_OF_SCRIPTS = ["Escape", "/", "p", "u", "?"];
+const KEYS_OF_SCRIPTS = ["Escape", "/", "p", "u", "w", "?"];
 /** An exported page and a presentation have only the picture, and time to move in. */
 const KEYS_OF_PICTURES = /^((Shift\+)?Arrow\w+|Home|End|Escape|[[\],.<>1-4 galvfx?])$/;
 const OWN_KEYS =

@@ -44,6 +44,8 @@ interface CodeEditorProps {
   language: Extension;
   /** Shown anew whenever this is another array. */
   marks: readonly Mark[];
+  /** New marks scroll to their first error, unless this is set. */
+  staysPut?: boolean;
   /** The line that the program has come to, which is kept in view. */
   reached?: Reached | null;
   /** Without it, the text can only be read. */
@@ -105,6 +107,7 @@ export function CodeEditor({ ref, label, file, language, marks, ...props }: Code
     props.onRun();
     return true;
   });
+  const staysPut = useEffectEvent(() => props.staysPut);
   const currentSource = useEffectEvent(() => file.source);
 
   useEffect(() => {
@@ -137,7 +140,7 @@ export function CodeEditor({ ref, label, file, language, marks, ...props }: Code
 
   useEffect(() => {
     if (!view.current) return;
-    const error = marks.find(({ severity }) => severity === "error");
+    const error = staysPut() ? undefined : marks.find(({ severity }) => severity === "error");
     const at = error && offsetOf(view.current.state.doc, error.line);
     const reveal = at === undefined ? [] : [EditorView.scrollIntoView(at, { yMargin: 60 })];
     view.current.dispatch({ effects: [setMarks.of(marks), ...reveal] });
