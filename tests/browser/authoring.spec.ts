@@ -1,6 +1,8 @@
 // From the console to a scenario, and on to a lesson, in the workbench.
 
-import { expect, test } from "../../web/harness/test";
+import { once } from "node:events";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { App, expect, ROOT, Server, test } from "../../web/harness/test";
 import { click, drop, finish, map, moveUntil, race, seriousFindings } from "./gestures";
 import { choose, downloaded, fileName } from "./scripting";
 
@@ -73,6 +75,48 @@ test("the template passes its rehearsal, and a wrong solution is marked @long", 
   await page.reload();
   await expect(state(page)).toHaveText("A valid lesson");
   expect(await saved(page, "my-lesson.yaml")).toBe(wrong);
+});
+
+test("docs/teaching.md works as it is written @long", async ({ app, page, server }, info) => {
+  const guide = readFileSync(`${ROOT}docs/teaching.md`, "utf8");
+  const block = (language) => guide.split(`\`\`\`${language}\n`)[1].split("```")[0];
+  await app.open();
+  await click(app, /New machine/);
+  await click(app, "Boot");
+  for (const line of block("c").trim().split("\n")) await app.type(line);
+  await click(app, "Save as scenario");
+  await expect(fileName(page)).toHaveValue("console.yaml");
+  await fileName(page).fill("week-1");
+  await fileName(page).press("Enter");
+  await click(app, /^Run it on a new machine/);
+  await expect(page.locator(".program .eyebrow")).toHaveText("Scenario");
+  await editor(page).press("Control+End");
+  await page.keyboard.insertText(block("yaml"));
+  await rehearse(page, "The rehearsal passed");
+  await click(app, /^Run it on a new machine/);
+  await click(app, "Back to the editor");
+
+  const file = await downloaded(page, page.getByRole("button", { name: "Download this file" }));
+  const [folder, handout] = [info.outputPath("lessons"), info.outputPath("homework-1.yaml")];
+  mkdirSync(folder);
+  writeFileSync(`${folder}/${file.name}`, file.text);
+  for (const words of [
+    ["run", "--seeds", "2"],
+    ["handout", "-o", handout],
+  ])
+    expect(await once(server.run(...words, `${folder}/week-1.yaml`), "exit")).toEqual([0, null]);
+  await server.api("DELETE", "lessons/week-1");
+
+  const second = await Server.start(0, "--scenarios", folder);
+  try {
+    await new App(page, second).open();
+    await page.keyboard.press("t");
+    await expect(page.getByRole("heading", { name: "lessons", exact: true })).toBeVisible();
+    await drop(page, "homework-1.yaml", readFileSync(handout));
+    await expect(page.getByRole("complementary").first()).toContainText("Task 1");
+  } finally {
+    await second.stop();
+  }
 });
 
 test("a race by hand runs again in the same order @long", async ({ app, page, server }) => {

@@ -104,6 +104,8 @@ RETYPED = {
     "all of a slide": tabbed(curled(shouted(LESSON)), 2).replace("- ", f"{DASH} "),
     "JSON": as_json(LESSON),
     "JSON on one line": as_json(LESSON, separators=(",", ":"), ensure_ascii=False),
+    "JSON with comments": "// first\n" + as_json(LESSON, indent=2).replace("[\n", "[\n // a: b\n"),
+    "JSON with floats": re.sub(r'(cores?": \d)', r"\1.0", as_json(LESSON)),
     "JSON with tabs": as_json(LESSON, indent="\t"),
 }
 

@@ -53,7 +53,7 @@ with pagewalk.Machine(cores=2) as m:
         rows.append({"mappings": count, "faults": m.measure().faults})
     m.keep()
 
-pagewalk.plot(pagewalk.Table(rows), x="mappings", y="faults")
+pagewalk.Table(rows).plot("mappings", "faults")
 `;
 
 async function save(app: App, name: string): Promise<void> {

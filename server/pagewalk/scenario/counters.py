@@ -70,7 +70,7 @@ def prose(fields: Mapping[str, Node], key: str, params: Counters) -> str | None:
 
 
 def whole_number(node: Node, what: str, counters: Counters) -> int:
-    text = fill_in(node, what, counters)
+    text = fill_in(node, what, counters).removesuffix(".0")  # as a program may write JSON
     if len(text) < 19 and text.isascii() and text.isdigit():
         return int(text)
     try:

@@ -26,6 +26,7 @@ _PUNCTUATION, _STAND_INS = ",:#[]{}", "".join(map(chr, range(0xFDD0, 0xFDD7)))
 _MASK = str.maketrans(_PUNCTUATION, _STAND_INS)
 _UNMASK = str.maketrans(_STAND_INS, _PUNCTUATION)
 _INDENT = re.compile(r"[ \t]*+(?:-[ \t]++)*+")
+_JSON_COMMENT = re.compile(r"^[ \t]*+//.*", re.MULTILINE)
 _SURROGATE_PAIR = re.compile(r"(?<!\\)\\u(d[89ab][0-9a-f]{2})\\u(d[c-f][0-9a-f]{2})", re.IGNORECASE)
 
 
@@ -47,8 +48,8 @@ class Text(NamedTuple):
 
 def mended(text: str, tab_width: int, *, quotes: bool, prose: Container[int] = ()) -> Text:
     """With `quotes`, curly ones act as YAML's. The lines of `prose` keep their bullets."""
-    if text.lstrip().startswith("{"):
-        text = _SURROGATE_PAIR.sub(_one_escape, text)
+    if (json := _JSON_COMMENT.sub("", text)).lstrip().startswith("{"):
+        text = _SURROGATE_PAIR.sub(_one_escape, json)
     if quotes:
         text = QUOTATION.sub(lambda quoted: quoted[0].translate(_MASK), text)
     lines, growth = text.split("\n"), {}

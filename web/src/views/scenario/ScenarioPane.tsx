@@ -132,14 +132,14 @@ export default function ScenarioPane() {
           />
           <div className="results-head">
             <DraftState isCurrent={verdict?.source === open?.source} />
-        <IconButton
-          icon={ListChecks}
-          className="small to-right"
- text="Rehearse"
-          label="Rehearse its steps, solutions and mistakes on spare machines"
-          disabled={isRehearsing}
-          onClick={rehearse}
-        />
+            <IconButton
+              icon={ListChecks}
+              className="small to-right"
+              text="Rehearse"
+              label="Rehearse its steps, solutions and mistakes on spare machines"
+              disabled={isRehearsing}
+              onClick={rehearse}
+            />
           </div>
           <Review goTo={goTo} />
         </div>
