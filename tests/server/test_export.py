@@ -83,6 +83,7 @@ def test_a_part_tells_nothing_of_what_comes_later(machine):
     assert "no step 9,999" in refused(machine.get("/export", to=9999), 400)
 
 
+@pytest.mark.long
 def test_a_lesson_has_the_students_numbers_and_the_kernels_answers(export):
     params = load_lesson(HOMEWORK.read_bytes(), "homework.yaml", student="student-7").params
     page = export(HOMEWORK, "--student", "student-7")
@@ -106,6 +107,7 @@ def test_hidden_answers_are_not_in_the_file(export):
         assert answer not in page.text
 
 
+@pytest.mark.long
 def test_the_server_exports_a_lesson_only_as_it_ran(start_server):
     server = start_server("--scenarios", str(FILES))
     student = Student(server, "student-1")
@@ -120,6 +122,7 @@ def test_the_server_exports_a_lesson_only_as_it_ran(start_server):
     assert page_of(machine).lesson is None
 
 
+@pytest.mark.long
 def test_hidden_answers_leave_out_an_applications_source(server):
     source = 'long twice(long n) {\n  probe("Double it");\n  return n + n;  // the solution\n}\n'
     source = f"#include <pagewalk.h>\n{source}"
