@@ -146,6 +146,11 @@ def test_prose_in_a_valid_file_stays_as_it_is(prose, indent):
     assert (scenario.title, scenario.groups[0][0].say) == (prose, prose)
 
 
+def test_a_stray_quote_between_braces_is_prose():
+    scenario = load_scenario(f'steps: [{{say: {LEFT}So, do: "load(0)"}}]'.encode(), "s")
+    assert scenario.groups[0][0].say == f"{LEFT}So"
+
+
 @pytest.mark.parametrize(
     ("text", "place", "part"),
     [

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 from interleavings import NAMES, interleave, kernels_own
-from serving import RW, ok, pagewalk, refused
+from serving import RW, Remote, ok, pagewalk, refused
 
 from pagewalk.authoring.transcript import Transcript
 from pagewalk.guest.config import MachineConfig
 from pagewalk.machine.journal.entries import Ended
 from pagewalk.machine.machine import Machine
-from pagewalk.scenario import load_scenario
+from pagewalk.scenario import list_examples, load_scenario
 from pagewalk.scenario.runner import run_scenario
 
 ROOT = Path(__file__).parents[2]
@@ -63,6 +63,29 @@ def test_the_scenario_of_random_console_use_does_the_same(seed):
             assert endings(rerun) == endings(typed), text
             assert rerun.names == typed.names, text
             assert kernels_own(rerun.snapshot()) == kernels_own(typed.snapshot())
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", [e.name for e in list_examples() if e.name != "many-mappings"])
+def test_every_example_comes_back_from_its_calls(server, name):
+    machine = server.example(name)
+    machine.wait()
+    steps = machine.finish()["steps"]
+    again = server.open("again.yaml", text_of(machine.get("/scenario")))
+    status = again.finish()
+    assert status["program"]["failed"] <= bool(machine.status()["failure"])
+    assert again.state(step=status["steps"]) == machine.state(step=steps)
+    again.delete()
+    machine.delete()
+
+
+@pytest.mark.long
+def test_every_lesson_can_be_edited(server):
+    for lesson in ok(server.http.get("/api/course"))["lessons"]:
+        machine = Remote(server, ok(server.http.post(f"/api/lessons/{lesson['name']}/run")))
+        found = review(server, text_of(machine.get("/scenario/opened")))
+        machine.delete()
+        assert (found["problems"], found["outline"]["solutions"]) == ([], lesson["tasks"])
 
 
 def test_it_reads_as_a_person_would_write_it(server):

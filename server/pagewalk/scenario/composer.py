@@ -11,7 +11,7 @@ from pagewalk.errors import InputError
 from pagewalk.language.pasted import PLAIN_CHARACTERS
 from pagewalk.language.spelling import quote
 from pagewalk.language.tokens import MAX_NESTING
-from pagewalk.scenario.mending import BULLET, QUOTATION, Text
+from pagewalk.scenario.mending import BULLET, QUOTATION, Text, as_meant
 from pagewalk.scenario.nodes import Node
 from pagewalk.scenario.schema import ALL_KEYS, KEYS_OF_LISTS, KEYS_OF_NAMES
 
@@ -19,6 +19,7 @@ MAX_BYTES = 16 << 20
 TOO_LARGE = "The scenario is larger than the limit of 16 MiB"
 
 _COMMA = re.compile(r" *,")
+_AFTER_A_VALUE = re.compile(rf"""[ ,]*(?:[}}\]#]|, *["']?(?:{"|".join(ALL_KEYS)})["']? *:)""")
 
 
 @dataclass(slots=True)
@@ -78,7 +79,9 @@ class Composer:
 
     def _scalar(self, event: Any) -> None:
         mark, end, style = event.start_mark, event.end_mark, event.style
-        text = self._source.scalar(event.value, is_plain=not style)
+        text = event.value
+        if self._source.has_curly_quoting:
+            text = as_meant(text, is_plain=not style)
         column = mark.column + 1 + bool(style) - self._source.growth.get(mark.line, 0)
         node = Node(text, mark.line + 1, column, style == "|")
         if end.line > mark.line:
@@ -102,7 +105,9 @@ class Composer:
             raise node.error("This item has a bullet or a long dash. Begin it with `- `.")
         quoted = QUOTATION.match(self._lines[start.line], start.column)
         if quoted and self._open and not self._source.has_curly_quoting:
-            is_cut = self._open[-1].start.flow_style and len(quoted[0]) > len(text)
+            # What follows a stray quote may well be the end of its value.
+            rest = quoted[0][len(text) :]
+            is_cut = self._open[-1].start.flow_style and rest and not _AFTER_A_VALUE.match(rest)
             if is_key or is_cut:
                 raise node.error("YAML does not know curly quotes. Use straight quotes.")
 
@@ -120,7 +125,7 @@ class Composer:
     def _close(self, event: Any) -> None:
         done = self._open.pop()
         mark = done.start.start_mark
-        has_names = self._key_of_next() in KEYS_OF_NAMES
+        has_names = done.is_mapping and self._key_of_next() in KEYS_OF_NAMES
         value = _mapping(done.children, has_names=has_names) if done.is_mapping else done.children
         node = Node(value, mark.line + 1, mark.column + 1)
         if done.start.anchor:
@@ -153,8 +158,6 @@ class Composer:
 
 def _plain_key(name: str) -> str:
     """`Superblock size` is `superblock_size`. An unknown key stays as it was written."""
-    if name in ALL_KEYS:
-        return name
     plain = name.translate(PLAIN_CHARACTERS).lower().replace("-", "_").replace(" ", "_")
     return plain if plain in ALL_KEYS else name
 
@@ -162,7 +165,9 @@ def _plain_key(name: str) -> str:
 def _mapping(children: list[Node], *, has_names: bool) -> dict[str, tuple[Node, Node]]:
     pairs: dict[str, tuple[Node, Node]] = {}
     for key, value in zip(children[::2], children[1::2], strict=True):
-        name = key.text("A key") if has_names else _plain_key(key.text("A key"))
+        name = key.text("A key")
+        if name not in ALL_KEYS and not has_names:
+            name = _plain_key(name)
         if name in pairs:
             raise key.error(
                 f"The key {quote(name)} is already on line {pairs[name][0].line}. "

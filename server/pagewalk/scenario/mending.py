@@ -37,14 +37,6 @@ class Text(NamedTuple):
     growth: Mapping[int, int] = {}
     has_curly_quoting: bool = False
 
-    def scalar(self, parsed: str, *, is_plain: bool) -> str:
-        """What the author meant by a scalar of this text."""
-        if not self.has_curly_quoting:
-            return parsed
-        whole = parsed.translate(_UNMASK)
-        quoted = QUOTATION.match(whole) if is_plain else None
-        return whole[1:-1] if quoted and quoted.end() == len(whole) else whole
-
 
 def mended(text: str, tab_width: int, *, quotes: bool, prose: Container[int] = ()) -> Text:
     """With `quotes`, curly ones act as YAML's. The lines of `prose` keep their bullets."""
@@ -61,6 +53,13 @@ def mended(text: str, tab_width: int, *, quotes: bool, prose: Container[int] = (
             lines[number] = indent[0].expandtabs(tab_width) + line[indent.end() :]
             growth[number] = len(lines[number]) - len(line)
     return Text("\n".join(lines), growth, quotes)
+
+
+def as_meant(scalar: str, *, is_plain: bool) -> str:
+    """For a scalar of a text with curly quoting."""
+    whole = scalar.translate(_UNMASK)
+    quoted = QUOTATION.match(whole) if is_plain else None
+    return whole[1:-1] if quoted and quoted.end() == len(whole) else whole
 
 
 def _one_escape(pair: re.Match[str]) -> str:
