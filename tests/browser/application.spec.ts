@@ -82,7 +82,7 @@ int first(void) { return nope; }
 int twice(int n) { return core_count(n); }
 `;
 
-test("a dropped file's errors are whole and at their lines, and completion mends it", async ({
+test("a dropped file's errors are whole and at their lines, and completion mends it @long", async ({
   app,
   page,
 }) => {

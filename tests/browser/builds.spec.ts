@@ -46,7 +46,7 @@ async function lineOfClaim(app) {
 
 const sides = (page) => page.locator(".side-head h3");
 
-test("a rebuilt kernel is offered, and each machine shows the source of its own build", async ({
+test("a rebuilt kernel is offered, and each machine shows the source of its own build @long", async ({
   page,
 }, info) => {
   await inCopy(info, ["server"], page, async (app, root) => {

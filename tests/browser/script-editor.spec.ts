@@ -7,7 +7,7 @@ import { choose, downloaded, editor, fileName, openPane, results, saved, write }
 // These tests run nothing, and starting Python would take most of their time.
 test.beforeEach(({ context }) => context.route(/python\.worker/, (route) => route.abort()));
 
-test("the editor completes the client's names and the calls, and shows signatures", async ({
+test("the editor completes the client's names and the calls, and shows signatures @long", async ({
   app,
   page,
 }) => {
