@@ -49,7 +49,7 @@ def use_the_console(machine, seed):
 
 
 @pytest.mark.parametrize(
-    "seed", [*range(5), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(5, 80))]
+    "seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.long) for seed in range(4, 80))]
 )
 def test_the_scenario_of_random_console_use_does_the_same(seed):
     design = "global" if seed % 4 == 3 else "superblocks"
@@ -130,6 +130,7 @@ steps:
     machine.delete()
 
 
+@pytest.mark.long
 def test_an_application_travels_inside_the_file(server, tmp_path):
     app = ok(server.http.post("/api/apps", json={"name": "twice.c", "source": APP}))["app"]
     machine = server.create(app=app)
@@ -214,6 +215,7 @@ tasks:
     assert (found["problems"], found["students"], found["outline"]["solutions"]) == ([], 2, 1)
 
 
+@pytest.mark.long
 def test_a_lesson_of_a_folder_comes_with_its_code_and_without_what_it_hides(start_server, tmp_path):
     files = ROOT / "tests/course/files"
     for name in ("stride.c", "stride-solution.c"):
