@@ -29,7 +29,7 @@ singleuser:
     tag: "1"
   defaultUrl: /pagewalk/
   memory:
-    guarantee: 384M
+    guarantee: 300M
     limit: 1G
   cpu:
     guarantee: 0.05
