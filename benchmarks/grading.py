@@ -41,9 +41,11 @@ def measure(assignment: Path, folder: Path) -> None:
     roster.write_text("id\n" + "".join(f"student-{number}\n" for number in range(STUDENTS)))
     with ProcessPoolExecutor() as workers:
         list(workers.map(partial(hand_in, assignment, inbox), range(STUDENTS)))
-    command = [Path(sys.executable).with_name("pagewalk"), "grade", assignment, inbox]
+    pagewalk = Path(sys.executable).with_name("pagewalk")
     began = time.monotonic()
-    output = subprocess.check_output([*command, "--roster", roster, "--json"])
+    output = subprocess.check_output(
+        [pagewalk, "grade", assignment, inbox, "--roster", roster, "--json"]
+    )
     seconds = time.monotonic() - began
     scores = Counter(grade["score"] for grade in json.loads(output)["grades"])
     print(f"{assignment.name}: {STUDENTS} submissions in {seconds:.0f} s; scores {dict(scores)}")

@@ -10,6 +10,7 @@ import {
 } from "../../tests/browser/debugging";
 import { click } from "../../tests/browser/gestures";
 import { run } from "../../tests/browser/scripting";
+import { guess, mainButton, openLesson, openQuestion } from "../../tests/browser/studying";
 import { App, expect, ROOT, Server, test } from "./test";
 
 const ANONYMOUS = "MAP_PRIVATE|MAP_ANONYMOUS";
@@ -84,6 +85,19 @@ test("basics.png", async ({ app }) => {
   await app.open();
   await app.stepUntil("The access reaches the frame");
   await save(app, "basics");
+});
+
+test("lesson.png", async ({ app, page, server }) => {
+  await server.api("PUT", "course/student", { student: "student-1" });
+  await app.open();
+  await openLesson(app, "munmap, splits and merges");
+  while (!(await page.locator(".prediction.is-right, .prediction.is-wrong").count())) {
+    if (await openQuestion(page).count()) await guess(page);
+    else await mainButton(page).click();
+    await app.settled();
+  }
+  await page.mouse.move(700, 2);
+  await save(app, "lesson");
 });
 
 test("race.png", async ({ app, page, server }) => {
