@@ -1,3 +1,4 @@
+import signal
 import subprocess
 import sys
 import zipfile
@@ -6,6 +7,10 @@ import pytest
 from serving import Server
 
 from pagewalk.machine.pool import Pool, PoolSettings
+
+# Under nohup or in the background these are ignored, which every process of a test would inherit.
+signal.signal(signal.SIGINT, signal.default_int_handler)
+signal.signal(signal.SIGHUP, signal.SIG_DFL)
 
 
 @pytest.fixture(scope="session")

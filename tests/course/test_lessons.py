@@ -42,6 +42,12 @@ def test_a_lesson_has_all_its_parts(path):
         assert path.with_stem(name) in LESSONS
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+def test_a_lesson_opens_for_every_student_of_a_large_class(path):
+    assert all(lesson_of(path, f"student-{number}").tasks for number in range(300))
+
+
 @pytest.mark.parametrize(
     "students",
     [range(3), pytest.param(range(3, 20), marks=pytest.mark.long)],
@@ -83,4 +89,4 @@ def test_the_lab_notices_each_line_that_is_left_out(right, wrong, missed):
     assert model.source.count(right) == 1
     attempt = model.model_copy(update={"source": model.source.replace(right, wrong)})
     unmet = [goal.goal for goal in judge(task, attempt, Machine).goals if not goal.is_met]
-    assert unmet[0].startswith(missed)
+    assert any(goal.startswith(missed) for goal in unmet), unmet

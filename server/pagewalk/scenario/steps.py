@@ -116,12 +116,14 @@ def _read_step(node: Node, params: Counters) -> _Step:
     if body != "do" and not children:
         raise fields[body].error(f"`{body}` is empty. Give it a step, or remove it.")
     rounds = whole_number(fields["repeat"], "`repeat`", params) if "repeat" in fields else 1
-    if not 0 < rounds < 2**63:
+    # A count that differs by student may come to nothing for some.
+    fewest = 0 if "repeat" in fields and "$" in str(fields["repeat"].value) else 1
+    if not fewest <= rounds < 2**63:
         raise fields["repeat"].error("`repeat` must be 1 or more.")
     size += sum(child.size for child in children)
     if "schedule" in fields:
         size += len(fields["schedule"].value) * _MOVE_SIZE
-    return _Step(fields, children, rounds, size + (rounds - 1) * (size + _STEP_OVERHEAD))
+    return _Step(fields, children, rounds, size + max(rounds - 1, 0) * (size + _STEP_OVERHEAD))
 
 
 def _expand(step: _Step, counters: Counters, params: Counters) -> Iterator[_Group]:
