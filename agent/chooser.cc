@@ -2,6 +2,7 @@
 
 #include "agent/ring.h"
 #include "platform/scramble.h"
+#include "vms/tunings.h"
 
 namespace agent {
 namespace {
@@ -45,6 +46,9 @@ void Chooser::take(const Turn& turn) {
     mailbox().heartbeat = ++turns_;
     if (!turn.asker) return;
     all_cores[*turn.asker].interrupts &= ~only(turn.cpu);
+    if (vms::tuned(Tuning::narrow_shootdowns)) {  // then one answer serves every asker
+        for (Core& core : cores()) core.interrupts &= ~only(turn.cpu);
+    }
     if (followed_ < script_.size() && script_[followed_].operation == Operation::answer) {
         mailbox().followed = ++followed_;
     }

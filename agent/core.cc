@@ -63,19 +63,24 @@ void machine::run_core() {
 
 // In a recorded run, the target answers in a turn of its own, whether it is idle, waiting or held.
 void platform::interrupt(CoreId core) {
+    agent::this_core().totals.ipis++;
     if (agent::free_run.is_active()) return agent::free_run.interrupt(core);
     agent::this_core().interrupts |= only(core);
 }
 
-void platform::wait_until(WaitReason reason, FunctionRef<bool()> condition,
-                          std::source_location where) {
+RARE_PATH void platform::wait_until(WaitReason reason, FunctionRef<bool()> condition,
+                                    std::source_location where) {
     if (condition()) return;
     if (agent::free_run.is_active()) return agent::free_run.wait_until(reason, condition);
     probe(Probe::wait_begin, {}, {}, {}, where);
     agent::this_core().block_on(reason, condition);
+    if (reason.kind == WaitKind::shootdown && vms::tuned(Tuning::narrow_shootdowns)) {
+        // Also the cores whose interrupt it shares with another shootdown owe it a turn.
+        agent::this_core().interrupts = agent::space().shootdowns.pending_of(current_core());
+    }
     probe(Probe::wait_end, {}, {}, {}, where);
     agent::this_core().set_state(agent::CoreState::running);
 }
 
 // In a recorded run nobody sleeps: the scheduler tests each waiting core before every turn.
-void platform::wake_waiters() { agent::free_run.wake_waiters(); }
+void platform::wake_waiters(WaitReason reason) { agent::free_run.wake_waiters(reason); }

@@ -27,6 +27,8 @@ struct Totals {
     u64 calls = 0;
     u64 out_of_memory = 0;
     u64 lock_waits = 0;
+    u64 lost_swaps = 0;
+    u64 ipis = 0;
     std::array<u64, probe_count> passed{};
 
     u64 times(Probe probe) const { return passed[static_cast<u16>(probe)]; }

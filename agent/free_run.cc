@@ -12,6 +12,17 @@ void FreeRun::start(Workload workload, u64 count) { invite(workload, count); }
 
 void FreeRun::start_churn() { invite(std::nullopt, 0); }
 
+void FreeRun::run_once(void (*task)(CoreId)) {
+    task_ = task;
+    invite(std::nullopt, 0);
+    while (is_working()) {
+        machine::halt_until_woken();
+        machine::discard_received_bytes();
+    }
+    pause();
+    task_ = nullptr;
+}
+
 void FreeRun::invite(std::optional<Workload> workload, u64 count) {
     workload_ = workload;
     count_ = count;
@@ -62,6 +73,10 @@ bool FreeRun::join_if_invited() {
 }
 
 bool FreeRun::take_step() {
+    if (task_ != nullptr) {
+        task_(machine::current_cpu());
+        return false;
+    }
     if (workload_ == Workload::app) return application::work(count_);
     return workload_ ? workloads().step(space(), *workload_, count_) : take_step_of_churn();
 }
@@ -112,13 +127,21 @@ void FreeRun::wait_until(platform::WaitReason reason, FunctionRef<bool()> condit
     constexpr unsigned looks_before_halting = 200;
     this_core().block_on(reason, condition);
     unsigned looks = 0;
-    while (looks < looks_before_halting && !condition()) looks++;
+    for (; looks < looks_before_halting && !condition(); looks++) take_interrupts();
     if (looks == looks_before_halting) sleep_until(condition);
     this_core().set_state(CoreState::running);
 }
 
-void FreeRun::wake_waiters() {
-    if (sleeping_ != 0) wake_all(sleeping_.exchange(0));
+// A sleeper has written its reason before it said that it sleeps.
+[[gnu::noinline]] void FreeRun::wake_sleepers(platform::WaitReason reason) {
+    for (CoreSet rest = sleeping_; rest != 0; rest &= rest - 1) {
+        const CoreId id = lowest(rest);
+        const Core& core = all_cores[id];
+        if (core.waits_for != reason.kind) continue;
+        if (reason.key != platform::any_key && core.wait_key != reason.key) continue;
+        if ((sleeping_.fetch_and(~only(id)) & only(id)) == 0) continue;
+        machine::wake(id);
+    }
 }
 
 void FreeRun::interrupt(CoreId core) {
@@ -143,10 +166,8 @@ void FreeRun::doze_until(FunctionRef<bool()> condition) {
     for (take_interrupts(); !condition(); take_interrupts()) machine::halt_until_woken();
 }
 
-void FreeRun::take_interrupts() {
-    const CoreSet self = only(machine::current_cpu());
-    if ((interrupted_.load(std::memory_order_relaxed) & self) == 0) return;
-    interrupted_ &= ~self;
+[[gnu::noinline]] void FreeRun::answer() {
+    interrupted_ &= ~only(machine::current_cpu());
     machine::deliver_interrupt(platform::all_cores());
 }
 

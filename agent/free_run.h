@@ -17,7 +17,10 @@ public:
     // The same for the churn that has been planned. It goes on from where a pause has left it.
     void start_churn();
 
-    // The same for cores that find their work by themselves, and call attend() in between.
+    // Calls `task` on every core, and returns when all have parked again.
+    void run_once(void (*task)(CoreId));
+
+    // As start(), for cores that find their work by themselves, and call attend() in between.
     void begin();
 
     // Returns when every core has finished its calls, flushed its TLB and halted.
@@ -41,8 +44,16 @@ public:
     // On a core, while active: what the platform's functions of these names do.
     void pass(Probe probe);
     void wait_until(platform::WaitReason reason, FunctionRef<bool()> condition);
-    void wake_waiters();
+    void wake_waiters(platform::WaitReason reason) {
+        if (sleeping_ != 0) [[unlikely]]
+            wake_sleepers(reason);
+    }
     void interrupt(CoreId core);
+    void take_interrupts() {
+        const CoreSet self = only(machine::current_cpu());
+        if ((interrupted_.load(std::memory_order_relaxed) & self) != 0) [[unlikely]]
+            answer();
+    }
 
 private:
     void invite(std::optional<Workload> workload, u64 count);
@@ -51,9 +62,11 @@ private:
     void park();
     void doze_until(FunctionRef<bool()> condition);
     void sleep_until(FunctionRef<bool()> condition);
-    void take_interrupts();
+    void wake_sleepers(platform::WaitReason reason);
+    void answer();
 
-    std::optional<Workload> workload_;  // none for a churn
+    std::optional<Workload> workload_;  // none for a churn or a task
+    void (*task_)(CoreId) = nullptr;
     u64 count_ = 0;
     u64 calls_ = 0;
     std::atomic<bool> is_active_ = false;

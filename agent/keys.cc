@@ -69,6 +69,7 @@ u64 key_of(const vms::AddressSpace& space, Field field, const void* location) {
         case Field::node_left:
         case Field::node_right:
         case Field::node_colour:
+        case Field::node_largest:
             return round_down(Word(location).bits, sizeof(vms::Node));
         case Field::slab_nodes:
         case Field::free_block_size:

@@ -1,4 +1,5 @@
 // What the agent's CPU does for ever: serve the server's commands.
+#include "agent/benchmarks.h"
 #include "agent/churning.h"
 #include "agent/debugger.h"
 #include "agent/free_run.h"
@@ -81,6 +82,8 @@ void serve(Command command) {
             return plan_churn();
         case Command::run_churn:
             return run_churn();
+        case Command::run_benchmark:
+            return run_benchmark();
     }
     platform::panic("the server sent an unknown command", Word(command).bits);
 }

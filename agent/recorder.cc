@@ -98,6 +98,10 @@ std::source_location machine::latest_probe_or(std::source_location fallback) {
     return latest.line() != 0 ? latest : fallback;
 }
 
+[[gnu::noinline]] void report_lost_swap() {
+    if (machine::current_cpu() != machine::agent_cpu()) agent::this_core().totals.lost_swaps++;
+}
+
 void report_change(Field field, const void* location, u64 before, u64 after) {
     using namespace agent;
     if (watched == Watch::nothing || before == after) return;

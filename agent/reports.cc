@@ -27,6 +27,8 @@ CoreSet awaited_cores(const Core& core) {
     CoreSet cores = 0;
     if (core.waits_for == platform::WaitKind::shootdown) {
         cores = core.interrupts;
+    } else if (core.waits_for == platform::WaitKind::fault) {
+        cores = only(core.wait_key);
     } else if (core.waits_for == platform::WaitKind::lock) {
         for_each_lock(space(), [&](const vms::RwLock& lock) {
             if (lock.key() == core.wait_key) cores = lock.holders();
@@ -38,15 +40,18 @@ CoreSet awaited_cores(const Core& core) {
 void add_totals(const Totals& totals, Measures& measures) {
     measures[Measure::calls] += totals.calls;
     measures[Measure::out_of_memory] += totals.out_of_memory;
-    measures[Measure::nodes_visited] += totals.times(Probe::tree_visit);
-    for (const Probe attempt :
-         {Probe::range_try, Probe::range_try_best, Probe::range_try_next, Probe::hole_try}) {
+    measures[Measure::nodes_visited] +=
+        totals.times(Probe::tree_visit) + totals.times(Probe::tree_peek);
+    for (const Probe attempt : {Probe::range_try, Probe::range_try_best, Probe::range_try_next,
+                                Probe::hole_try, Probe::gap_try}) {
         measures[Measure::ranges_tried] += totals.times(attempt);
     }
     measures[Measure::rotations] += totals.times(Probe::tree_rotate);
     measures[Measure::faults] += totals.times(Probe::fault_begin);
     measures[Measure::shootdowns] += totals.times(Probe::shootdown_begin);
     measures[Measure::lock_waits] += totals.lock_waits;
+    measures[Measure::ipis] += totals.ipis;
+    measures[Measure::lost_swaps] += totals.lost_swaps;
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include "apps/guard_pages.h"
 #include "platform/machine.h"
 #include "vms/bugs.h"
+#include "vms/tunings.h"
 
 namespace agent {
 namespace {
@@ -24,6 +25,7 @@ constinit Storage<apps::Workloads> workloads_storage;
 void boot_subsystem() {
     machine::clear_address_space();
     vms::planted_bugs = machine::boot_option("bugs");
+    vms::chosen_tunings = machine::boot_option("tunings");
     const u64 superblock_size = machine::boot_option("superblock_size");
     std::construct_at(space_storage.get(), static_cast<Design>(machine::boot_option("design")),
                       static_cast<Fit>(machine::boot_option("fit")),

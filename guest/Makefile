@@ -21,7 +21,7 @@ NO_ASLR = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 kernel: bare
 	$(CMAKE) --build $(BUILD)/kernel -- --quiet
 	$(CMAKE) --install $(BUILD)/kernel --prefix "$(ASSETS)" >/dev/null
-	$(PACK) $(BUILD)/kernel/osv.elf $(BUILD)/kernel/osv-program.elf
+	$(PACK) $(BUILD)/kernel/osv.elf $(BUILD)/kernel/osv-program.elf $(BUILD)/kernel/bench.elf
 
 bare: wire $(BUILD)/kernel/build.ninja
 	$(CMAKE) --build $(BUILD)/kernel --target kernel.elf kernel.o -- --quiet
@@ -51,7 +51,7 @@ format:
 # Parsing the standard headers is most of clang-tidy's time, so it reads a folder as one file. Its
 # analyser follows included .cc files if that file's name has UnifiedSource in it.
 # It cannot read a compile database whose compiler is `zig c++`, so it gets the flags here.
-LINTED = tests/host guest/vms agent agent/application guest/apps guest/platform/osv/library \
+LINTED = tests/host guest/vms agent agent/application guest/apps guest/bench guest/platform/osv/library \
 	guest/platform/osv guest/platform/x86 guest/platform/bare guest/platform/host
 TIDY = "$(BIN)/clang-tidy" --quiet
 # Two folders define libc's functions, so they must be read with the headers that they are built with.

@@ -12,6 +12,8 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 BUILT = (
     "assets/kernel.elf",
     "assets/osv.elf",
+    "assets/bench.elf",
+    "assets/linux-init",
     "assets/source",
     "assets/web/index.html",
     "wire/generated.py",

@@ -36,6 +36,7 @@ private:
         check_node(*node, parent);
         const u64 right = black_height(node->right, node, depth + 1);
         if (links_hold_ && left != right) flag(Violation::tree_black_height, node);
+        if (links_hold_) check_largest(*node);
         return left + (node->colour == vms::Colour::black ? 1 : 0);
     }
 
@@ -51,6 +52,15 @@ private:
             (parent == nullptr || parent->colour == vms::Colour::red)) {
             flag(Violation::tree_red, &node);
         }
+    }
+
+    void check_largest(const Node& node) {
+        if (kind_ != vms::NodeKind::free || !vms::tuned(Tuning::gap_tree)) return;
+        u64 largest = node.size;
+        for (const Node* child : {node.left.get(), node.right.get()}) {
+            if (child != nullptr) largest = std::max(largest, child->largest.get());
+        }
+        if (node.largest != largest) flag(Violation::tree_largest, &node);
     }
 
     const vms::RbTree& tree_;

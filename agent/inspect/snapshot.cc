@@ -7,6 +7,7 @@ void visit_geometry(const vms::AddressSpace& space, FieldVisitor visit) {
     visit(Field::geometry_cores, 0, platform::core_count());
     visit(Field::geometry_design, 0, space.design);
     visit(Field::geometry_fit, 0, space.fit);
+    visit(Field::geometry_tunings, 0, vms::chosen_tunings);
     visit(Field::geometry_host, 0, platform::layout().host);
     visit(Field::geometry_ram_bytes, 0, vms::PhysicalMemory::total_bytes());
     visit(Field::geometry_linear_base, 0, platform::layout().linear_base);
@@ -38,6 +39,7 @@ void visit_node(const vms::Node& node, FieldVisitor visit) {
     visit(Field::node_left, key, node.left.get());
     visit(Field::node_right, key, node.right.get());
     visit(Field::node_colour, key, node.colour.get());
+    visit(Field::node_largest, key, node.largest.get());
 }
 
 // Nodes are read from their slabs, not through the trees, so one that is not linked yet shows too.

@@ -1,8 +1,19 @@
-# Three kernels come from one source:
+# Four kernels come from one source:
 #   kernel.elf        boots by itself
 #   osv.elf           the same objects, for a machine inside OSv
 #   osv-program.elf   optimised throughout, for a Linux program inside OSv
+#   bench.elf         optimised, and without probes
 include(cmake/osv_library.cmake)
+
+# The benchmarks as Linux's first process.
+file(GLOB BENCH CONFIGURE_DEPENDS bench/*.cc)
+file(GLOB ON_LINUX CONFIGURE_DEPENDS bench/linux/*.cc bench/linux/*.S)
+add_executable(linux-init ${BENCH} ${ON_LINUX} platform/x86/runtime.S)
+target_compile_options(linux-init PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:-O2;-ffreestanding;-fno-pic;-mno-sse;${WITHOUT_RUNTIME}>")
+target_link_options(linux-init PRIVATE -static --strip-debug --build-id=none)
+set_target_properties(linux-init PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+install(TARGETS linux-init DESTINATION .)
 
 foreach(folder x86 bare osv)
   string(TOUPPER ${folder} name)
@@ -57,20 +68,26 @@ add_objects(instrumentation "-O2;-g0" ${INSTRUMENTATION})
 # So are the files whose frames lie between a call and the subsystem.
 set(CALLERS
   ${ROOT}/agent/core.cc ${ROOT}/agent/calls.cc ${PROJECT_SOURCE_DIR}/platform/x86/exceptions.cc)
-set(RUNTIME ${X86} ${AGENT} ${INSPECT})
+set(RUNTIME ${X86} ${AGENT} ${BENCH})
 list(REMOVE_ITEM RUNTIME ${CALLERS})
 add_objects(subsystem -O0 ${VMS} ${CALLERS})
 add_objects(runtime -O2 ${RUNTIME})
+add_objects(inspect -O2 ${INSPECT})
 add_objects(bare -O2 ${BARE})
 add_objects(inside_osv -O2 ${OSV})
-set(SHARED $<TARGET_OBJECTS:subsystem> $<TARGET_OBJECTS:runtime>)
+set(SHARED $<TARGET_OBJECTS:subsystem> $<TARGET_OBJECTS:runtime> $<TARGET_OBJECTS:inspect>)
 add_kernel(kernel pvh_entry_physical ${SHARED} $<TARGET_OBJECTS:bare>)
 add_kernel(osv start_inside_osv ${SHARED} $<TARGET_OBJECTS:inside_osv>)
 
 # Under emulation a call and its return cost as much as dozens of instructions. So all that a
 # program's call runs through is one translation unit, in which the compiler can inline anything.
-add_library(optimised OBJECT ${VMS} ${CALLERS} ${RUNTIME} ${OSV})
-target_compile_options(optimised PRIVATE -O2 -DOPTIMISED_KERNEL -fomit-frame-pointer -finline-max-stacksize=1024
-  "SHELL:-mllvm -inline-threshold=600")
-set_target_properties(optimised PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
-add_kernel(osv-program start_inside_osv $<TARGET_OBJECTS:optimised>)
+function(add_optimised_kernel name entry definition)
+  add_library(${name} OBJECT ${VMS} ${CALLERS} ${RUNTIME} ${ARGN})
+  target_compile_options(${name} PRIVATE -O2 -D${definition} -fomit-frame-pointer
+    -finline-max-stacksize=1024 "SHELL:-mllvm -inline-threshold=400"
+    "SHELL:-mllvm -inline-cold-callsite-threshold=150")
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  add_kernel(${name} ${entry} $<TARGET_OBJECTS:${name}> $<TARGET_OBJECTS:inspect>)
+endfunction()
+add_optimised_kernel(osv-program start_inside_osv OPTIMISED_KERNEL ${OSV})
+add_optimised_kernel(bench pvh_entry_physical WITHOUT_PROBES ${BARE})

@@ -71,6 +71,11 @@ struct BasicRange {
     constexpr BasicRange clipped_to(BasicRange other) const {
         return {std::max(start, other.start), std::min(end, other.end)};
     }
+    // The least range that covers both.
+    constexpr BasicRange widened_to(BasicRange other) const {
+        if (empty()) return other;
+        return {std::min(start, other.start), std::max(end, other.end)};
+    }
 };
 
 using Range = BasicRange<VirtAddr>;

@@ -7,6 +7,7 @@
 
 #include "platform/address.h"
 #include "platform/function_ref.h"
+#include "platform/hot_path.h"
 #include "platform/result.h"
 
 using CoreId = unsigned;
@@ -66,6 +67,8 @@ struct Layout {
     VirtAddr linear_base;                  // where all physical memory appears
     PhysAddr page_table_root;
     Host host = Host::none;
+    // If the cores do not share the root table: their copies of it, one frame after the other.
+    std::optional<PhysAddr> own_roots = std::nullopt;
 };
 
 const Layout& layout();
@@ -115,18 +118,29 @@ Result<u64> load(VirtAddr address);
 Result<> store(VirtAddr address, u64 value);
 Result<> touch(VirtAddr address);  // a write that leaves the byte as it is
 
-enum class WaitKind : u8 { nothing, lock, superblock, shootdown, frame_tree, node_pool, page_pool };
+enum class WaitKind : u8 {
+    nothing,
+    lock,
+    superblock,
+    shootdown,
+    frame_tree,
+    node_pool,
+    page_pool,
+    fault,
+};
 
 struct WaitReason {
     WaitKind kind;
     u64 key;
 };
 
+inline constexpr u64 any_key = ~u64{0};
+
 // The one way to wait; the core answers interrupts meanwhile. Any CPU may evaluate the condition,
 // so it must only read. Whoever may have made a condition true calls wake_waiters().
 void wait_until(WaitReason reason, FunctionRef<bool()> condition,
                 std::source_location where = std::source_location::current());
-void wake_waiters();
+void wake_waiters(WaitReason reason);
 
 u64 clock_ticks();
 

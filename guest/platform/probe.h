@@ -9,6 +9,7 @@
 #include <type_traits>
 
 #include "platform/address.h"
+#include "platform/hot_path.h"
 #include "platform/part_of_caller.h"
 #include "wire/probe_ids.h"
 
@@ -29,14 +30,27 @@ struct Word {
 extern bool is_listening;
 void pass_probe(Probe name, Word first, Word second, Word third, std::source_location where);
 void report_change(Field field, const void* location, u64 before, u64 after);
+void report_lost_swap();
 bool is_debugged_alone();  // a debugger is attached, and no other core runs at this moment
 
 // The optimised kernel asks first whether anybody listens, so that a probe costs one branch.
-#ifdef OPTIMISED_KERNEL
+// The one for benchmarks has no probes at all.
+#if defined(WITHOUT_PROBES)
+#define IF_LISTENING(or_counted) if constexpr (false)
+#elif defined(OPTIMISED_KERNEL)
 #define IF_LISTENING(or_counted) if (is_listening || (or_counted)) [[unlikely]]
 #else
 #define IF_LISTENING(or_counted)
 #endif
+
+// While this is false, a search may take a shortcut to the same result, and leave out its probes.
+PART_OF_CALLER inline bool is_watched() {
+#ifdef WITHOUT_PROBES
+    return false;
+#else
+    return is_listening;
+#endif
+}
 
 // Stands before the step that it names. The core may be held here, and others may move meanwhile.
 PART_OF_CALLER inline void probe(Probe name, Word first = {}, Word second = {}, Word third = {},
@@ -56,6 +70,13 @@ public:
 
     PART_OF_CALLER T get() const { return value_; }
     PART_OF_CALLER operator T() const { return value_; }
+
+    // A read without the lock, which may race with a write. The caller must validate it afterwards.
+    [[gnu::no_sanitize_thread]] T peek() const {
+        using Bits [[gnu::may_alias]] = std::conditional_t<sizeof(T) == 1, u8, u64>;
+        const Bits bits = *reinterpret_cast<const volatile Bits*>(&value_);
+        return std::bit_cast<T>(bits);
+    }
 
     PART_OF_CALLER Tracked& operator=(T value) {
         const Word before = value_;
@@ -92,7 +113,7 @@ private:
     std::array<u64, size> words_{};
 };
 
-// A word that cores share without a lock. Every access is sequentially consistent.
+// A word that cores share without a lock. Accesses are sequentially consistent.
 template <typename T, Field field>
 class TrackedAtomic {
     template <std::size_t size, typename Yes, typename No>
@@ -111,6 +132,13 @@ public:
 
     PART_OF_CALLER void store(T value) { exchange(value); }
 
+    // For a word that has one writer at a time, and whose readers wait for nothing.
+    PART_OF_CALLER void store_unordered(T value) {
+        const Bits before = __atomic_load_n(&bits_, __ATOMIC_RELAXED);
+        __atomic_store_n(&bits_, std::bit_cast<Bits>(value), __ATOMIC_RELAXED);
+        announce(before, std::bit_cast<Bits>(value));
+    }
+
     PART_OF_CALLER T exchange(T value) {
         const Bits after = std::bit_cast<Bits>(value);
         const Bits before = __atomic_exchange_n(&bits_, after, __ATOMIC_SEQ_CST);
@@ -121,7 +149,10 @@ public:
     PART_OF_CALLER bool compare_and_swap(T expected, T desired) {
         const Bits before = std::bit_cast<Bits>(expected);
         const Bits after = std::bit_cast<Bits>(desired);
-        if (!__sync_bool_compare_and_swap(&bits_, before, after)) return false;
+        if (!__sync_bool_compare_and_swap(&bits_, before, after)) [[unlikely]] {
+            report_lost_swap();
+            return false;
+        }
         announce(before, after);
         return true;
     }
@@ -136,6 +167,7 @@ public:
         const Bits after = std::bit_cast<Bits>(desired);
         if (!__sync_bool_compare_and_swap(reinterpret_cast<Pair*>(this), before * in_both_halves,
                                           after * in_both_halves)) {
+            report_lost_swap();
             return false;
         }
         announce(before, after);

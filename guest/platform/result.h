@@ -12,9 +12,10 @@ using Result = std::expected<T, Error>;
 inline std::unexpected<Error> fail(Error error) { return std::unexpected(error); }
 
 // Gives the value of a Result, or returns its error from the enclosing function.
-#define TRY(...)                                \
-    ({                                          \
-        auto tried = (__VA_ARGS__);             \
-        if (!tried) return fail(tried.error()); \
-        *std::move(tried);                      \
+#define TRY(...)                        \
+    ({                                  \
+        auto tried = (__VA_ARGS__);     \
+        if (!tried) [[unlikely]]        \
+            return fail(tried.error()); \
+        *std::move(tried);              \
     })

@@ -8,16 +8,18 @@ namespace vms {
 namespace {
 
 // Inlined 65 times, this takes the sanitizers' compiler half a minute.
-[[gnu::noinline]] Bucket make_bucket(BucketId id, PhysicalMemory& memory) {
+[[gnu::noinline]] Bucket make_bucket(BucketId id, PhysicalMemory& memory,
+                                     FaultGate::Announcements& faults) {
     // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): it is built in its final place
-    return {id, memory};
+    return {id, memory, faults};
 }
 
 template <BucketId... ids>
 std::array<Bucket, bucket_count> make_buckets(PhysicalMemory& memory,
+                                              FaultGate::Announcements& faults,
                                               std::integer_sequence<BucketId, ids...>) {
     // NOLINTNEXTLINE(clang-analyzer-core.StackAddressEscape): so is each of these
-    return {make_bucket(ids, memory)...};
+    return {make_bucket(ids, memory, faults)...};
 }
 
 }  // namespace
@@ -26,10 +28,11 @@ AddressSpace::AddressSpace(Design chosen, Fit chosen_fit, u64 superblock_size)
     : early_(platform::layout().ram),
       design(chosen),
       fit(chosen_fit),
+      is_first_fit_in_buckets(design == Design::superblocks && fit == Fit::first),
       memory(early_, design),
       superblocks(design == Design::global ? Range{} : platform::layout().superblock_area,
                   design == Design::global ? Superblocks::usual : superblock_size),
-      buckets(make_buckets(memory, std::make_integer_sequence<BucketId, bucket_count>())),
+      buckets(make_buckets(memory, faults_, std::make_integer_sequence<BucketId, bucket_count>())),
       page_table(memory, superblocks.size()),
       heap(memory) {
     // With a slab from the start, a bucket's first mappings need no frame.
@@ -82,7 +85,7 @@ bool AddressSpace::manages(Range range) const {
            std::ranges::any_of(outside_zones(), [&](Range zone) { return zone.overlaps(range); });
 }
 
-Segment AddressSpace::first_segment(Range range) {
+HOT_PATH Segment AddressSpace::first_segment(Range range) {
     const Range area = superblocks.area();
     if (area.contains(range.start)) {
         const u8 byte = superblocks.byte_at(range.start);
@@ -106,19 +109,29 @@ Result<> AddressSpace::for_each_owned(Range range, FunctionRef<Result<>(Segment)
     return {};
 }
 
-void AddressSpace::discard_pages(Range range) {
-    const auto shoot_down = [this](Range huge_page) { shootdowns.flush_everywhere(huge_page); };
-    if (!page_table.split_at(range.start)) page_table.split_into_own_frame(range.start, shoot_down);
-    if (!page_table.split_at(range.end)) {
-        page_table.split_into_own_frame(range.end - page_size, shoot_down);
-    }
+HOT_PATH void AddressSpace::discard_pages(Range range) {
+    const auto split_without_a_frame = [&](VirtAddr doomed) {
+        keep_faults_out(doomed, huge_page_size);
+        page_table.split_into_own_frame(
+            doomed, [this](Range huge_page) { shootdowns.flush_everywhere(huge_page); });
+    };
+    if (!page_table.split_at(range.start)) split_without_a_frame(range.start);
+    if (!page_table.split_at(range.end)) split_without_a_frame(range.end - page_size);
     discard(range, Retire::everything);
 }
 
 void AddressSpace::discard_empty_tables(Range range) { discard(range, Retire::empty_tables); }
 
+// Out of the aligned `span` bytes around `address`, whose bucket the caller has locked.
+void AddressSpace::keep_faults_out(VirtAddr address, u64 span) {
+    if (Bucket* bucket = first_segment(Range::of(address, 1)).bucket) {
+        bucket->gate.close(Range::of(address.rounded_down(span), span));
+    }
+}
+
 void AddressSpace::discard(Range range, Retire what) {
-    const std::optional<Tlbs> retired = page_table.retire(range, what);
+    const std::optional<Tlbs> retired = page_table.retire(
+        range, what, [this](VirtAddr address, u64 span) { keep_faults_out(address, span); });
     if (!retired) return;
     if (planted(Bug::early_frame_free)) page_table.release(range);
     if (*retired == Tlbs::stale) shootdowns.flush_everywhere(range);

@@ -19,6 +19,7 @@ struct Segment {
 class AddressSpace final : public platform::Handlers {
     // First, because the other members take their boot memory from it.
     EarlyAllocator early_;
+    FaultGate::Announcements faults_;
 
 public:
     // Takes over the platform's free memory, its faults and its interrupts.
@@ -28,6 +29,7 @@ public:
     // The global design has no superblocks, so every address belongs to the outside bucket.
     const Design design;
     const Fit fit;
+    const bool is_first_fit_in_buckets;
     PhysicalMemory memory;
     Superblocks superblocks;
     std::array<Bucket, bucket_count> buckets;
@@ -79,6 +81,7 @@ public:
 private:
     void add_outside_zone(Range zone);
     void discard(Range range, Retire what);
+    void keep_faults_out(VirtAddr address, u64 span);
 
     std::array<Range, 8> zones_;
     u64 zone_count_ = 0;

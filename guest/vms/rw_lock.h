@@ -20,6 +20,8 @@ struct LockWord {
     u32 writer_plus_one = 0;  // the writing thread's id + 1, or 0
 };
 
+class FaultGate;
+
 class RwLock {
 public:
     explicit RwLock(u64 key) : key_(key) {}
@@ -28,6 +30,12 @@ public:
     void unlock_after_writing();
     void lock_for_reading();
     void unlock_after_reading();
+
+    // For the fast paths. These never wait, pass no probe, and do not note who reads.
+    [[nodiscard]] bool try_to_write();
+    void end_writing();
+    [[nodiscard]] bool try_to_read();
+    void end_reading();
 
     bool is_written_by_caller() const;
     bool is_held_by_caller() const;
@@ -40,6 +48,9 @@ public:
     CoreSet reader_cores() const { return reader_cores_.load(); }
     CoreSet held_by_hand() const { return by_hand_.load(); }
     CoreSet holders() const;
+
+    // Of a VMA lock: what keeps out the faults that do not take it.
+    FaultGate* fault_gate = nullptr;
 
 private:
     u64 key_;

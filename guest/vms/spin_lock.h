@@ -18,7 +18,7 @@ public:
 
     void unlock() {
         locked_ = false;
-        platform::wake_waiters();
+        platform::wake_waiters(reason_);
     }
 
 private:

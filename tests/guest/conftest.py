@@ -22,6 +22,6 @@ def boot():
         guest.close()
 
 
-@pytest.fixture(params=DESIGNS)
+@pytest.fixture(params=[*DESIGNS, pytest.param("tuned", marks=pytest.mark.long)])
 def console(boot, request):
     return Console(boot(design=request.param, memory="32M"))

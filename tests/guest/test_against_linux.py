@@ -36,6 +36,8 @@ MACHINES = [
     *(
         pytest.param(keys, marks=pytest.mark.long)
         for keys in (
+            {"design": "tuned"},
+            {"design": "tuned", "superblock_size": "2M"},
             {"fit": "next", "superblock_size": "2M"},
             {"fit": "next", "superblock_size": "4G"},
         )

@@ -16,6 +16,7 @@ MORE_SEEDS = [pytest.param(seed, marks=pytest.mark.long) for seed in range(100, 
 SHAPES = [
     *[(*shape, "superblocks") for shape in [(4, "256M"), (1, "32M"), (3, "50M"), (8, "4G")]],
     (3, "50M", "global"),
+    (3, "50M", "tuned"),
 ]
 
 
@@ -23,7 +24,7 @@ def unmap_everything(guest):
     assert guest.call("munmap", 0, USER_END).error is None
 
 
-@pytest.mark.parametrize("seed", [*range(5), *MORE_SEEDS])
+@pytest.mark.parametrize("seed", [*range(6), *MORE_SEEDS])
 def test_the_machine_is_sound_after_every_call(boot, seed):
     cores, memory, design = SHAPES[seed % len(SHAPES)]
     guest, rng = boot(cores=cores, memory=memory, design=design), random.Random(seed)
@@ -52,7 +53,7 @@ def start_on_every_core(guest, rng):
 
 @pytest.mark.parametrize("seed", [*range(3), *MORE_SEEDS])
 def test_overlapping_calls_all_end_and_leave_it_sound(boot, seed):
-    guest, rng = boot(seed=seed, design=DESIGNS[seed % 2]), random.Random(seed)
+    guest, rng = boot(seed=seed, design=(*DESIGNS, "tuned")[seed % 3]), random.Random(seed)
     for _ in range(60):
         start_on_every_core(guest, rng)
         progress = guest.advance()
@@ -61,8 +62,9 @@ def test_overlapping_calls_all_end_and_leave_it_sound(boot, seed):
     assert {"wait_begin", "tlb_answer"} <= set(probe_names(guest.steps))
 
 
-def test_the_replayed_changes_equal_a_snapshot_at_every_probe(boot):
-    guest, rng = boot(memory="32M"), random.Random(7)
+@pytest.mark.parametrize("design", ["superblocks", "tuned"])
+def test_the_replayed_changes_equal_a_snapshot_at_every_probe(boot, design):
+    guest, rng = boot(memory="32M", design=design), random.Random(7)
     for _ in range(10):
         start_on_every_core(guest, rng)
         while guest.advance(STOPS["atomic"]).held:

@@ -84,7 +84,7 @@ def test_the_digest_follows_the_state_and_not_the_way_to_it(boot):
     assert digest_after("mprotect", AREA, PAGE, RW) == mapped != 0
 
 
-@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("design", [*DESIGNS, "tuned"])
 def test_a_reset_in_the_middle_of_calls_is_as_good_as_a_boot(boot, design):
     recorded, guest = boot(design=design), boot(design=design)
     guest.sink, at_boot = None, guest.snapshot()

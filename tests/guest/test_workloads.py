@@ -42,7 +42,7 @@ def has_been_through_everything(summary):
     return all(total(summary, counter) >= count for counter, count in least.items())
 
 
-@pytest.mark.parametrize("design", DESIGNS)
+@pytest.mark.parametrize("design", [*DESIGNS, "tuned"])
 def test_eight_cores_of_mixed_calls_run_out_of_frames_and_lose_none(boot, design):
     guest = boot(cores=8, memory="32M", design=design)
     at_boot = guest.snapshot(), free_bytes(guest)

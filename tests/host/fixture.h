@@ -11,7 +11,9 @@
 #include "agent/inspect/check.h"
 #include "platform/host/host.h"
 #include "vms/calls/access.h"
+#include "vms/calls/fast_path.h"
 #include "vms/calls/posix.h"
+#include "vms/tunings.h"
 
 inline constexpr u64 read_write = linux_abi::prot_read | linux_abi::prot_write;
 inline constexpr u64 anonymous = linux_abi::map_private | linux_abi::map_anonymous;
@@ -43,6 +45,23 @@ std::string violations_from(Check check) {
     return found;
 }
 
+inline constexpr u64 every_tuning = 0b1111;
+
+// For the machines that are booted while it lives.
+class Variant {
+public:
+    Variant(u64 tunings, bool takes_fast_paths) {
+        vms::chosen_tunings = tunings;
+        is_listening = !takes_fast_paths;
+    }
+    ~Variant() {
+        vms::chosen_tunings = 0;
+        is_listening = true;
+    }
+    Variant(const Variant&) = delete;
+    Variant& operator=(const Variant&) = delete;
+};
+
 struct Booted {
     template <typename Ram = u64>
     explicit Booted(unsigned cores, const Ram& ram = 64 * mib, Design design = Design::superblocks,
@@ -55,7 +74,7 @@ struct Booted {
     vms::AddressSpace& space = *owned;
 
     Result<VirtAddr> map(u64 size, u64 flags = 0, VirtAddr at = {}) const {
-        return vms::mmap(space, at, size, read_write, anonymous | flags);
+        return vms::fast::mmap(space, at, size, read_write, anonymous | flags);
     }
     Result<VirtAddr> map_at(VirtAddr at, u64 size) const {
         return map(size, linux_abi::map_fixed, at);

@@ -1,5 +1,6 @@
 // All cores make random calls at once. The sanitizers watch, and the invariants must hold after.
 #include <atomic>
+#include <set>
 
 #include "apps/guard_pages.h"
 #include "apps/workloads/workloads.h"
@@ -50,7 +51,7 @@ void make_random_call(const Booted& booted, Dice& dice, VirtAddr at, VirtAddr el
             std::ignore = booted.map(dice.one_in(40) ? 2 * gib : size, populate);
             break;
         case 4:
-            std::ignore = vms::munmap(space, at, size);
+            std::ignore = vms::fast::munmap(space, at, size);
             break;
         case 5:
             std::ignore = vms::mprotect(space, at, size, dice.below(4));
@@ -74,14 +75,27 @@ void make_random_call(const Booted& booted, Dice& dice, VirtAddr at, VirtAddr el
     }
 }
 
+// Each test runs on the thesis's design and with every tuning, watched and on the fast paths.
+class Stress : public testing::TestWithParam<std::tuple<u64, bool>> {
+    Variant variant_{std::get<0>(GetParam()), std::get<1>(GetParam())};
+};
+
+INSTANTIATE_TEST_SUITE_P(, Stress,
+                         testing::Combine(testing::Values(0, every_tuning), testing::Bool()));
+
+// The server gives the baseline no tunings.
+Design baseline_unless_tuned() {
+    return vms::chosen_tunings == 0 ? Design::global : Design::superblocks;
+}
+
 // The cores fight over a few pages around the edges of superblocks, and of the superblock area.
-TEST(Stress, CallsOnTheSameAddressesKeepTheInvariants) {
+TEST_P(Stress, CallsOnTheSameAddressesKeepTheInvariants) {
     constexpr std::array fits{Fit::first, Fit::best, Fit::first, Fit::next};
     constexpr std::array sizes{gib, 2 * mib, 2 * mib, 4 * gib, gib};
     for (u64 seed = 0; seed < rounds(12); seed++) {
         // Every other machine is so small that it keeps running out of frames.
         const Booted booted(4, seed % 2 == 0 ? 96 * mib : 400 * kib,
-                            seed % 3 == 0 ? Design::global : Design::superblocks,
+                            seed % 3 == 0 ? baseline_unless_tuned() : Design::superblocks,
                             fits[(seed + seed / 4) % fits.size()], sizes[seed % sizes.size()]);
         host::run_on_all_cores([&](CoreId core) {
             Dice dice(seed * max_cores + core);
@@ -99,7 +113,7 @@ TEST(Stress, CallsOnTheSameAddressesKeepTheInvariants) {
 }
 
 // A frame that is freed early, or reached through a stale translation, shows as a wrong value.
-TEST(Stress, MappingsPassedBetweenCoresKeepTheirContents) {
+TEST_P(Stress, MappingsPassedBetweenCoresKeepTheirContents) {
     const Booted booted(4, 96 * mib);
     std::array<std::atomic<u64>, 8> shelf{};
     host::run_on_all_cores([&](CoreId core) {
@@ -117,7 +131,7 @@ TEST(Stress, MappingsPassedBetweenCoresKeepTheirContents) {
             const VirtAddr theirs(shelf[dice.below(shelf.size())].exchange(mine.value));
             if (theirs.value == 0) continue;
             ASSERT_EQ(vms::load(theirs).value(), ~theirs.value);
-            ASSERT_TRUE(vms::munmap(booted.space, theirs, 2 * page_size));
+            ASSERT_TRUE(vms::fast::munmap(booted.space, theirs, 2 * page_size));
         }
     });
     expect_clean_end(booted);
@@ -141,8 +155,8 @@ void expect_exhaustion_but_no_surprise(apps::Workloads& workloads) {
 }
 
 // The heap, huge pages and exhaustion, and with the application also the kernel API.
-TEST(Stress, TheWorkloadsMeetNoSurpriseAndLoseNoFrame) {
-    for (const Design design : {Design::superblocks, Design::global}) {
+TEST_P(Stress, TheWorkloadsMeetNoSurpriseAndLoseNoFrame) {
+    for (const Design design : std::set{Design::superblocks, baseline_unless_tuned()}) {
         for (const bool is_guarded : {false, true}) {
             const Booted booted(8, 12 * mib, design, is_guarded ? Fit::next : Fit::first,
                                 is_guarded ? 2 * mib : gib);
@@ -159,7 +173,7 @@ TEST(Stress, TheWorkloadsMeetNoSurpriseAndLoseNoFrame) {
 }
 
 // The cores use up the superblocks, and go on together in the outside bucket.
-TEST(Stress, MappingsThatOverflowKeepTheirContents) {
+TEST_P(Stress, MappingsThatOverflowKeepTheirContents) {
     for (const Fit fit : {Fit::first, Fit::best, Fit::next}) {
         const Booted booted(4, 64 * mib, Design::superblocks, fit, 2 * mib);
         vms::AddressSpace& space = booted.space;
@@ -186,12 +200,12 @@ TEST(Stress, MappingsThatOverflowKeepTheirContents) {
     }
 }
 
-TEST(Stress, AParallelChurnRunsOutOfFramesAndLosesNone) {
+TEST_P(Stress, AParallelChurnRunsOutOfFramesAndLosesNone) {
     using apps::Distribution;
     const std::array<Distribution::Piece, 1> sizes{
         {{~u64{0}, Distribution::one, 64 * kib * Distribution::one}}};
     const std::array<Distribution::Piece, 1> lifetimes{{{~u64{0}, 0, 40 * Distribution::one}}};
-    for (const Design design : {Design::superblocks, Design::global}) {
+    for (const Design design : std::set{Design::superblocks, baseline_unless_tuned()}) {
         const Booted booted(4, 2 * mib, design, Fit::best, 2 * mib);
         const auto workloads = std::make_unique<apps::Workloads>();
         workloads->churn.begin({.count = rounds(400),
@@ -214,8 +228,8 @@ TEST(Stress, AParallelChurnRunsOutOfFramesAndLosesNone) {
 }
 
 // Taking ranges needs no VMA lock, so it goes on beside fixed mappings of the same addresses.
-TEST(Stress, RangesTakenByHandRaceWithFixedMappings) {
-    for (const Design design : {Design::superblocks, Design::global}) {
+TEST_P(Stress, RangesTakenByHandRaceWithFixedMappings) {
+    for (const Design design : std::set{Design::superblocks, baseline_unless_tuned()}) {
         const Booted booted(4, 32 * mib, design, Fit::next);
         vms::AddressSpace& space = booted.space;
         host::run_on_all_cores([&](CoreId core) {
@@ -242,7 +256,26 @@ TEST(Stress, RangesTakenByHandRaceWithFixedMappings) {
     }
 }
 
-TEST(Stress, CoresRacingForRunsOfSuperblocksAllGetTheirOwn) {
+// Tables and whole superblocks come and go beside the faults on their neighbours.
+TEST_P(Stress, FaultsBesideUnmapsLoseNoStore) {
+    const Booted booted(4, 64 * mib, Design::superblocks, Fit::first, 2 * mib);
+    const VirtAddr first = booted.superblock(0) + 2 * mib - 2 * page_size;
+    host::run_on_all_cores([&](CoreId core) {
+        const VirtAddr mine = first + core * page_size;
+        for (u64 i = 1; i <= rounds(500); i++) {
+            ASSERT_TRUE(booted.map_at(mine, page_size));
+            ASSERT_TRUE(vms::store(mine, i));
+            ASSERT_TRUE(vms::mprotect(booted.space, mine, page_size, prot_read));
+            ASSERT_FALSE(vms::store(mine, 0));
+            ASSERT_EQ(vms::load(mine).value(), i);
+            ASSERT_TRUE(vms::fast::munmap(booted.space, mine, page_size));
+            ASSERT_FALSE(vms::load(mine));
+        }
+    });
+    expect_clean_end(booted);
+}
+
+TEST_P(Stress, CoresRacingForRunsOfSuperblocksAllGetTheirOwn) {
     const Booted booted(8);
     host::run_on_all_cores([&](CoreId core) {
         for (u64 i = 0; i < 40; i++) {

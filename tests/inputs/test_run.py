@@ -11,6 +11,7 @@ from pagewalk.machine.machine import Machine
 from pagewalk.scenario import load_scenario
 from pagewalk.scenario.runner import run_scenario
 from pagewalk.trace.file import TraceFile
+from pagewalk.wire.schema import TUNINGS
 
 ROOT = Path(__file__).parents[2]
 CASES = sorted(ROOT.glob("tests/cases/*/*.yaml"))
@@ -36,6 +37,8 @@ def test_all_pass(pagewalk, files):
     "keys",
     [
         "fit=best superblock_size=2M",
+        "design=tuned",
+        *(pytest.param(f"tunings={tuning}", marks=pytest.mark.long) for tuning in TUNINGS),
         *(
             pytest.param(f"fit={fit} {other}", marks=pytest.mark.long)
             for fit in ("first", "best", "next")
@@ -167,7 +170,7 @@ def test_progress_shows_on_a_terminal_and_leaves_json_alone():
     ("args", "part"),
     [
         (["rnu"], "Did you mean `run`?"),
-        (["bench", FIRST], "not in this version"),
+        (["bench", FIRST], "There is no benchmark"),
         (["explore", FIRST, "--preemptions", "-1"], "--preemptions"),
         (["explore", FIRST, "--journal", FIRST], "--journal"),
         (["explore", LOG], "pagewalk replay"),

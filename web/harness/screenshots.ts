@@ -180,6 +180,17 @@ test("scenario.png", async ({ app, page, server }) => {
   await save(app, "scenario");
 });
 
+test("benchmarks.png", async ({ app, page }) => {
+  test.setTimeout(600_000);
+  await app.open();
+  await page.getByRole("radio", { name: "Bench" }).click();
+  await page.getByLabel("Pages for each core").fill("5000");
+  await click(app, "Run");
+  await expect(page.getByRole("status").getByText("Finished")).toBeVisible({ timeout: 590_000 });
+  await page.mouse.move(700, 2);
+  await save(app, "benchmarks");
+});
+
 test("live.png", async ({ app, page, server }) => {
   await app.show(await server.api("POST", "machines", { cores: 64 }));
   await page.getByRole("radio", { name: "Live" }).click();

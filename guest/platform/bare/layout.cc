@@ -32,6 +32,12 @@ constexpr std::array<Range, 2> outside_zones{{
     {x86::linear_base + x86::root_entry_span, x86::mappable.end},
 }};
 
+alignas(page_size) constinit std::array<std::array<u64, 512>, max_cores> own_roots{};
+
+PhysAddr in_image(const void* object) {
+    return PhysAddr(reinterpret_cast<u64>(object) - x86::kernel_base.value);
+}
+
 void add_to_linear_map(PhysRange ram) {
     const u64 gigabyte_page_flags = linear_map_table[0];
     for (u64 index = ram.start.value / gib; index * gib < ram.end.value; index++) {
@@ -59,6 +65,11 @@ void bare::read_boot_information() {
     x86::add_ram({kernel_memory, MemoryRegion::Use::kernel});
     add_free_ram(
         {platform::linear<MemoryMapEntry>(PhysAddr(info.memory_map)), info.memory_map_entries});
-    const PhysAddr root(reinterpret_cast<u64>(boot_root_table) - x86::kernel_base.value);
-    x86::set_address_space(root, superblock_area, outside_zones);
+    x86::set_address_space(in_image(boot_root_table), superblock_area, outside_zones);
+    if (machine::boot_option("own_roots") != 0) x86::set_own_roots(in_image(own_roots.data()));
+}
+
+void bare::switch_to_own_root(CoreId core) {
+    std::copy_n(boot_root_table, own_roots[core].size(), own_roots[core].begin());
+    asm volatile("mov %0, %%cr3" : : "r"(in_image(&own_roots[core]).value) : "memory");
 }

@@ -35,6 +35,7 @@ extern "C" [[noreturn]] void start_cpu() {
     }
     x86::answer_to(cpu);
     x86::own_gates.load();
+    if (platform::layout().own_roots && cpu != machine::agent_cpu()) bare::switch_to_own_root(cpu);
     // Forget the identity map, which this CPU has now left for good.
     platform::flush_tlb();
     x86::take_up_role(x86::com1);

@@ -13,7 +13,7 @@ namespace host {
 // There is one at a time. The thread that makes it is core 0.
 class Machine {
 public:
-    // `ram` lists the regions that exist. The first page of the first is the root table.
+    // `ram` lists the regions that exist. The first begins with the root tables.
     Machine(unsigned cores, const std::vector<PhysRange>& ram);
     Machine(unsigned cores, u64 ram_bytes)
         : Machine(cores, {PhysRange::of(PhysAddr(0), ram_bytes)}) {}

@@ -6,6 +6,7 @@
 #include <thread>
 
 #include "platform/host/host.h"
+#include "vms/tunings.h"
 
 namespace {
 
@@ -28,7 +29,8 @@ namespace host {
 Machine::Machine(unsigned cores, const std::vector<PhysRange>& ram)
     : memory_(std::aligned_alloc(page_size, ram.back().end.value)) {
     using Use = platform::MemoryRegion::Use;
-    const PhysRange root = PhysRange::of(ram.front().start, page_size);
+    const u64 copies = vms::tuned(Tuning::narrow_shootdowns) ? cores : 0;
+    const PhysRange root = PhysRange::of(ram.front().start, (1 + copies) * page_size);
     regions_.push_back({root, Use::kernel});
     for (const PhysRange& range : ram) {
         regions_.push_back({{std::max(range.start, root.end), range.end}, Use::free});
@@ -40,7 +42,8 @@ Machine::Machine(unsigned cores, const std::vector<PhysRange>& ram)
                       mappable,
                       VirtAddr(reinterpret_cast<u64>(memory_)),
                       root.start};
-    __builtin_memset(platform::linear<void>(root.start), 0, page_size);
+    if (copies > 0) machine_layout.own_roots = root.start + page_size;
+    __builtin_memset(platform::linear<void>(root.start), 0, root.size());
     reset_mmu();
 }
 
@@ -67,7 +70,7 @@ void wait_until(WaitReason, FunctionRef<bool()> condition, std::source_location)
 }
 
 // Waiters poll.
-void wake_waiters() {}
+void wake_waiters(WaitReason) {}
 
 u64 clock_ticks() { return std::chrono::steady_clock::now().time_since_epoch().count(); }
 

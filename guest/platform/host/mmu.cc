@@ -22,7 +22,10 @@ Cpu& this_cpu() { return cpus[platform::current_core()]; }
 
 // Gives the entry of a 4 KiB page, also for one that is part of a huge page.
 vms::Entry walk(VirtAddr address, Access access) {
-    vms::Entry entry = vms::Entry::for_table(platform::layout().page_table_root);
+    const platform::Layout& layout = platform::layout();
+    vms::Entry entry = vms::Entry::for_table(
+        layout.own_roots ? *layout.own_roots + platform::current_core() * page_size
+                         : layout.page_table_root);
     for (vms::Level level = vms::root_level;; level--) {
         vms::EntrySlot& slot = vms::table_at(entry.frame())[vms::entry_index(address, level)];
         const auto found = slot.try_update([&](vms::Entry& marked) {

@@ -35,6 +35,8 @@ void host::before_probe(Probe probe, unsigned occurrence, std::function<void()> 
     trap = {probe, occurrence, std::move(intrusion)};
 }
 
+bool is_listening = true;
+
 void pass_probe(Probe name, Word, Word, Word, std::source_location) {
     if (trap.passes_left > 0 && name == trap.probe) {
         if (--trap.passes_left == 0) std::exchange(trap.intrusion, nullptr)();
@@ -46,3 +48,5 @@ void pass_probe(Probe name, Word, Word, Word, std::source_location) {
 void report_change(Field, const void*, u64, u64) {}
 
 bool is_debugged_alone() { return false; }
+
+void report_lost_swap() {}

@@ -19,12 +19,17 @@ using platform::MemoryRegion;
 };
 constinit const char* command_line = "";
 
-void unhook_tables(Range range) {
-    u64* root = platform::linear<u64>(machine_layout.page_table_root);
+void unhook_tables(PhysAddr root_table, Range range) {
+    u64* root = platform::linear<u64>(root_table);
     for (u64 index = range.start.value / x86::root_entry_span;
          index * x86::root_entry_span < range.end.value; index++) {
         root[index] = 0;
     }
+}
+
+void clear_root(PhysAddr root) {
+    unhook_tables(root, machine_layout.superblock_area);
+    for (const Range& zone : machine_layout.outside_zones) unhook_tables(root, zone);
 }
 
 }  // namespace
@@ -61,6 +66,8 @@ void x86::set_address_space(PhysAddr root, Range superblock_area,
     machine_layout.outside_zones = outside_zones;
 }
 
+void x86::set_own_roots(PhysAddr first) { machine_layout.own_roots = first; }
+
 u64 machine::boot_option(std::string_view name) {
     for (const char* word = command_line; *word != '\0'; word++) {
         u64 matched = 0;
@@ -76,8 +83,10 @@ u64 machine::boot_option(std::string_view name) {
 }
 
 void machine::clear_address_space() {
-    unhook_tables(machine_layout.superblock_area);
-    for (const Range& zone : machine_layout.outside_zones) unhook_tables(zone);
+    clear_root(machine_layout.page_table_root);
+    if (const std::optional<PhysAddr> first = machine_layout.own_roots) {
+        for (CoreId core = 0; core < cores; core++) clear_root(*first + core * page_size);
+    }
 }
 
 const platform::Layout& platform::layout() { return machine_layout; }

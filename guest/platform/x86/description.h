@@ -20,5 +20,6 @@ void add_ram(platform::MemoryRegion region);
 void set_host(platform::Host host);
 
 void set_address_space(PhysAddr root, Range superblock_area, std::span<const Range> outside_zones);
+void set_own_roots(PhysAddr first);
 
 }  // namespace x86

@@ -9,13 +9,15 @@ memset:
     movabs $0x0101010101010101, %rcx
     imul %rcx, %rax
     mov %rdi, %rsi
-1:  cmp $64, %rdx
+1:  cmp $256, %rdx
     jb 2f
-    .irp offset, 0, 8, 16, 24, 32, 40, 48, 56
-    mov %rax, \offset(%rdi)
+    .set offset, 0
+    .rept 32
+    mov %rax, offset(%rdi)
+    .set offset, offset + 8
     .endr
-    add $64, %rdi
-    sub $64, %rdx
+    add $256, %rdi
+    sub $256, %rdx
     jmp 1b
 2:  mov %rdx, %rcx
     rep stosb

@@ -24,6 +24,16 @@ Result<> check_entry(VirtAddr page, Entry entry) {
     return {};
 }
 
+Result<> write_entry(PageTable& page_table, Range page, Entry entry) {
+    TRY(check_entry(page.start, entry));
+    const Entry huge = entry_at(page.start, huge_level);
+    const bool clears_own_huge = entry.is_empty() && huge.is_huge() && huge.is_by_hand() &&
+                                 page.start.is_aligned_to(huge_page_size);
+    if (entry.is_huge() || clears_own_huge) return page_table.set(page.start, entry, huge_level);
+    TRY(page_table.split_at_ends(page));
+    return page_table.set(page.start, entry, leaf_level);
+}
+
 }  // namespace
 
 Result<VirtAddr> frames_alloc(AddressSpace& space, u64 order) {
@@ -77,17 +87,18 @@ Result<> set_pte(AddressSpace& space, VirtAddr address, u64 value) {
     const Range page = Range::of(address.rounded_down(page_size), page_size);
     if (!space.manages(page)) return refuse(Refusal::bad_range, address);
 
-    std::optional<UnlessHeld<WriteGuard>> guard;
-    if (Bucket* bucket = space.first_segment(page).bucket) guard.emplace(bucket->vmas.lock());
-    TRY(check_entry(page.start, entry));
-
-    const Entry huge = entry_at(page.start, huge_level);
-    const bool clears_own_huge = entry.is_empty() && huge.is_huge() && huge.is_by_hand() &&
-                                 page.start.is_aligned_to(huge_page_size);
-    if (entry.is_huge() || clears_own_huge)
-        return space.page_table.set(page.start, entry, huge_level);
-    TRY(space.page_table.split_at_ends(page));
-    return space.page_table.set(page.start, entry, leaf_level);
+    for (;;) {
+        Bucket* bucket = space.first_segment(page).bucket;
+        if (bucket == nullptr || bucket->vmas.lock().is_held_by_caller()) {
+            return write_entry(space.page_table, page, entry);
+        }
+        const WriteGuard guard(bucket->vmas.lock());
+        if (space.first_segment(page).bucket != bucket) continue;  // it was released meanwhile
+        bucket->gate.close(Range::of(address.rounded_down(huge_page_size), huge_page_size));
+        const Result<> written = write_entry(space.page_table, page, entry);
+        bucket->gate.open();
+        return written;
+    }
 }
 
 }  // namespace vms::api

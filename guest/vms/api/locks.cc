@@ -25,6 +25,8 @@ Result<> read_lock(RwLock& lock) {
 Result<> write_lock(RwLock& lock) {
     TRY(require_not_held(lock));
     lock.lock_for_writing();
+    // We cannot know what the application will change.
+    if (lock.fault_gate != nullptr) lock.fault_gate->close(platform::layout().mappable);
     lock.set_held_by_hand(true);
     return {};
 }
@@ -32,6 +34,7 @@ Result<> write_lock(RwLock& lock) {
 Result<> unlock(RwLock& lock) {
     TRY(require_held(lock));
     if (lock.is_written_by_caller()) {
+        if (lock.fault_gate != nullptr) lock.fault_gate->open();
         lock.unlock_after_writing();
     } else {
         lock.unlock_after_reading();

@@ -36,6 +36,7 @@ Result<> erase(AddressSpace& space, Node& vma) {
     TRY(require_written(bucket.vmas.lock()));
     if (vma.kind != NodeKind::vma) return refuse(Refusal::vma_in_no_tree, range.start);
     TRY(bucket.nodes.stock_for_unmap(1));
+    bucket.gate.close(range);
 
     VmaFlags flags = vma.flags;
     if (!flags.range_returned) bucket.taken.add(range);

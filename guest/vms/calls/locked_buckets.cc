@@ -1,6 +1,7 @@
 #include "vms/calls/locked_buckets.h"
 
 #include "vms/bugs.h"
+#include "vms/calls/release.h"
 #include "vms/refusal.h"
 
 namespace vms {
@@ -18,10 +19,17 @@ Result<LockedBuckets> LockedBuckets::lock(AddressSpace& space, Range range, Free
     // While this core waited for a lock, another may have claimed a superblock in the range.
     for (;;) {
         const BucketSet wanted = buckets.owners_of(range) | bit_of(also);
-        if (wanted == buckets.locked_) return buckets;
+        if (wanted == buckets.locked_) break;
         buckets.unlock_all();
         TRY(buckets.lock_all(wanted, free_locks));
     }
+    if (tuned(Tuning::lockless_faults)) {
+        TRY(buckets.for_each_segment(range, [](Bucket& bucket, Range part) -> Result<> {
+            bucket.gate.close(part);
+            return {};
+        }));
+    }
+    return buckets;
 }
 
 Result<> LockedBuckets::add_outside_bucket() {
@@ -99,8 +107,12 @@ Result<> LockedBuckets::lock_all(BucketSet wanted, FreeLocks free_locks) {
 
 void LockedBuckets::unlock_all() {
     const BucketSet locked = std::exchange(locked_, 0);
-    if (planted(Bug::unlocked_vma_tree)) return;
-    for_each_of(locked, [](Bucket& bucket) { bucket.vmas.lock().unlock_after_writing(); });
+    for_each_of(locked, [&](Bucket& bucket) {
+        if (!bucket.emptied.empty()) release_emptied_locked(space_.superblocks, bucket);
+        bucket.gate.open();
+        if (planted(Bug::unlocked_vma_tree)) return;
+        bucket.vmas.lock().unlock_after_writing();
+    });
 }
 
 }  // namespace vms

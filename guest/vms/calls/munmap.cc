@@ -19,6 +19,7 @@ Result<Node*> isolate_in(Bucket& bucket, Range range) {
 }
 
 Result<> unmap_in(AddressSpace& space, Bucket& bucket, Range range) {
+    bucket.gate.close(range);
     Node* vma = TRY(isolate_in(bucket, range));
     if (vma == nullptr) return {};
 

@@ -1,6 +1,7 @@
 #include "vms/calls/placement.h"
 
 #include "vms/baseline/holes.h"
+#include "vms/calls/release.h"
 #include "vms/calls/unmap.h"
 #include "vms/refusal.h"
 
@@ -39,6 +40,7 @@ Node* find_free_range(const Bucket& bucket, Fit fit, const Wanted& wanted) {
     const RbTree& free_ranges = bucket.free_ranges.tree();
     if (fit == Fit::best) return best_fit(free_ranges, wanted);
     if (fit == Fit::next) return next_fit(free_ranges, wanted, bucket.rover);
+    if (tuned(Tuning::gap_tree)) return first_fit_by_gaps(free_ranges, wanted);
     return first_fit(free_ranges, wanted);
 }
 
@@ -130,10 +132,11 @@ void abandon_locked(AddressSpace& space, Bucket& bucket, Range range) {
     return_range(space, bucket, range);
 }
 
-void return_range(const AddressSpace& space, Bucket& bucket, Range range) {
+HOT_PATH void return_range(const AddressSpace& space, Bucket& bucket, Range range) {
     if (space.design == Design::global) return;
     const WriteGuard guard(bucket.free_ranges.lock());
-    bucket.free_ranges.give(range);
+    const Range merged = bucket.free_ranges.give(range);
+    if (tuned(Tuning::release_superblocks)) note_if_empty_locked(space.superblocks, bucket, merged);
 }
 
 }  // namespace vms

@@ -19,7 +19,7 @@ u64 lowest_free_run(u64 bits, Order order) {
 
 }  // namespace
 
-std::optional<Frame> Bitfields::take_any(ChildIndex child, RowIndex hint, Order order) {
+HOT_PATH std::optional<Frame> Bitfields::take_any(ChildIndex child, RowIndex hint, Order order) {
     const RowIndex first = child * child_rows;
     if (fits_in_a_row(order)) {
         for (u64 i = 0; i < child_rows; i++) {

@@ -29,19 +29,19 @@ LLFree::LLFree(u64 frames, unsigned cores, Arena& metadata, ReserveOnFree reserv
     frame_count_ = frames;
 }
 
-Result<Frame> LLFree::get(CoreId core, Order order, Mobility mobility) {
+HOT_PATH Result<Frame> LLFree::get(CoreId core, Order order, Mobility mobility) {
     if (order.value > max_order.value) return fail(Error::einval);
     probe(Probe::frames_get, order.frames());
     const Slot slot{core, kind_for(order, mobility)};
     do {
         const auto frame = try_get(slot, order);
-        platform::wake_waiters();
+        platform::wake_waiters({platform::WaitKind::frame_tree, platform::any_key});
         if (frame) return *frame;
     } while (await_free_block(order));
     return fail(Error::enomem);
 }
 
-std::optional<Frame> LLFree::try_get(Slot slot, Order order) {
+HOT_PATH std::optional<Frame> LLFree::try_get(Slot slot, Order order) {
     if (reserves_trees()) {
         if (auto frame = get_from_reservation(slot, order)) return frame;
         if (auto frame = search(slot, order)) return frame;
@@ -50,7 +50,7 @@ std::optional<Frame> LLFree::try_get(Slot slot, Order order) {
     return get_from_any_tree(slot, order);
 }
 
-std::optional<Frame> LLFree::get_from_reservation(Slot slot, Order order) {
+HOT_PATH std::optional<Frame> LLFree::get_from_reservation(Slot slot, Order order) {
     const auto reserved = trees_.take_local(slot, order.frames());
     if (!reserved) return std::nullopt;
 
@@ -65,7 +65,7 @@ std::optional<Frame> LLFree::get_from_reservation(Slot slot, Order order) {
 }
 
 // Prefers partly used trees nearby, so that wholly free ones stay whole for huge blocks.
-std::optional<Frame> LLFree::search(Slot slot, Order order) {
+RARE_PATH std::optional<Frame> LLFree::search(Slot slot, Order order) {
     struct Pass {
         FreeBetween wanted;
         u64 first_probe;
@@ -107,7 +107,7 @@ std::optional<Frame> LLFree::reserve_and_get(Slot slot, TreeIndex tree, FreeBetw
     return frame;
 }
 
-std::optional<Frame> LLFree::steal(Slot slot, Order order) {
+RARE_PATH std::optional<Frame> LLFree::steal(Slot slot, Order order) {
     probe(Probe::frames_steal);
     for (unsigned i = 0; i < cores_; i++) {
         for (unsigned kind = 0; kind < tree_kinds; kind++) {
@@ -130,7 +130,7 @@ std::optional<Frame> LLFree::take_over(Slot thief, Slot victim, Order order) {
     return reserve_and_get(thief, *tree, {order.frames(), tree_frames}, order);
 }
 
-std::optional<Frame> LLFree::get_from_any_tree(Slot slot, Order order) {
+RARE_PATH std::optional<Frame> LLFree::get_from_any_tree(Slot slot, Order order) {
     const TreeIndex start = search_start(slot);
     for (u64 i = 0; i < trees_.count(); i++) {
         const TreeIndex tree = (start + i) % trees_.count();
@@ -144,7 +144,7 @@ std::optional<Frame> LLFree::get_from_any_tree(Slot slot, Order order) {
 // A core in the middle of a call may hold a whole tree's count, so a failed search proves nothing.
 // If the bits show a free block, this waits until it is counted or gone, and asks for another try.
 // The core that holds the count waits for nothing meanwhile, so the wait ends.
-bool LLFree::await_free_block(Order order) {
+RARE_PATH bool LLFree::await_free_block(Order order) {
     probe(Probe::frames_recheck);
     for (TreeIndex tree = 0; tree < trees_.count(); tree++) {
         if (lower_.supply(tree, order) == Lower::Supply::none) continue;
@@ -165,7 +165,7 @@ Result<> LLFree::get_at(Frame first, Order order) {
 
     const bool taken = lower_.get_at(first, order);
     if (!taken) trees_.add_global(first.tree(), order.frames(), Probe::tree_undo);
-    platform::wake_waiters();
+    platform::wake_waiters({platform::WaitKind::frame_tree, platform::any_key});
     if (!taken) return fail(Error::enomem);
     return {};
 }
@@ -188,7 +188,7 @@ Result<> LLFree::put(CoreId core, Frame first, Order order) {
     if (reserve_on_free_ == ReserveOnFree::yes && reserves_trees()) {
         reserve_if_freeing_often(core, first.tree());
     }
-    platform::wake_waiters();
+    platform::wake_waiters({platform::WaitKind::frame_tree, platform::any_key});
     return {};
 }
 

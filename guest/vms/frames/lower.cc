@@ -23,7 +23,7 @@ Lower::Lower(u64 trees, Arena& metadata)
     }
 }
 
-std::optional<Frame> Lower::get(RowIndex start, Order order) {
+HOT_PATH std::optional<Frame> Lower::get(RowIndex start, Order order) {
     const ChildIndex first = start / tree_rows * tree_children;
     const u64 stride = children_in(order);
     const ChildIndex hint = round_down(start / child_rows, stride);
@@ -35,7 +35,7 @@ std::optional<Frame> Lower::get(RowIndex start, Order order) {
     return std::nullopt;
 }
 
-std::optional<Frame> Lower::get_in_child(ChildIndex index, RowIndex hint, Order order) {
+HOT_PATH std::optional<Frame> Lower::get_in_child(ChildIndex index, RowIndex hint, Order order) {
     if (order.is_huge()) {
         if (!take_whole(index, order)) return std::nullopt;
         return Frame{index * child_frames};
@@ -104,7 +104,7 @@ void Lower::split(ChildIndex index) {
     bits_.fill(index);
     probe(Probe::split_commit, index);
     counter(index).store({});
-    platform::wake_waiters();
+    platform::wake_waiters({platform::WaitKind::frame_tree, platform::any_key});
 }
 
 Lower::Supply Lower::supply(TreeIndex tree, Order order) const {

@@ -54,7 +54,7 @@ void PhysicalMemory::free(PhysAddr first, Order order) {
     free(first + half.bytes(), half);
 }
 
-Result<Frame> PhysicalMemory::get(Order order) {
+HOT_PATH Result<Frame> PhysicalMemory::get(Order order) {
     if (pooled_) return pooled_->get(platform::current_core(), order);
     return llfree_ ? llfree_->get(platform::current_core(), order) : fail(Error::enomem);
 }

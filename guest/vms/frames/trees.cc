@@ -34,7 +34,7 @@ std::optional<ReservationWord> Trees::take_local(Slot slot, u64 count) {
 
 // Moves the frames that were freed into the reserved tree to its reservation, if then there are
 // `count`. Returns whether trying again is worthwhile.
-bool Trees::sync(Slot slot, u64 count) {
+RARE_PATH bool Trees::sync(Slot slot, u64 count) {
     const ReservationWord seen = reservation(slot);
     if (!seen.present) return false;
     const TreeIndex tree = seen.tree();

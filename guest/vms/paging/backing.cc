@@ -1,4 +1,5 @@
 // Giving pages their frames, and adding the tables on the way to their entries.
+#include "vms/paging/own_roots.h"
 #include "vms/paging/page_table.h"
 
 namespace vms {
@@ -7,6 +8,24 @@ Result<> PageTable::back(VirtAddr page, Protection prot) {
     if (!page_entry(page).entry.is_empty()) return {};
     probe(Probe::page_take_frame, page);
     return install(page, TRY(memory_.allocate_zeroed()), prot, leaf_level);
+}
+
+HOT_PATH bool PageTable::try_to_back(VirtAddr page, Protection prot) {
+    Table* table = &root_table();
+    for (Level level = root_level; level > leaf_level; level--) {
+        const Entry entry = (*table)[entry_index(page, level)].load();
+        if (!entry.is_present() || entry.is_huge()) [[unlikely]]
+            return false;
+        table = &table_at(entry.frame());
+    }
+    EntrySlot& slot = (*table)[entry_index(page, leaf_level)];
+    if (!slot.load().is_empty()) [[unlikely]]
+        return false;
+    const Result<PhysAddr> frame = memory_.allocate_zeroed();
+    if (frame && !slot.compare_and_swap({}, Entry::for_page(*frame, prot, leaf_level))) {
+        memory_.free(*frame);  // another core's frame serves both
+    }
+    return frame.has_value();
 }
 
 Result<> PageTable::back_huge(VirtAddr page, Protection prot) {
@@ -50,6 +69,9 @@ Result<> PageTable::add_table(EntrySlot& slot, VirtAddr page, Level level) {
     std::optional<UnlessHeld<WriteGuard>> guard;
     if (is_shared_below(level)) guard.emplace(shared_tables_lock_);
     probe(Probe::table_link, platform::physical(&slot), table, page);
+    if (level == root_level && slot.load().is_empty()) {
+        own_roots::share(page, Entry::for_table(table));
+    }
     if (!slot.compare_and_swap({}, Entry::for_table(table))) memory_.free(table);
     return {};
 }

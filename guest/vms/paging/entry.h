@@ -75,6 +75,7 @@ struct Entry {
     PhysAddr frame() const { return PhysAddr(bits & linux_abi::pte_frame); }
     bool is_empty() const { return bits == 0; }
     bool is_present() const { return (bits & linux_abi::pte_present) != 0; }
+    bool is_accessed() const { return (bits & linux_abi::pte_accessed) != 0; }
     bool is_huge() const { return (bits & linux_abi::pte_huge) != 0; }
     bool is_hidden() const { return (bits & linux_abi::pte_hidden) != 0; }
     bool is_retired() const { return (bits & linux_abi::pte_retired) != 0; }

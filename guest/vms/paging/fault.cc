@@ -1,5 +1,6 @@
 // Demand paging: a page gets its frame when it is first used.
 #include "vms/address_space.h"
+#include "vms/calls/fast_path.h"
 #include "vms/refusal.h"
 
 namespace vms {
@@ -27,6 +28,26 @@ Result<> serve_in(AddressSpace& space, Bucket& bucket, VirtAddr address, Access 
     }
     probe(Probe::fault_allow, address, access, vma);
     return space.back(address.rounded_down(page_size), vma->range(), vma->attributes());
+}
+
+// Gives nothing if it leaves the fault to serve_in(), as it does with every refusal.
+HOT_PATH std::optional<Result<>> serve_without_lock(PageTable& page_table, Bucket& bucket,
+                                                    VirtAddr address, Access access) {
+    const VirtAddr page = address.rounded_down(page_size);
+    std::optional<Result<>> served;
+    probe(Probe::fault_enter, address, bucket.id);
+    const auto vma = bucket.gate.enter(page) ? bucket.vmas.peek_at(address) : std::nullopt;
+    if (vma && vma->needs_only_a_frame(access)) {
+        if (!is_watched() && page_table.try_to_back(page, vma->prot)) {
+            served = Result<>();
+        } else if (page_entry(page).entry.is_empty()) {
+            served = page_table.back(page, vma->prot);
+        }
+    }
+    probe(Probe::fault_leave, address);
+    bucket.gate.leave();
+    if (!served) probe(Probe::fault_fall_back, address);
+    return served;
 }
 
 }  // namespace
@@ -58,11 +79,17 @@ Result<> AddressSpace::serve_fault(VirtAddr address, Access access) {
         probe(Probe::fault_unmapped, address);
         return fail(Error::sigsegv);
     }
+    if (tuned(Tuning::lockless_faults) && !bucket->vmas.lock().is_held_by_caller()) {
+        if (auto served = serve_without_lock(page_table, *bucket, address, access)) return *served;
+    }
     return serve_in(*this, *bucket, address, access);
 }
 
-Result<> AddressSpace::page_fault(VirtAddr address, Access access) {
+HOT_ENTRY Result<> AddressSpace::page_fault(VirtAddr address, Access access) {
     probe(Probe::fault_begin, address, access);
+    if (!is_watched() && hooks.fault == nullptr && !tuned(Tuning::lockless_faults)) {
+        if (fast::try_to_serve_fault(*this, address, access)) return {};
+    }
     const auto handled = hooks.fault != nullptr ? hooks.fault(address, access) : std::nullopt;
     TRY(handled ? *handled : serve_fault(address, access));
     probe(Probe::fault_retry, address, access);

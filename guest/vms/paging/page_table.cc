@@ -1,6 +1,8 @@
 // Changing, moving and removing the entries of a range.
 #include "vms/paging/page_table.h"
 
+#include "vms/tunings.h"
+
 namespace vms {
 namespace {
 
@@ -13,6 +15,23 @@ bool maps_nothing(const Table& table, u64 near) {
         if (!entry.is_empty() && !entry.is_retired()) return false;
     }
     return true;
+}
+
+// A fault without the lock may be about to add to the table, for a neighbour of `address`.
+bool stays_empty(Entry to_table, VirtAddr address, Level level, KeepFaultsOut keep_faults_out) {
+    const Table& table = table_at(to_table.frame());
+    const u64 near = entry_index(address, level - 1);
+    if (!maps_nothing(table, near)) return false;
+    if (!tuned(Tuning::lockless_faults)) return true;
+    keep_faults_out(address, entry_span(level));
+    return maps_nothing(table, near);
+}
+
+// The MMU caches upper entries too. It sets an entry's accessed bit before it caches that entry.
+bool may_be_cached(Entry entry, Level level) {
+    if (entry.is_by_hand()) return true;  // a TLB may have the one that it replaced
+    const bool is_unused = entry.is_page(level) && entry.is_present() && !entry.is_accessed();
+    return !entry.is_hidden() && !(is_unused && tuned(Tuning::narrow_shootdowns));
 }
 
 }  // namespace
@@ -31,7 +50,7 @@ Tlbs PageTable::protect(Range range, Protection prot) {
     return tlbs;
 }
 
-std::optional<Tlbs> PageTable::retire(Range range, Retire what) {
+std::optional<Tlbs> PageTable::retire(Range range, Retire what, KeepFaultsOut keep_faults_out) {
     if (what == Retire::everything) probe(Probe::entries_clear, range.start, range.size());
     std::optional<Tlbs> found;
     walk(range, [&](EntrySlot& slot, VirtAddr address, Level level) {
@@ -39,16 +58,14 @@ std::optional<Tlbs> PageTable::retire(Range range, Retire what) {
         if (entry.is_page(level)) {
             if (what == Retire::empty_tables) return;
             probe(Probe::entry_retire, address, platform::physical(&slot));
-        } else if (!is_shared_below(level) &&
-                   maps_nothing(table_at(entry.frame()), entry_index(address, level - 1))) {
+        } else if (!is_shared_below(level) && stays_empty(entry, address, level, keep_faults_out)) {
             probe(Probe::table_retire, address, platform::physical(&slot), level);
         } else {
             return;
         }
-        slot.store(entry.retired_keeping(entry.names_frame() ? entry.frame() : no_frame));
-        // The MMU caches upper entries too. Only an entry that we have hidden can be in no TLB.
-        const bool is_uncached = entry.is_hidden() && !entry.is_by_hand();
-        found = is_uncached ? found.value_or(Tlbs::unaffected) : Tlbs::stale;
+        const Entry before =
+            slot.exchange(entry.retired_keeping(entry.names_frame() ? entry.frame() : no_frame));
+        found = may_be_cached(before, level) ? Tlbs::stale : found.value_or(Tlbs::unaffected);
     });
     return found;
 }

@@ -2,6 +2,7 @@
 //
 // Locking: the VMA lock of an address's bucket guards its entries. Under the read lock, entries and
 // tables are only added, by compare-and-swap. Changing or removing them takes the write lock.
+// With `lockless-faults`, it also takes closing the FaultGate.
 // A table that spans more than a superblock is shared between buckets, and is never freed.
 #pragma once
 
@@ -16,6 +17,9 @@ enum class Tlbs : u8 { unaffected, stale };
 
 enum class Retire : u8 { everything, empty_tables };
 
+// Closes the FaultGate over the aligned `span` bytes around an address.
+using KeepFaultsOut = FunctionRef<void(VirtAddr address, u64 span)>;
+
 class PageTable {
 public:
     PageTable(PhysicalMemory& memory, u64 superblock_size)
@@ -26,6 +30,10 @@ public:
 
     // Gives a page a zeroed frame, unless it has one.
     Result<> back(VirtAddr page, Protection prot);
+
+    // The same in one walk. False if the page has an entry or lacks a table, or frames have run
+    // out.
+    [[nodiscard]] bool try_to_back(VirtAddr page, Protection prot);
 
     // Gives an aligned 2 MiB page its frames, unless anything is mapped there.
     Result<> back_huge(VirtAddr page, Protection prot);
@@ -47,7 +55,8 @@ public:
     // Removing entries takes two passes, since a frame must not be reused while a TLB can reach
     // it. retire() makes entries and emptied tables not present, and returns nothing if it found
     // none. After the shootdown, release() frees what they name.
-    [[nodiscard]] std::optional<Tlbs> retire(Range range, Retire what);
+    [[nodiscard]] std::optional<Tlbs> retire(Range range, Retire what,
+                                             KeepFaultsOut keep_faults_out);
     void release(Range range);
 
     // Hands the frames of `from` to the pages at `to`, and leaves `from` retired. With ENOMEM no

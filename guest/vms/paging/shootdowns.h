@@ -2,6 +2,7 @@
 #pragma once
 
 #include <array>
+#include <atomic>
 
 #include "platform/platform.h"
 #include "platform/probe.h"
@@ -25,10 +26,17 @@ public:
     // The interrupt handler: serves those of the askers' requests that wait for this core.
     void answer(CoreSet askers);
 
+    CoreSet pending_of(CoreId asker) const { return requests_[asker].pending.load(); }
+
     std::span<const Request> requests() const { return {requests_.data(), platform::core_count()}; }
 
 private:
+    void answer_all_at_once();
+    void acknowledge(CoreId asker);
+
     std::array<Request, max_cores> requests_;
+    // With `narrow-shootdowns`: the cores that have been interrupted, and have yet to look why.
+    std::atomic<CoreSet> interrupted_ = 0;
 };
 
 }  // namespace vms

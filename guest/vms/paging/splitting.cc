@@ -22,19 +22,20 @@ Result<> PageTable::split_at_ends(Range range) {
 
 Result<> PageTable::split_at(VirtAddr boundary) {
     if (boundary.is_aligned_to(huge_page_size)) return {};
-    const FoundEntry page = page_entry(boundary);
+    const FoundEntry page = page_entry(boundary, IsLocked::yes);
     if (page.level != huge_level) return {};
     return split(*page.slot, boundary.rounded_down(huge_page_size));
 }
 
-Result<> PageTable::split(EntrySlot& slot, VirtAddr page) {
+RARE_PATH Result<> PageTable::split(EntrySlot& slot, VirtAddr page) {
     const PhysAddr table = TRY(memory_.allocate_zeroed());
     probe(Probe::huge_split, page, platform::physical(&slot));
     slot.store(table_of_parts(table, slot.load()));
     return {};
 }
 
-void PageTable::split_into_own_frame(VirtAddr doomed, FunctionRef<void(Range)> shoot_down) {
+RARE_PATH void PageTable::split_into_own_frame(VirtAddr doomed,
+                                               FunctionRef<void(Range)> shoot_down) {
     const VirtAddr page = doomed.rounded_down(huge_page_size);
     EntrySlot* const found = page_entry(page).slot;
     verify(found != nullptr, "splitting a huge page that is not there, at", page.value);

@@ -1,5 +1,7 @@
 #include "vms/paging/walk.h"
 
+#include "vms/paging/own_roots.h"
+
 namespace vms {
 namespace {
 
@@ -17,7 +19,7 @@ void walk_table(Table& table, Level level, Range range, EntryVisitor visit) {
 
 // Goes down as the MMU would, but no further than `lowest`.
 // A table is freed only after a shootdown, which cannot end while this core takes no interrupts.
-FoundEntry descend(VirtAddr address, Level lowest) {
+FoundEntry descend(VirtAddr address, Level lowest, IsLocked is_locked = IsLocked::no) {
     if (!is_canonical(address)) return {};
     const platform::NoInterrupts guard;
     Table* table = &root_table();
@@ -25,6 +27,9 @@ FoundEntry descend(VirtAddr address, Level lowest) {
         EntrySlot& slot = (*table)[entry_index(address, level)];
         const Entry entry = slot.load();
         if (level == lowest || entry.is_huge() || !entry.is_present()) return {entry, level, &slot};
+        if (level == root_level && is_locked == IsLocked::no && own_roots::exist()) {
+            own_roots::note_walk(address);
+        }
         table = &table_at(entry.frame());
     }
 }
@@ -41,8 +46,8 @@ void walk_pages(Range range, EntryVisitor visit) {
     });
 }
 
-FoundEntry page_entry(VirtAddr address) {
-    const FoundEntry found = descend(address, leaf_level);
+FoundEntry page_entry(VirtAddr address, IsLocked is_locked) {
+    const FoundEntry found = descend(address, leaf_level, is_locked);
     return found.entry.is_page(found.level) ? found : FoundEntry{};
 }
 

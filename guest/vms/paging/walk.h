@@ -23,10 +23,13 @@ struct FoundEntry {
     EntrySlot* slot = nullptr;  // of use only under the address's VMA lock
 };
 
+// Whether the caller holds the address's VMA lock, so that no table can go from under it.
+enum class IsLocked : u8 { no, yes };
+
 // These need no lock.
 
 // The entry of the page at `address`, whatever its size. It is empty if there is none.
-FoundEntry page_entry(VirtAddr address);
+FoundEntry page_entry(VirtAddr address, IsLocked is_locked = IsLocked::no);
 
 // The entry is empty if the walk ends above `level`.
 Entry entry_at(VirtAddr address, Level level);

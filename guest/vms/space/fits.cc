@@ -24,7 +24,22 @@ Node* try_onwards(Node* node, const Node* last, const Wanted& wanted) {
     return nullptr;
 }
 
+// It goes straight down, unless an alignment or the area rules out a range that is large enough.
+Node* lowest_with_room(Node* node, const Wanted& wanted) {
+    if (node == nullptr || node->largest < wanted.size) return nullptr;
+    probe(Probe::gap_try, node, node->largest.get(), wanted.size);
+    if (wanted.area.start < node->start) {
+        if (Node* lower = lowest_with_room(node->left, wanted)) return lower;
+    }
+    if (wanted.area.overlaps(node->range()) && holds(*node, wanted)) return node;
+    return node->end() < wanted.area.end ? lowest_with_room(node->right, wanted) : nullptr;
+}
+
 }  // namespace
+
+Node* first_fit_by_gaps(const RbTree& free_ranges, const Wanted& wanted) {
+    return lowest_with_room(free_ranges.root(), wanted);
+}
 
 Node* first_fit(const RbTree& free_ranges, const Wanted& wanted) {
     for (Node* node = lowest_in(free_ranges, wanted.area); node != nullptr;

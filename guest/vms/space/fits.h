@@ -19,6 +19,9 @@ struct Wanted {
 // The lowest. It passes the same small ranges again and again.
 Node* first_fit(const RbTree& free_ranges, const Wanted& wanted);
 
+// The same range, in a tree that keeps its largest. It enters only the subtrees that have room.
+Node* first_fit_by_gaps(const RbTree& free_ranges, const Wanted& wanted);
+
 // The smallest, and of those the lowest. It spares the large ranges, but must look at all.
 Node* best_fit(const RbTree& free_ranges, const Wanted& wanted);
 

@@ -32,6 +32,11 @@ struct Attributes {
     Protection prot;
     VmaFlags flags;
 
+    // Whether a fault on an unused page is allowed, and gives it a single frame.
+    bool needs_only_a_frame(Access access) const {
+        return !flags.hugetlb && !flags.prefers_huge && prot.permits(access);
+    }
+
     // Whether Linux would see one mapping in two neighbours. It knows nothing of the heap.
     bool merges_with(Attributes other) const {
         other.flags.heap_block = flags.heap_block;
@@ -51,6 +56,7 @@ struct alignas(64) Node {
     Tracked<NodeKind, Field::node_kind> kind;
     Tracked<Protection, Field::node_prot> prot;
     Tracked<VmaFlags, Field::node_flags> flags;
+    Tracked<u64, Field::node_largest> largest;  // in its subtree, if the tree keeps that
     Node* next_spare = nullptr;
 
     VirtAddr end() const { return start.get() + size; }

@@ -2,7 +2,7 @@
 
 namespace vms {
 
-void NodePool::add_slab(PhysAddr zeroed_frame) {
+RARE_PATH void NodePool::add_slab(PhysAddr zeroed_frame) {
     probe(Probe::slab_add, zeroed_frame);
     Slab* slab = platform::linear<Slab>(zeroed_frame);
     slab->node_count = Slab::capacity;
@@ -14,7 +14,8 @@ void NodePool::add_slab(PhysAddr zeroed_frame) {
 }
 
 Result<> NodePool::stock(u64 count) {
-    while (spare_count_ < count + reserve) add_slab(TRY(memory_.allocate_zeroed()));
+    while (!has_stock(count)) [[unlikely]]
+        add_slab(TRY(memory_.allocate_zeroed()));
     return {};
 }
 
@@ -23,18 +24,18 @@ Result<> NodePool::stock_for_unmap(u64 count) {
     return fail(Error::enomem);
 }
 
-Node& NodePool::take(NodeKind kind, Range range) {
+HOT_PATH Node& NodePool::take(NodeKind kind, Range range) {
     const SpinGuard guard(lock_);
     Node* node = spares_;
     verify(node != nullptr, "a node was taken but not stocked, in bucket", bucket_);
     spares_ = node->next_spare;
-    spare_count_--;
+    spare_count_.store(spare_count_ - 1, std::memory_order_relaxed);
     node->kind = kind;
     node->set_range(range);
     return *node;
 }
 
-void NodePool::give(Node& unlinked) {
+HOT_PATH void NodePool::give(Node& unlinked) {
     unlinked.kind = NodeKind::spare;
     unlinked.set_range({});
     unlinked.set_attributes({});
@@ -53,7 +54,7 @@ bool NodePool::contains(VirtAddr address) const {
 void NodePool::push_spare_locked(Node& node) {
     node.next_spare = spares_;
     spares_ = &node;
-    spare_count_++;
+    spare_count_.store(spare_count_ + 1, std::memory_order_relaxed);
 }
 
 }  // namespace vms

@@ -32,6 +32,7 @@ public:
 
     // Makes sure that take() can be called `count` times without touching the reserve.
     Result<> stock(u64 count);
+    bool has_stock(u64 count) const { return spare_count_ >= count + reserve; }
 
     // The same, but it falls back on the reserve when frames have run out. It always leaves the
     // one node that returning a range needs; erasing the range's VMA then gives one back.

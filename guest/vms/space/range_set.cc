@@ -31,9 +31,9 @@ void RangeSet::trim_locked(Node& node, Range range) {
     if (below.empty() && above.empty()) {
         remove_locked(node);
     } else if (below.empty()) {
-        node.set_range(above);
+        resize_locked(node, above);
     } else {
-        node.set_range(below);
+        resize_locked(node, below);
         if (!above.empty()) add_locked(above);
     }
 }

@@ -12,7 +12,8 @@ public:
     const RbTree& tree() const { return tree_; }
 
 protected:
-    RangeSet(u64 key, NodeKind kind, NodePool& nodes) : tree_(key), kind_(kind), nodes_(nodes) {}
+    RangeSet(u64 key, NodeKind kind, NodePool& nodes, KeepsLargest keeps = KeepsLargest::no)
+        : tree_(key, keeps), kind_(kind), nodes_(nodes) {}
 
     NodePool& nodes() { return nodes_; }
 
@@ -21,6 +22,10 @@ protected:
     void add_locked(Range range) { tree_.insert(nodes_.take(kind_, range)); }
     void remove_locked(Node& node);
     void cut_out_locked(Range range);
+    void resize_locked(Node& node, Range range) {
+        node.set_range(range);
+        tree_.resized(node);
+    }
 
     // Leaves `node` with only what lies outside `range`.
     void trim_locked(Node& node, Range range);

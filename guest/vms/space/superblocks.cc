@@ -1,6 +1,7 @@
 #include "vms/space/superblocks.h"
 
 #include "vms/bugs.h"
+#include "vms/paging/own_roots.h"
 
 namespace vms {
 namespace {
@@ -16,7 +17,9 @@ bool check_then_store(Superblocks::Owner& owner, SuperblockIndex index, u8 byte)
 }  // namespace
 
 Superblocks::Superblocks(Range area, u64 size)
-    : area_(Range::of(area.start, std::min(area.size(), max_count * size))), size_(size) {
+    : area_(Range::of(area.start, std::min(area.size(), max_count * size))),
+      size_(size),
+      shift_(std::countr_zero(size)) {
     verify(std::has_single_bit(size) && smallest <= size && size <= largest,
            "a superblock cannot have the size", size);
     __builtin_memset(static_cast<void*>(owners_.data()), free, sizeof(owners_));
@@ -26,22 +29,37 @@ Result<Range> Superblocks::claim_any(u64 bytes, CoreId owner, u64 alignment) {
     if (bytes > area_.size()) return fail(Error::enomem);
     const u64 count = round_up(bytes, size_) / size_;
     probe(Probe::superblock_claim, count, owner);
-    while (const auto run = find_free(count, alignment)) {
-        if (try_claim(*run, owner)) return Range{start_of(run->first), start_of(run->end)};
+    for (SuperblockIndex from = home_of(owner);; from = 0) {
+        while (const auto run = find_free(count, alignment, from)) {
+            if (try_claim(*run, owner)) return Range{start_of(run->first), start_of(run->end)};
+        }
+        if (from == 0) return fail(Error::enomem);
     }
-    return fail(Error::enomem);
+}
+
+// Narrow shootdowns tell cores apart by root entries, so each core claims under one of its own.
+SuperblockIndex Superblocks::home_of(CoreId core) const {
+    if (!own_roots::exist()) return 0;
+    return core * (own_roots::span / size_) % owners().size();
+}
+
+void Superblocks::release(Range range) {
+    const Run run = under(range);
+    probe(Probe::superblock_release, run.first, run.end - run.first);
+    for (SuperblockIndex index = run.first; index < run.end; index++) owners_[index].store(free);
 }
 
 bool Superblocks::claim_under(Range range, CoreId owner) { return try_claim(under(range), owner); }
 
-std::optional<Superblocks::Run> Superblocks::find_free(u64 count, u64 alignment) const {
+std::optional<Superblocks::Run> Superblocks::find_free(u64 count, u64 alignment,
+                                                       SuperblockIndex from) const {
     const u64 stride = std::max(alignment, size_) / size_;
     const SuperblockIndex end = owners().size();
     for (;;) {
         probe(Probe::superblock_scan, count);
         std::optional<SuperblockIndex> undecided;
-        SuperblockIndex first = 0;
-        for (SuperblockIndex index = 0; index < end; index++) {
+        SuperblockIndex first = from;
+        for (SuperblockIndex index = from; index < end; index++) {
             const u8 byte = owners_[index].load();
             if (byte == reserved) undecided = index;
             if (byte != free) first = (index + stride) / stride * stride;
@@ -93,7 +111,7 @@ void Superblocks::settle(Run run, u8 byte) {
         }
         owners_[index].store(byte);
     }
-    platform::wake_waiters();
+    platform::wake_waiters({platform::WaitKind::superblock, platform::any_key});
 }
 
 u8 Superblocks::settled_byte(SuperblockIndex index) const {
@@ -118,8 +136,10 @@ Result<std::optional<CoreId>> Superblocks::sole_owner(Range range) const {
     return owner;
 }
 
-Range Superblocks::run_of(u8 byte, Range range) const {
+HOT_PATH Range Superblocks::run_of(u8 byte, Range range) const {
     const Run run = under(range);
+    if (run.end == run.first + 1) [[likely]]
+        return range;
     SuperblockIndex end = run.first + 1;
     while (end < run.end && owners_[end].load() == byte) end++;
     return {range.start, std::min(start_of(end), range.end)};

@@ -1,5 +1,5 @@
 // One byte for each superblock says which core owns it, so any address finds its bucket at once.
-// A superblock is never released.
+// Without `release-superblocks`, a core keeps what it has claimed for good.
 #pragma once
 
 #include <array>
@@ -37,6 +37,9 @@ public:
     // Claims the free superblocks under `range`. Fails, claiming none, if another core has one.
     bool claim_under(Range range, CoreId owner);
 
+    // Makes whole superblocks free again. It needs both of the owner's locks.
+    void release(Range range);
+
     // The core that owns superblocks under `range`, if one does. ENOMEM if several do.
     Result<std::optional<CoreId>> sole_owner(Range range) const;
 
@@ -57,11 +60,12 @@ private:
         SuperblockIndex end;
     };
 
-    SuperblockIndex index_of(VirtAddr address) const { return (address - area_.start) / size_; }
+    SuperblockIndex index_of(VirtAddr address) const { return (address - area_.start) >> shift_; }
     VirtAddr start_of(SuperblockIndex index) const { return area_.start + index * size_; }
     Run under(Range range) const { return {index_of(range.start), index_of(range.end - 1) + 1}; }
 
-    std::optional<Run> find_free(u64 count, u64 alignment) const;
+    SuperblockIndex home_of(CoreId core) const;
+    std::optional<Run> find_free(u64 count, u64 alignment, SuperblockIndex from) const;
     bool try_claim(Run run, CoreId owner);
     bool swap_from_free(SuperblockIndex index, u8 byte);
     void settle(Run run, u8 byte);
@@ -69,6 +73,7 @@ private:
 
     Range area_;
     u64 size_;
+    unsigned shift_;  // log2 of the size
     std::array<Owner, max_count> owners_;
 };
 

@@ -3,6 +3,7 @@
 
 #include "vms/space/node_pool.h"
 #include "vms/space/rb_tree.h"
+#include "vms/tunings.h"
 
 namespace vms {
 
@@ -17,6 +18,10 @@ public:
     Node* find(VirtAddr address) const { return first_in(Range::of(address, 1)); }
     Node* first_in(Range range) const { return tree_.first_in(range); }
     static Node* next_in(Range range, const Node& vma) { return RbTree::next_in(range, vma); }
+
+    // Needs no lock, but the fault gate must have let the address in. Gives nothing if no VMA is
+    // there, or if the tree has changed during the search.
+    std::optional<Attributes> peek_at(VirtAddr address) const;
 
     // Needs one stocked node.
     void insert(Range range, Attributes attributes);
@@ -37,7 +42,11 @@ private:
     Node& split(Node& vma, VirtAddr at);
     Node& link_new(Range range, Attributes attributes);
 
+    void link(Node& vma);
+    void unlink(Node& vma);
+
     RbTree tree_;
+    std::atomic<u64> version_ = 0;  // for peek_at(): odd while the tree changes its shape
     NodePool& nodes_;
     std::array<Node*, 16> lately_erased_{};
     u64 erased_count_ = 0;

@@ -27,7 +27,7 @@ def wire_id() -> str:
 
 
 def pack(image: bytes, members: Mapping[str, bytes], name: str) -> bytes:
-    """The same inputs give the same bytes. `name` says which of the three kernels it is."""
+    """The same inputs give the same bytes. `name` says which of the four kernels it is."""
     manifest = {"format": "pagewalk-kernel", "version": VERSION, "wire": wire_id(), "name": name}
     file = io.BytesIO(image)
     file.seek(0, io.SEEK_END)

@@ -12,13 +12,13 @@ from pathlib import Path, PurePosixPath
 from pagewalk.builds import archive
 from pagewalk.builds.application import Application
 from pagewalk.errors import InputError, MachineError
-from pagewalk.guest.assets import KERNEL, KERNEL_FOR_PROGRAMS, KERNEL_IN_OSV
+from pagewalk.guest.assets import KERNEL, KERNEL_FOR_BENCHMARKS, KERNEL_FOR_PROGRAMS, KERNEL_IN_OSV
 from pagewalk.language.spelling import printable
 from pagewalk.wire.schema import FUNCTIONS, Function
 
 SIZE_LIMIT = 32 * 2**20
 _UNPACKED_LIMIT = 128 * 2**20
-_NAMES = (KERNEL.name, KERNEL_IN_OSV.name, KERNEL_FOR_PROGRAMS.name)
+_NAMES = (KERNEL.name, KERNEL_IN_OSV.name, KERNEL_FOR_PROGRAMS.name, KERNEL_FOR_BENCHMARKS.name)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, RuntimeError, OSError)
 
 

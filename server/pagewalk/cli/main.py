@@ -21,13 +21,13 @@ COMMANDS = (
     "explore",
     "gdb",
     "exec",
+    "bench",
     "export",
     "handout",
     "grade",
     "doctor",
 )
 
-_NOT_IN_THIS_VERSION = ("bench",)
 _HELP_OPTIONS = ("-h", "--help")
 _OWN_OPTIONS = (*_HELP_OPTIONS, "--version")
 _INTERRUPTED = 130
@@ -72,8 +72,6 @@ def _app(commands: Iterable[str]) -> typer.Typer:
 def _unknown_command(word: str) -> InputError:
     from pagewalk.language.spelling import nearest, quote
 
-    if word in _NOT_IN_THIS_VERSION:
-        return InputError(f"`{word}` is not in this version. Use {', '.join(COMMANDS)}.")
     if os.path.isfile(word):  # noqa: PTH113 (Path raises for a name that is too long)
         advice = "For a scenario use `pagewalk run FILE`, and for a log `pagewalk replay FILE`."
     elif guess := nearest(word, COMMANDS):

@@ -16,14 +16,15 @@ from pagewalk.machine.journal.file import looks_like_journal
 from pagewalk.osv.boot import Osv
 from pagewalk.osv.kernel import open_kernel
 from pagewalk.scenario import bug_names, is_scenario_or_log, machine_config
+from pagewalk.scenario.schema import LISTS
 
 SetOption = Annotated[
     list[str] | None,
     typer.Option(
         "--set",
         metavar="KEY=VALUE",
-        help="Set a key of the machine: cores, memory, seed, design, fit, superblock_size, bugs or "
-        "app. May be repeated.",
+        help="Set a key of the machine: cores, memory, seed, design, tunings, fit, "
+        "superblock_size, bugs, app or kernel. May be repeated.",
     ),
 ]
 AppOption = Annotated[
@@ -42,6 +43,12 @@ AccelOption = Annotated[
 OsvKernelOption = Annotated[
     Path | None,
     typer.Option("--osv-kernel", metavar="FILE", help="Run inside this OSv kernel, an ELF file."),
+]
+LinuxKernelOption = Annotated[
+    Path | None,
+    typer.Option(
+        "--linux-kernel", metavar="FILE", help="Run the benchmarks on this Linux too, a vmlinuz."
+    ),
 ]
 StudentOption = Annotated[
     str, typer.Option("--student", metavar="ID", help="Draw `params` as for this student.")
@@ -66,7 +73,7 @@ def machine_settings(set_values: Iterable[str] | None, app: str | None = None) -
         try:
             if not equals:
                 raise InputError("Write KEY=VALUE, such as cores=2.")
-            settings[key] = bug_names(value) if key == "bugs" else take_in(key, value, Path())
+            settings[key] = bug_names(value) if key in LISTS else take_in(key, value, Path())
             machine_config({key: settings[key]})
         except InputError as error:
             raise InputError(f"--set {quote(pair)}: {error.message}") from None

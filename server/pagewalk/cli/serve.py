@@ -15,9 +15,11 @@ from urllib.parse import quote
 
 import typer
 
+from pagewalk.bench.linux_kernel import open_linux
 from pagewalk.cli.options import (
     AccelOption,
     AppOption,
+    LinuxKernelOption,
     OsvKernelOption,
     SetOption,
     configure,
@@ -155,6 +157,7 @@ def serve(
     app: AppOption = None,
     accel: AccelOption = "tcg",
     osv_kernel: OsvKernelOption = None,
+    linux_kernel: LinuxKernelOption = None,
 ) -> None:
     """Serve the page and the API. --set gives the defaults of new machines."""
     from pagewalk.machine.pool import PoolSettings
@@ -168,6 +171,7 @@ def serve(
         idle_seconds,
         gdb=not no_gdb,
         osv=inside_osv(osv_kernel),
+        linux=open_linux(linux_kernel) if linux_kernel else None,
     )
     if settings.defaults.kernel or settings.defaults.app not in APPS:
         build = build_for(settings.defaults, settings.osv)  # which keeps its files while we serve

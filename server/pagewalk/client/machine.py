@@ -15,14 +15,15 @@ from pagewalk.client.running import Running
 from pagewalk.client.server import Server, default_server
 from pagewalk.errors import InputError, MachineError
 
-KEYS_OF_A_TWIN = ("design", "fit", "superblock_size", "bugs", "app", "kernel")
+KEYS_OF_A_TWIN = ("design", "tunings", "fit", "superblock_size", "bugs", "app", "kernel")
 OPTIONS_OF_A_LOG = ("cores", "touch")
 
 
 class Machine(KernelCalls, Running):
     """A real kernel under QEMU. It takes any `machine` key of a scenario.
 
-    Such keys are cores, memory, design, fit, superblock_size, bugs, seed, app and kernel. It ends
+    Such keys are cores, memory, design, tunings, fit, superblock_size, bugs, seed, app and kernel.
+    It ends
     with its `with` block or with the script, and needs no running server.
     """
 
@@ -43,8 +44,9 @@ class Machine(KernelCalls, Running):
         _refuse_other_keys("A file", options, KEYS_OF_A_TWIN + OPTIONS_OF_A_LOG)
         named = beside(file.contents) if isinstance(file.contents, Path) else {}
         options = with_uploads(chosen, named | options)
-        if not isinstance(options.get("bugs", ""), str | None):
-            options["bugs"] = ",".join(options["bugs"])
+        for key in ("bugs", "tunings"):
+            if not isinstance(options.get(key, ""), str | None):
+                options[key] = ",".join(options[key])
         machine = cls._made_by(chosen, lambda: file.open_on(chosen, **options))
         ignored = [key for key in OPTIONS_OF_A_LOG if options.get(key)]
         if ignored and (machine.status()["program"] or {}).get("kind") != "log":

@@ -20,6 +20,7 @@ _SYMBOLS = {
     "cores": "(anonymous namespace)::cores",
     "machine_layout": "(anonymous namespace)::machine_layout",
     "regions": "(anonymous namespace)::regions",
+    "tunings": "vms::chosen_tunings",
 }
 _CONSTANTS = (
     "max_cores",

@@ -18,7 +18,7 @@ from pydantic import (
 from pagewalk.builds import catalogue
 from pagewalk.builds.application import is_source_name
 from pagewalk.builds.build import Build
-from pagewalk.wire.schema import APPS, BUGS, DESIGNS, FITS
+from pagewalk.wire.schema import APPS, BUGS, DESIGNS, FITS, TUNINGS
 
 Accel = Literal["tcg", "kvm"]
 Platform = Literal["bare", "osv"]
@@ -122,11 +122,21 @@ class MachineConfig(BaseModel):
         json_schema_extra={"enum": list(FITS)},
     )
     superblock_size: Size = Field(default=2**30, description="A power of two from 2M to 256G.")
+    tunings: Annotated[tuple[str, ...], BeforeValidator(_list_from)] = Field(
+        default=(),
+        description="Changes to the superblock design. The design `tuned` has them all.",
+        json_schema_extra={"items": {"enum": list(TUNINGS)}},
+    )
 
     @property
-    def placement(self) -> tuple[str, str, int]:
-        """What decides the addresses that the kernel's own calls give."""
-        return self.design, self.fit, self.superblock_size
+    def tunings_in_effect(self) -> tuple[str, ...]:
+        chosen = {"tuned": TUNINGS, "global": ()}.get(self.design, self.tunings)
+        return tuple(tuning for tuning in TUNINGS if tuning in chosen)
+
+    @property
+    def placement(self) -> tuple[object, ...]:
+        """What decides the addresses that the kernel's own calls give, and the steps on the way."""
+        return self.design == "global", self.fit, self.superblock_size, self.tunings_in_effect
 
     def as_saved(self) -> dict[str, Any]:
         """For a file, which an older pagewalk can then read unless it needs a newer key."""
@@ -175,6 +185,11 @@ class MachineConfig(BaseModel):
     @classmethod
     def _check_bugs(cls, bugs: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(_one_of(BUGS, "planted bug", bug) for bug in bugs))
+
+    @field_validator("tunings")
+    @classmethod
+    def _check_tunings(cls, tunings: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(_one_of(TUNINGS, "tuning", tuning) for tuning in tunings))
 
     @field_validator("app")
     @classmethod

@@ -7,6 +7,7 @@ from typing import Self
 
 from pagewalk.builds.build import Build
 from pagewalk.errors import InputError, MachineError
+from pagewalk.guest.boards import Timing
 from pagewalk.guest.churn import ChurnPlan
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.guest.link import RECORD_TYPES, Link, Record, Word, garbled
@@ -55,6 +56,7 @@ class Guest:
         has_stub: bool = False,
         osv: Osv | None = None,
         build: Build | None = None,
+        timing: Timing = None,
     ) -> None:
         self.config = config
         self.build = build or build_for(config, osv)
@@ -62,7 +64,9 @@ class Guest:
         self.is_free_running = False
         self._is_in_run = False
         self._written_at: tuple[int, Place] | None = None  # by gdb, during this run
-        self._qemu = Qemu(config, accel, self.build.image, has_stub=has_stub, osv=osv)
+        self._qemu = Qemu(
+            config, accel, self.build.image, has_stub=has_stub, osv=osv, timing=timing
+        )
         try:
             self.pid = self._qemu.pid
             self._link = Link(self._qemu, self.build.application)
@@ -247,6 +251,11 @@ class Guest:
     def end_churn(self) -> None:
         """All that it has done becomes one step."""
         self._record_free_run()
+
+    def run_benchmark(self, plan: bytes) -> bytes:
+        """Gives the report. pagewalk/bench/plan.py has the layout of both."""
+        self._exchange("run_benchmark", bench_plan=plan)
+        return self._link.read_all("bench_report")
 
     def start_program(self) -> None:
         """Lets a Linux program run as a workload does."""

@@ -118,6 +118,13 @@ class Link:
             raise self._lost() from error
         return value
 
+    def read_all(self, words: str) -> bytes:
+        start = MAILBOX_OFFSETS[words]
+        try:
+            return self._ram[start : start + _WORD.size * MAILBOX["words"][words]]
+        except ValueError as error:  # closed by another thread
+            raise self._lost() from error
+
     def text_at(self, pointer: int) -> str:
         """A C string in the kernel's image."""
         start = pointer - _KERNEL_BASE

@@ -13,7 +13,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from pagewalk.errors import GO_BACK, MachineError
-from pagewalk.guest.boards import OsvFiles, Ram, arguments, osv_arguments
+from pagewalk.guest.boards import OsvFiles, Ram, Timing, arguments, linux_arguments, osv_arguments
 from pagewalk.guest.config import MIB, Accel, MachineConfig
 from pagewalk.osv.boot import Osv, await_kernel_start
 from pagewalk.osv.console import Console
@@ -21,6 +21,7 @@ from pagewalk.osv.console import Console
 QEMU = "qemu-system-x86_64"
 
 _KERNEL_SIZE = 8 * MIB
+_KEPT_OUTPUT = 64 * 1024
 _ABORT_POLL_SECONDS = 0.25
 
 
@@ -43,6 +44,7 @@ class Qemu:
     """A running QEMU. `line` and `stub` are its sockets.
 
     `ram` begins with the kernel's own memory, at the physical address `kernel_start`.
+    With an `initramfs`, the image is Linux's.
     """
 
     def __init__(
@@ -53,12 +55,16 @@ class Qemu:
         *,
         has_stub: bool = False,
         osv: Osv | None = None,
+        initramfs: bytes | None = None,
+        timing: Timing = None,
     ) -> None:
         program = find_qemu()
         self.stub: socket.socket | None = None
         self._has_stub = has_stub
         self.cpus = osv.cpus(config) if osv else config.cores + 1
         self._osv = osv
+        self._initramfs = initramfs
+        self._timing = timing
         self._console: Console | None = None
         self._memory = Ram.of(config, osv)
         self._closing = threading.Lock()
@@ -84,10 +90,17 @@ class Qemu:
             kernel, group = self._offer(self._osv.kernel.image if self._osv else image, passed)
             if self._osv:
                 files = self._files_for(self._osv, image)
-                command += osv_arguments(config, accel, self._osv, kernel, files, ram, line)
+                command += osv_arguments(
+                    config, accel, self._osv, kernel, files, ram, line, self._timing
+                )
                 passed += files
+            elif self._initramfs:
+                initramfs, _ = self._offer(self._initramfs, passed)
+                command += linux_arguments(
+                    config, accel, kernel, initramfs, ram, line, self._timing
+                )
             else:
-                command += arguments(config, accel, kernel, ram, line)
+                command += arguments(config, accel, kernel, ram, line, self._timing)
             if self._has_stub:
                 self.stub, stub = self._socket_pair(guest_ends)
                 command += ["-chardev", f"socket,id=stub,fd={stub}", "-gdb", "chardev:stub"]
@@ -187,6 +200,13 @@ class Qemu:
             return None
         with self._closing:
             return None if self.ram.closed else os.pread(self._ram_file, size, offset)
+
+    def output(self) -> str:
+        """What QEMU, and Linux's console, have printed first."""
+        with self._closing:
+            if self._log.closed:
+                return ""
+            return os.pread(self._log.fileno(), _KEPT_OUTPUT, 0).decode(errors="replace")
 
     def has_exited(self) -> bool:
         return self._process.poll() is not None

@@ -39,19 +39,20 @@ def describe_wait(kind: str, key: int, core_bits: int, design: str = "superblock
         "frame_tree": f"LLFree's tree {key}, which another core is changing",
         "node_pool": f"the spare nodes of bucket {key}",
         "page_pool": "a pool of frames",
+        "fault": f"the end of the fault of core {key}",
     }[kind]
     return Wait(kind, key, cores, text)
 
 
 def find_deadlock(held: Mapping[int, Held]) -> list[int]:
-    """Cores of which each waits for a lock of the next, and the last for one of the first.
+    """Cores of which each waits for a lock or a fault of the next, and the last for the first.
 
     A shootdown is never part of a cycle, since a core that waits still answers.
     """
     holders = {
         core: state.waits_for.cores
         for core, state in held.items()
-        if state.waits_for and state.waits_for.kind == "lock"
+        if state.waits_for and state.waits_for.kind in ("lock", "fault")
     }
     visited: set[int] = set()
 

@@ -16,6 +16,7 @@ from pagewalk.http.refusals import DOCUMENTED, explain_failures
 from pagewalk.http.routes import (
     authoring,
     batches,
+    benchmarks,
     branches,
     builds,
     events,
@@ -76,6 +77,7 @@ def create_app(
         tasks,
         sharing,
         authoring,
+        benchmarks,
     ):
         app.include_router(routes.router, dependencies=bearer)
     app.include_router(events.router)

@@ -56,6 +56,7 @@ class TwinRequest(Request):
     kernel: str | None = Field(None, description="`none` for the server's own")
     fit: str | None = None
     superblock_size: str | int | None = None
+    tunings: list[str] | None = None
 
 
 class WorkloadRequest(Request):
@@ -197,6 +198,7 @@ class Config(BaseModel):
     seed: int
     fit: str
     superblock_size: str
+    tunings: list[str]
     accel: str
     platform: Platform
 

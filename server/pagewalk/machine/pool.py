@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
+from pagewalk.bench.linux_kernel import LinuxKernel
 from pagewalk.builds.build import Build
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.guest.streams import OutputSink
@@ -37,6 +38,7 @@ class PoolSettings:
     step_limit: int = STEP_LIMIT
     gdb: bool = False  # whether machines have a stub
     osv: Osv | None = None
+    linux: LinuxKernel | None = None  # for benchmarks
 
 
 class Pool:

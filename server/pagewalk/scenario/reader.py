@@ -149,8 +149,8 @@ def _machine_keys(
     for key, value in node.fields("`machine`", schema.MACHINE_KEYS).items() if node else ():
         if key in settings:
             continue
-        if key == "bugs":
-            values[key] = _bugs(value)
+        if key in schema.LISTS:
+            values[key] = _names(value, key)
         elif key == "app" and isinstance(value.value, dict):
             values[key] = _application_in(value)
         else:
@@ -158,7 +158,7 @@ def _machine_keys(
             is_file = key == "kernel" or "." in text
             values[key] = text if is_file else text.translate(PLAIN_CHARACTERS)
         try:
-            if folder and isinstance(value.value, str) and key != "bugs":
+            if folder and isinstance(value.value, str) and key not in schema.LISTS:
                 values[key] = take_in(key, str(values[key]), folder)
             machine_config({key: values[key]})
         except InputError as error:
@@ -175,10 +175,10 @@ def _application_in(node: Node) -> str:
     return key
 
 
-def _bugs(node: Node) -> list[str]:
+def _names(node: Node, key: str) -> list[str]:
     if isinstance(node.value, str):
         return bug_names(node.value)
-    return [item.word("A bug") for item in node.items("`bugs`")]
+    return [item.word(f"A {key.removesuffix('s')}") for item in node.items(f"`{key}`")]
 
 
 def _place(node: Node) -> Place:

@@ -8,13 +8,20 @@ from typing import get_args
 
 from pagewalk.scenario import lesson_schema
 from pagewalk.scenario.schema_parts import MACHINE, STEP, VIEW, Schema, key, mapping
-from pagewalk.wire.schema import APPS, BUGS, DESIGNS, FITS, Detail
+from pagewalk.wire.schema import APPS, BUGS, DESIGNS, FITS, TUNINGS, Detail
 
 VERSION = 1
 VIEWS = ("basics", "kernel")
 DETAILS: tuple[str, ...] = get_args(Detail)
 LAYERS = ("superblocks", "bucket", "walk", "frames")
-CHOICES = {"design": tuple(DESIGNS), "bugs": tuple(BUGS), "app": tuple(APPS), "fit": tuple(FITS)}
+CHOICES = {
+    "design": tuple(DESIGNS),
+    "bugs": tuple(BUGS),
+    "app": tuple(APPS),
+    "fit": tuple(FITS),
+    "tunings": tuple(TUNINGS),
+}
+LISTS = ("bugs", "tunings")
 
 _SOURCE_NAME = r"\.(c|cc|cpp|cxx)(@[0-9a-f]+)?$"
 
@@ -37,6 +44,12 @@ MACHINE_KEYS = {
     ),
     "fit": key("Which free range a mapping is cut from.", enum=list(CHOICES["fit"])),
     "superblock_size": key("A power of two from 2M to 256G.", "string", "integer", default="1G"),
+    "tunings": key(
+        "Changes to the superblock design.",
+        "array",
+        items={"enum": list(CHOICES["tunings"])},
+        default=[],
+    ),
 }
 VIEW_KEYS = {
     "name": key("The view that the page opens.", enum=list(VIEWS)),

@@ -10,7 +10,7 @@ from pagewalk.guest.config import MachineConfig
 from pagewalk.language.pasted import PLAIN_CHARACTERS
 from pagewalk.language.spelling import nearest, quote
 from pagewalk.scenario.nodes import unknown_key
-from pagewalk.scenario.schema import CHOICES, MACHINE_KEYS
+from pagewalk.scenario.schema import CHOICES, LISTS, MACHINE_KEYS
 
 _WHAT_FITS = {
     "cores": "Give a whole number from 1 to 64.",
@@ -47,11 +47,11 @@ def _why_not(key: str, value: object) -> str:
     if key not in CHOICES:
         return f"`{key}` cannot be {quote(str(value))}. {_WHAT_FITS[key]}"
     choices = CHOICES[key]
-    if key == "bugs":
+    if key in LISTS:
         value = bug_names(value) if isinstance(value, str) else value
         if not isinstance(value, list | tuple):
-            return f"`bugs` must be a list, such as [{choices[0]}] or []."
-        value = next((bug for bug in value if bug not in choices), value)
+            return f"`{key}` must be a list, such as [{choices[0]}] or []."
+        value = next((name for name in value if name not in choices), value)
     guess = nearest(str(value), choices)
     advice = f"Did you mean `{guess}`?" if guess else f"Choose from {', '.join(choices)}."
     if key == "app" and not guess:

@@ -26,6 +26,7 @@ class Node(NamedTuple):
     parent: int
     left: int
     right: int
+    largest: int = 0  # with `gap-tree`, of the free ranges in its subtree
 
     @property
     def end(self) -> int:

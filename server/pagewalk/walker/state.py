@@ -47,6 +47,7 @@ def _geometry(kernel: Kernel, state: State) -> None:
         cores=kernel.core_count,
         design=kernel.space["design"].value,
         fit=kernel.space["fit"].value,
+        tunings=kernel.symbol("tunings").value,
         host=kernel.platform["host"].value,
         ram_bytes=kernel.ram_bytes,
         linear_base=kernel.linear_base,

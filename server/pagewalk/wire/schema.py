@@ -98,10 +98,13 @@ PAGE_SIZE = CONSTANTS["PAGE_SIZE"]
 ERROR_BY_CODE: dict[int, str] = {error["code"]: name for name, error in generated.ERRORS.items()}
 REFUSAL_BY_ID: tuple[str, ...] = tuple(refusal["text"] for refusal in generated.REFUSALS.values())
 DESIGNS: dict[str, str] = generated.OPTIONS["Design"]
+TUNINGS: dict[str, str] = generated.OPTIONS["Tuning"]
 FITS: dict[str, str] = generated.OPTIONS["Fit"]
 BUGS: dict[str, str] = generated.OPTIONS["Bug"]
 APPS: dict[str, str] = generated.OPTIONS["App"]
 WORKLOADS: dict[str, str] = generated.OPTIONS["Workload"]
+BENCHMARKS: dict[str, str] = generated.OPTIONS["Benchmark"]
+TIMED: dict[str, str] = generated.OPTIONS["Timed"]
 MEASURES: list[str] = list(generated.MEASURES)
 VIOLATION_BY_ID: tuple[str, ...] = tuple(generated.VIOLATIONS.values())
 

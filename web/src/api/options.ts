@@ -5,12 +5,15 @@ import { OPTIONS } from "../wire/generated";
 type Sentences = Readonly<Record<string, string>>;
 
 export const DESIGNS: Sentences = OPTIONS.Design;
+export const TUNINGS: Sentences = OPTIONS.Tuning;
 export const BUGS: Sentences = OPTIONS.Bug;
 export const FITS: Sentences = OPTIONS.Fit;
 export const APPS: Sentences = OPTIONS.App;
+export const BENCHMARKS: Sentences = OPTIONS.Benchmark;
 export const WORKLOADS: Sentences = OPTIONS.Workload;
 
 export const BASELINE = "global";
+export const TUNED = "tuned";
 export const NO_APP = "none";
 export const USUAL_FIT = "first";
 export const USUAL_SUPERBLOCK = "1G";
@@ -22,4 +25,9 @@ export function withoutHash(key: string): string {
 
 export function designName(design: string): string {
   return design === BASELINE ? "baseline" : design;
+}
+
+/** Those that the design's name does not tell. The baseline has none, and `tuned` has all. */
+export function extraTunings({ design, tunings }: { design: string; tunings?: string[] }) {
+  return design === BASELINE || design === TUNED ? [] : (tunings ?? []);
 }

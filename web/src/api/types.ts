@@ -13,6 +13,7 @@ export interface Config {
   kernel: string | null;
   fit: string;
   superblock_size: string;
+  tunings: string[];
   accel: string;
   platform: "bare" | "osv";
 }

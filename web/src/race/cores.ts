@@ -78,6 +78,8 @@ function recordedWait(kernel: Kernel, core: number, before: Step[]): Wait | null
   } else if (kind === "superblock") {
     const reserved = table.number("superblock.owner", key) === RESERVED;
     text = reserved ? `superblock ${key}, which another core has reserved` : null;
+  } else if (kind === "fault") {
+    text = `the end of the fault of core ${key}`;
   } else if (kind === "shootdown") {
     const pending = setBits(table.get("shootdown.pending", core));
     text = pending.length > 0 ? answerOf(pending) : null;

@@ -3,6 +3,7 @@
 import {
   BASELINE,
   designName,
+  extraTunings,
   NO_APP,
   USUAL_FIT,
   USUAL_SUPERBLOCK,
@@ -36,6 +37,7 @@ export function describeConfig({ config, build }: Status): string {
   const parts = [
     hasUsualSize ? designName(design) : `${size} ${design}`,
     fit !== USUAL_FIT && `${fit} fit`,
+    ...extraTunings(config),
     ...bugs,
     app !== NO_APP && withoutHash(app),
     kernel && withoutHash(kernel),

@@ -100,9 +100,9 @@ export function openExample({ name, title }: Example): Promise<boolean> {
 }
 
 export function newMachine(settings: Settings): Promise<boolean> {
-  const { cores, memory, design, bugs, app, kernel, fit, superblock_size } = settings;
+  const { cores, memory, design, bugs, app, kernel, fit, superblock_size, tunings } = settings;
   const create = () =>
-    server.create({ cores, memory, design, bugs, app, kernel, fit, superblock_size });
+    server.create({ cores, memory, design, bugs, app, kernel, fit, superblock_size, tunings });
   return replaceMachine("Booting a machine", create, {
     tool: getPage().tool === "live" ? "live" : null,
   });

@@ -13,7 +13,7 @@ export const VIEWS = ["basics", "kernel"] as const;
 export type View = (typeof VIEWS)[number];
 
 /** A tool takes the whole page, in place of a view. A lab's editor leaves its lesson in sight. */
-export const TOOLS = ["compare", "live", "course", "lab"] as const;
+export const TOOLS = ["compare", "live", "course", "lab", "benchmarks"] as const;
 export type Tool = (typeof TOOLS)[number];
 
 export const LAYERS = ["superblocks", "bucket", "walk", "frames"] as const;

@@ -52,6 +52,7 @@ const FIELD_WORDS: Partial<Record<Field, string>> = {
   "lock.by_hand": "held by hand",
   "lock.reader_cores": "readers",
   "core.stale_access": "stale access",
+  "node.largest": "largest gap below",
   "page_pool.count": "frames",
   "slab.nodes": "records",
 };

@@ -24,6 +24,8 @@ export function awaitedBy(kernel: Kernel, core: number): string | null {
       return `${formatCores(setBits(table.get("shootdown.pending", core)))} to answer its shootdown`;
     case "frame_tree":
       return `another core to finish with LLFree tree ${key}`;
+    case "fault":
+      return `core ${key} to finish its fault`;
     default:
       return `another core to finish with a ${what.replace("_", " ")}`;
   }

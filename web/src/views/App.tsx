@@ -32,6 +32,7 @@ import { Transport } from "./timeline/Transport";
 
 const GdbPane = lazy(() => import("./gdb/GdbPane"));
 const CoursePage = lazy(() => import("./course/CoursePage"));
+const BenchmarksPage = lazy(() => import("./benchmarks/BenchmarksPage"));
 const LessonPane = lazy(() => import("./course/LessonPane"));
 const LabEditor = lazy(() => import("./course/LabEditor"));
 const Workbench = lazy(() => import("./bench/Workbench"));
@@ -61,6 +62,7 @@ const Machine = memo(function Machine(props: { debugging: boolean; bench: BenchT
           {tool === "live" && <LiveView status={status} />}
           {tool === "compare" && <CompareView status={status} />}
           <Suspense>{tool === "course" && <CoursePage />}</Suspense>
+          <Suspense>{tool === "benchmarks" && <BenchmarksPage />}</Suspense>
         </Guard>
       </main>
     );

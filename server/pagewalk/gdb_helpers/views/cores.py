@@ -19,6 +19,7 @@ _WAITS = {
     "frame_tree": "LLFree's tree {}, which another core is changing",
     "node_pool": "the spare nodes of bucket {}",
     "page_pool": "a pool of frames",
+    "fault": "the end of the fault of core {}",
 }
 
 

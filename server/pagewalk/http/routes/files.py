@@ -58,6 +58,7 @@ class Options:
     app: Annotated[str | None, Query(description="In place of the file's own")] = None
     kernel: Annotated[str | None, Query(description="In place of the file's own")] = None
     bugs: Annotated[str | None, Query(description="Names with commas, or empty for none")] = None
+    tunings: Annotated[str | None, Query(description="As for `bugs`")] = None
     on: Annotated[str | None, Query(description="For a log: a machine to replay it on")] = None
     every: Annotated[
         int | None, Query(ge=1, description="For a log: take the measures after every N calls")
@@ -71,8 +72,9 @@ class Options:
     def overrides(self) -> dict[str, object]:
         given = ("design", "fit", "superblock_size", "app", "kernel")
         keys: dict[str, object] = {key: value for key in given if (value := getattr(self, key))}
-        if self.bugs is not None:
-            keys["bugs"] = self.bugs.replace(",", " ").split()
+        for key, names in (("bugs", self.bugs), ("tunings", self.tunings)):
+            if names is not None:
+                keys[key] = names.replace(",", " ").split()
         machine_config(keys)  # so that a mistake here is not blamed on the file
         return keys
 

@@ -17,6 +17,7 @@ class TreeCheck:
         self._key, self._kind = tree.key, tree.kind
         self._read = node_reader(tree.object.kernel)
         self._page_size = tree.object.kernel.page_size
+        self._keeps_largest = bool(tree.object["keeps_largest_"].value)
 
         self._black_height(tree.root, None, 0)
         if self.links_hold and len(self.nodes) != tree.node_count:
@@ -44,6 +45,10 @@ class TreeCheck:
         right = self._black_height(node.right, node, depth + 1)
         if self.links_hold and left != right:
             self._flag("tree_black_height", address)
+        if self.links_hold and self._keeps_largest:
+            children = (self._read(child) for child in (node.left, node.right))
+            if node.largest != max([node.size, *(child.largest for child in children if child)]):
+                self._flag("tree_largest", address)
         return left + (node.colour == "black")
 
     def _check_node(self, node: Node, parent: Node | None) -> None:

@@ -6,6 +6,8 @@ import {
   DESIGNS,
   FITS,
   NO_APP,
+  TUNED,
+  TUNINGS,
   USUAL_SUPERBLOCK,
   withoutHash,
 } from "../../api/options";
@@ -51,7 +53,11 @@ export function usualTwins(status: Status): Twin[] {
     ...(status.build.is_outdated ? [rebuilt] : []),
     ...(status.config.bugs.length > 0 ? [mended] : []),
     ...twinsBy("design", status, DESIGNS, (design) =>
-      design === BASELINE ? "Run it on the baseline" : `Run it with ${design}`,
+      design === BASELINE
+        ? "Run it on the baseline"
+        : design === TUNED
+          ? "Run it with every tuning"
+          : `Run it with ${design}`,
     ),
   ];
 }
@@ -62,11 +68,18 @@ export function otherTwins(
   apps: Record<string, string>,
   kernels: string[],
 ): Record<string, Twin[]> {
-  const { bugs, design } = status.config;
+  const { bugs, design, tunings } = status.config;
   const sizes = design === BASELINE ? {} : SUPERBLOCK_SIZES;
+  const tunable = design === BASELINE || design === TUNED ? {} : TUNINGS;
   const builds = Object.fromEntries(kernels.map((key) => [key, "A build of your own."]));
   return {
     Builds: twinsBy("kernel", status, builds, (key) => `Run it on ${withoutHash(key)}`),
+    Tunings: Object.entries(tunable).map(([tuning, about]) => {
+      const others = tunings.filter((each) => each !== tuning);
+      return others.length < tunings.length
+        ? { title: `Turn off ${tuning}`, about, variation: { tunings: others } }
+        : { title: `Turn on ${tuning}`, about, variation: { tunings: [...others, tuning] } };
+    }),
     Placement: [
       ...twinsBy("fit", status, FITS, (fit) => `Use ${fit} fit`),
       ...twinsBy("superblock_size", status, sizes, (size) => `Use superblocks of ${size}`),

@@ -21,8 +21,8 @@ function fileName(title: string | null, script: string, extension: string): stri
   return `${words.join("-").toLowerCase().slice(0, 80)}.${extension}`;
 }
 
-function Grid({ table }: { table: TableEvent }) {
-  const [isLong, setLong] = useState(false);
+function Grid({ table, isWhole = false }: { table: TableEvent; isWhole?: boolean }) {
+  const [isLong, setLong] = useState(isWhole);
   const columns = table.columns.slice(0, MOST_COLUMNS);
   const most = Math.floor(MOST_CELLS / Math.max(columns.length, 1));
   const rows = table.rows.slice(0, isLong ? most : FIRST_ROWS);
@@ -98,14 +98,18 @@ function saveTable({ csv }: TableEvent, title: string | null, script: string): v
   download(fileName(title, script, "csv"), csv, "text/csv");
 }
 
-export const TableFigure = memo(function TableFigure(props: { table: TableEvent; script: string }) {
-  const { table, script } = props;
+export const TableFigure = memo(function TableFigure(props: {
+  table: TableEvent;
+  script: string;
+  isWhole?: boolean;
+}) {
+  const { table, script, isWhole = false } = props;
   return (
     <figure className="figure table-figure">
       <Caption title={table.title ?? plural(table.rows.length, "row")}>
         <SaveAs format="CSV" onClick={() => saveTable(table, table.title, script)} />
       </Caption>
-      <Grid table={table} />
+      <Grid table={table} isWhole={isWhole} />
     </figure>
   );
 });

@@ -4,8 +4,11 @@ import {
   BASELINE,
   BUGS,
   DESIGNS,
+  extraTunings,
   FITS,
   NO_APP,
+  TUNED,
+  TUNINGS,
   USUAL_FIT,
   USUAL_SUPERBLOCK,
   withoutHash,
@@ -42,6 +45,7 @@ export function ConfigTags({ config }: { config: Config }) {
   const hasOtherSize = size !== USUAL_SUPERBLOCK && design !== BASELINE;
   const placement = [fit !== USUAL_FIT && `${fit} fit`, hasOtherSize && size].filter(Boolean);
   const sizeSentence = hasOtherSize ? ` Each superblock has ${size}.` : "";
+  const tunings = design === TUNED ? Object.keys(TUNINGS) : extraTunings(config);
   return (
     <>
       {platform === "osv" && (
@@ -52,6 +56,15 @@ export function ConfigTags({ config }: { config: Config }) {
       {design === BASELINE && (
         <Tag kind="baseline" about={DESIGNS[design] ?? ""}>
           baseline
+        </Tag>
+      )}
+      {tunings.length > 0 && (
+        <Tag kind="placement" about={tunings.map((each) => `${each}: ${TUNINGS[each]}`).join(" ")}>
+          {design === TUNED
+            ? TUNED
+            : tunings.length === 1
+              ? tunings[0]
+              : `${tunings.length} tunings`}
         </Tag>
       )}
       {placement.length > 0 && (

@@ -19,11 +19,12 @@ const TABS: Choice<View | Tool>[] = [
   { value: "kernel", text: "Kernel", about: "Every structure inside the kernel", keys: "V" },
   { value: "compare", text: "Compare", about: "Two designs or two branches, side by side" },
   { value: "live", text: "Live", about: "Let all cores run a workload freely, and watch" },
+  { value: "benchmarks", text: "Bench", about: "Time the designs, and Linux beside them" },
 ];
 
 function showTab(tab: View | Tool): void {
   // A tool needs the whole page, and a script's machine has only the Kernel view.
-  if (tab === "live" || tab === "compare" || useBench.getState().isFollowing) closeBench();
+  if ((tab !== "basics" && tab !== "kernel") || useBench.getState().isFollowing) closeBench();
   if (tab === "live") setPage({ tool: tab });
   else
     leaveLive(() =>
@@ -103,7 +104,7 @@ export const Header = memo(function Header() {
       <BenchButton />
       <MachineButton isFollowing={isFollowing} />
       {hasAddress ? <AddressBox /> : <span className="to-right" />}
-      {tab !== "compare" && <Liveness />}
+      {tab !== "compare" && tab !== "benchmarks" && <Liveness />}
       <IconButton
         icon={Share2}
         className="quiet"

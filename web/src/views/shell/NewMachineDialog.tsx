@@ -5,6 +5,7 @@ import {
   designName,
   FITS,
   NO_APP,
+  TUNINGS,
   USUAL_FIT,
   USUAL_SUPERBLOCK,
   withoutHash,
@@ -30,6 +31,7 @@ const DEFAULTS: Settings = {
   kernel: null,
   fit: USUAL_FIT,
   superblock_size: USUAL_SUPERBLOCK,
+  tunings: [],
 };
 
 function submit(event: FormEvent<HTMLFormElement>): void {
@@ -45,6 +47,7 @@ function submit(event: FormEvent<HTMLFormElement>): void {
     kernel: text("kernel") || null,
     fit: text("fit"),
     superblock_size: text("superblock_size"),
+    tunings: form.getAll("tunings").map(String),
     bugs,
   });
 }
@@ -94,7 +97,7 @@ function Size(props: { label: string; name: string; sizes: string[]; chosen: str
 }
 
 export function NewMachineDialog() {
-  const { cores, memory, design, bugs, app, kernel, fit, superblock_size } =
+  const { cores, memory, design, bugs, app, kernel, fit, superblock_size, tunings } =
     getPage().status?.config ?? DEFAULTS;
   const apps = applicationChoices(useBuilds());
   useEffect(() => void loadExampleApplications(), []);
@@ -120,6 +123,12 @@ export function NewMachineDialog() {
             />
           </div>
           <Options legend="Design" name="design" sentences={DESIGNS} chosen={design} />
+          <Options
+            legend="Tunings of superblocks"
+            name="tunings"
+            sentences={TUNINGS}
+            chosen={tunings}
+          />
         </div>
         <div className="column">
           <Options legend="Fit" name="fit" sentences={FITS} chosen={fit} />

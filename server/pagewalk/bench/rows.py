@@ -1,0 +1,44 @@
+"""One result, with all that it takes to repeat it."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+VERSION = 1
+
+
+class Row(BaseModel):
+    """Figures are medians over the repeats. What a system cannot tell is null."""
+
+    version: int = VERSION
+    benchmark: str
+    system: str
+    cores: int
+    operation: str
+    ns_per_op: float = Field(description="The time of one call on its own core")
+    ns_min: float
+    ns_max: float
+    ns_stdev: float | None
+    samples: list[float] = Field(description="`ns_per_op` of each repeat, in their order")
+    ops_per_second: float | None = Field(None, description="Of all cores together")
+    instructions_per_op: float | None = None
+    calls: int = Field(1, description="In one repeat, as are the next three")
+    lock_waits: int | None = None
+    lost_swaps: int | None = None
+    ipis: int | None = None
+    pages: int | None = Field(None, description="For each core")
+    holes: int | None = None
+    size: int | None = Field(None, description="Of each allocation")
+    overhead: float | None = Field(None, description="Bytes lost for each byte asked for")
+    memory: int
+    warmups: int
+    note: str | None
+    kernel: str = Field(description="The file's name, or Linux's version")
+    build: str = Field(description="The start of the kernel's SHA-256")
+    options: dict[str, Any]
+    seed: int
+    accelerator: str
+    qemu_version: str
+    host_cpu: str
+    host_cpus: int
+    oversubscribed: bool = Field(description="Whether there are more cores than host CPUs")
