@@ -2,6 +2,7 @@
 
 #include "vms/api/api.h"
 #include "vms/calls/posix.h"
+#include "vms/calls/unmap.h"
 
 namespace apps {
 namespace {
@@ -43,7 +44,7 @@ Result<VirtAddr> guarded_mmap(AddressSpace& space, VirtAddr address, u64 length,
 }
 
 // A guard is a taken range of one page. Those after the first page of `unmapped`, up to the page
-// that follows it, have nothing left to guard.
+// that follows it, will have nothing left to guard.
 void remove_guards(AddressSpace& space, Range unmapped) {
     Range rest{unmapped.start + page_size, unmapped.end + page_size};
     while (!rest.empty()) {
@@ -58,12 +59,12 @@ void remove_guards(AddressSpace& space, Range unmapped) {
     }
 }
 
-// A wrapper around the original.
+// A wrapper around the original. The guards go first: once the pages are unmapped, another core can
+// map them again, and a guard found there would be its.
 Result<> guarded_munmap(AddressSpace& space, VirtAddr address, u64 length) {
+    if (const Result<Range> range = range_to_unmap(address, length)) remove_guards(space, *range);
     probe(Probe::guard_pass_on);
-    TRY(munmap(space, address, length));
-    remove_guards(space, Range::of(address, round_up(length, page_size)));
-    return {};
+    return munmap(space, address, length);
 }
 
 }  // namespace

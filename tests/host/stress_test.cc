@@ -256,6 +256,46 @@ TEST_P(Stress, RangesTakenByHandRaceWithFixedMappings) {
     }
 }
 
+TEST_P(Stress, OnlyOneOfAMappingAndATakingGetsAFreePage) {
+    const Booted booted(2, 32 * mib);
+    vms::AddressSpace& space = booted.space;
+    const VirtAddr page = booted.map(page_size).value() - page_size;
+    vms::RwLock& lock = *vms::api::free_ranges_lock(space, page).value();
+    host::run_on_all_cores([&](CoreId core) {
+        for (u64 i = 0; i < rounds(3000); i++) {
+            if (core == 0) {
+                const u64 flags = map_private | map_anonymous | map_fixed_noreplace;
+                if (vms::mmap(space, page, page_size, prot_read, flags)) {
+                    ASSERT_TRUE(vms::munmap(space, page, page_size));
+                }
+                continue;
+            }
+            ASSERT_TRUE(vms::api::write_lock(lock));
+            const bool is_taken = vms::api::allocate_range(space, page, page_size).has_value();
+            ASSERT_TRUE(vms::api::unlock(lock));
+            ASSERT_TRUE(!is_taken || vms::api::free_range(space, page, page_size));
+        }
+    });
+    expect_clean_end(booted);
+}
+
+TEST_P(Stress, NobodyReservesTheAddressesThatAFixedMappingReplaces) {
+    const Booted booted(2, 32 * mib);
+    const VirtAddr page = booted.map(page_size).value();
+    host::run_on_all_cores([&](CoreId core) {
+        for (u64 i = 0; i < rounds(3000); i++) {
+            if (core == 1) {
+                ASSERT_TRUE(booted.map(page_size, map_fixed, page));
+                continue;
+            }
+            const VirtAddr reserved = vms::api::reserve_range(booted.space, page_size).value();
+            ASSERT_NE(reserved, page);
+            ASSERT_TRUE(vms::api::free_range(booted.space, reserved, page_size));
+        }
+    });
+    expect_clean_end(booted);
+}
+
 // Tables and whole superblocks come and go beside the faults on their neighbours.
 TEST_P(Stress, FaultsBesideUnmapsLoseNoStore) {
     const Booted booted(4, 64 * mib, Design::superblocks, Fit::first, 2 * mib);

@@ -63,8 +63,13 @@ Result<VirtAddr> reserve_in(AddressSpace& space, Bucket& bucket, u64 size) {
     TRY(bucket.nodes.stock(2));
 
     if (bucket.id != outside_bucket) probe(Probe::range_find, size, bucket.id);
-    const auto vmas_guard = lock_vmas_for_holes(space, bucket);
-    const WriteGuard guard(bucket.free_ranges.lock());
+    auto vmas_guard = lock_vmas_for_holes(space, bucket);
+    std::optional<WriteGuard> guard(std::in_place, bucket.free_ranges.lock());
+    if (bucket.is_replacing) {  // some addresses only seem free, until that call gives up its lock
+        guard.reset();
+        vmas_guard.emplace(bucket.vmas.lock());
+        guard.emplace(bucket.free_ranges.lock());
+    }
     const Range range =
         TRY(space.design == Design::global
                 ? find_hole_locked(bucket, space.fit, {platform::layout().superblock_area, size})

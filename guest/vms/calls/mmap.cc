@@ -51,13 +51,15 @@ Result<VirtAddr> map_fixed_range(AddressSpace& space, Range range, u64 prot, u64
     for (;;) {
         Bucket& bucket = *TRY(bucket_for_fixed(space, range));
         const LockedBuckets locked = TRY(LockedBuckets::lock(space, bucket));
-        if (has(flags, map_fixed_noreplace) && is_in_use_locked(bucket, range)) {
+        const Replaces replaces =
+            has(flags, map_fixed_noreplace) ? Replaces::nothing : Replaces::anything;
+        if (replaces == Replaces::nothing && is_in_use_locked(bucket, range)) {
             return fail(Error::eexist);
         }
         const Attributes attributes = TRY(attributes_for(prot, flags));
         TRY(locked.check_cuts(range));
         TRY(bucket.nodes.stock(nodes_to_place));
-        if (take_fixed_locked(space, locked, bucket, range)) {
+        if (take_fixed_locked(space, locked, bucket, range, replaces)) {
             return finish_locked(space, bucket, range, attributes, populate_for(flags));
         }
     }

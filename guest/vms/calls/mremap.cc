@@ -42,11 +42,11 @@ bool grow_in_place_locked(AddressSpace& space, const LockedBuckets& buckets, con
     Bucket& bucket = *source.last_bucket;
     const Range added{source.range.end, source.range.start + new_size};
     if (added.end > platform::layout().mappable.end) return false;
-    if (is_in_use_locked(bucket, added) || !bucket.nodes.stock(nodes_to_place)) return false;
     do {
+        if (is_in_use_locked(bucket, added) || !bucket.nodes.stock(nodes_to_place)) return false;
         // With the mapping's own last page included, only its bucket can be the answer.
         if (!bucket_for_fixed(space, {added.start - page_size, added.end})) return false;
-    } while (!take_fixed_locked(space, buckets, bucket, added));
+    } while (!take_fixed_locked(space, buckets, bucket, added, Replaces::nothing));
 
     Node& vma = *source.last_vma;
     probe(Probe::vma_grow, added.start, added.size(), &vma);
@@ -126,7 +126,7 @@ Result<VirtAddr> move_to_fixed(AddressSpace& space, Range old, Range target, u64
         TRY(buckets.check_cuts(old));
         TRY(buckets.check_cuts(target));
         TRY(prepare_move_locked(buckets, old, bucket, flags));
-        if (take_fixed_locked(space, buckets, bucket, target)) {
+        if (take_fixed_locked(space, buckets, bucket, target, Replaces::anything)) {
             return move_locked(space, buckets, old, source, {target, &bucket}, flags);
         }
     }

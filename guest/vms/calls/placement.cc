@@ -8,8 +8,12 @@
 namespace vms {
 namespace {
 
+bool would_replace_locked(Bucket& bucket, Range range, Replaces replaces) {
+    return replaces == Replaces::nothing && bucket.taken.first_overlapping(range);
+}
+
 // What the new superblocks have outside `range` becomes free.
-bool adopt_superblocks_locked(AddressSpace& space, Bucket& bucket, Range range) {
+bool adopt_superblocks_locked(AddressSpace& space, Bucket& bucket, Range range, Replaces replaces) {
     const Segment owned = space.first_segment(range);
     if (owned.bucket == &bucket && owned.range.end == range.end) return true;
 
@@ -18,7 +22,14 @@ bool adopt_superblocks_locked(AddressSpace& space, Bucket& bucket, Range range) 
     Superblocks& superblocks = space.superblocks;
     const bool first_is_new = superblocks.byte_at(range.start) != bucket.id;
     const bool last_is_new = superblocks.byte_at(range.end - 1) != bucket.id;
+    const bool is_partly_owned =
+        !first_is_new || superblocks.run_of(Superblocks::free, range).end < range.end;
+    if (would_replace_locked(bucket, range, replaces)) return false;
     if (!superblocks.claim_under(range, bucket.id)) return false;
+    // The claim cannot be undone, so nobody may take the bucket's older part of the range either.
+    if (replaces == Replaces::nothing && is_partly_owned) {
+        bucket.free_ranges.carve(range);
+    }
 
     const Range below{range.start.rounded_down(superblocks.size()), range.start};
     const Range above{range.end, range.end.rounded_up(superblocks.size())};
@@ -114,16 +125,19 @@ Result<Range> take_from_free_ranges(AddressSpace& space, Bucket& bucket, u64 siz
 }
 
 bool take_fixed_locked(AddressSpace& space, const LockedBuckets& locked, Bucket& bucket,
-                       Range range) {
-    if (!adopt_superblocks_locked(space, bucket, range)) return false;
+                       Range range, Replaces replaces) {
+    if (!adopt_superblocks_locked(space, bucket, range, replaces)) return false;
+    bucket.is_replacing = replaces == Replaces::anything;
     verify(unmap_locked(space, locked, range).has_value(), "too few nodes were stocked for",
            range.start.value);
     std::optional<WriteGuard> guard;
     if (space.design == Design::superblocks) {
         guard.emplace(bucket.free_ranges.lock());
+        if (would_replace_locked(bucket, range, replaces)) return false;
         bucket.free_ranges.carve(range);
     }
     bucket.taken.remove_any_part(range);
+    bucket.is_replacing = false;
     return true;
 }
 

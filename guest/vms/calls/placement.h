@@ -26,10 +26,14 @@ bool is_in_use_locked(Bucket& bucket, Range range);
 Result<Segment> take_anywhere_locked(AddressSpace& space, LockedBuckets& locked, Bucket& bucket,
                                      u64 size, u64 alignment = page_size);
 
+enum class Replaces : bool { nothing, anything };
+
 // Takes exactly `range`: claims its free superblocks in the bucket's name, and unmaps what is
-// there. Fails, changing nothing, if another core has claimed one since bucket_for_fixed().
+// there. Fails, changing nothing, if another core has claimed one since bucket_for_fixed(). A call
+// that replaces nothing also fails if a part was taken by hand since is_in_use_locked(), for which
+// no VMA lock is needed.
 [[nodiscard]] bool take_fixed_locked(AddressSpace& space, const LockedBuckets& locked,
-                                     Bucket& bucket, Range range);
+                                     Bucket& bucket, Range range, Replaces replaces);
 
 // Undoes the taking of a range that has no VMA yet, and frees any frames behind it.
 void abandon_locked(AddressSpace& space, Bucket& bucket, Range range);

@@ -36,6 +36,8 @@ struct alignas(cache_line) Bucket {
     FaultGate gate;
     VirtAddr rover;  // where next fit resumes; guarded by the lock that a search takes
     Range emptied;   // the superblocks that the present call may release; guarded by the VMA lock
+    // Set by a fixed mapping while the addresses that it replaces pass through free_ranges.
+    std::atomic<bool> is_replacing = false;
 };
 
 }  // namespace vms
