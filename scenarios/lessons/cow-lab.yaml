@@ -103,17 +103,24 @@ tasks:
           - {do: load(b), expect: SIGSEGV}
           - {repeat: $pages, do: "store(a + ${i * 4K}, 3)", say: The original must be writable again.}
           - {repeat: $pages, do: "load(a + ${i * 4K} + 4088)", expect: "${base + i}"}
-      - goal: No other core keeps an old translation
+      - goal: No other core can write to a shared frame
         hidden: true
         steps:
           - *map
           - *fill
           - {core: 1, do: "store(a, 1)"}
           - *copy
+        checks:
+          - {that: "phys(a) == phys(b) and not cached(a, 1)", otherwise: Core 1 may still write to a shared frame.}
+      - goal: No other core keeps an old translation
+        hidden: true
+        steps:
+          - *map
+          - *fill
+          - *copy
           - {core: 2, do: "load(b + $at + 4088)", expect: "${base + page}"}
           - store(b + $at, 2)
         checks:
-          - {that: "phys(a) == phys(b) and not cached(a, 1)", otherwise: Core 1 may still write to a shared frame.}
           - {that: "not cached(b + at, 2)", otherwise: Core 2 may still read the frame that the page had before it was copied.}
       - goal: Two cores write to a shared page at once
         hidden: true

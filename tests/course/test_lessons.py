@@ -71,7 +71,7 @@ def test_the_run_holds_each_solution_passes_and_each_mistake_fails(path, student
 @pytest.mark.parametrize(
     ("right", "wrong", "missed"),
     [
-        ("flush_tlb_all();  // or a core", "//", "No other core keeps"),
+        ("flush_tlb_all();  // or a core", "//", "No other core can write"),
         ("    write_lock(lock);", "", "Two cores write"),
         *(
             pytest.param(*case, marks=pytest.mark.long)
