@@ -19,13 +19,16 @@ run: build
 
 build: programs assets
 
+# The tests start hundreds of Pythons, which PYTHONDONTWRITEBYTECODE would have compile anew.
 test: test-programs lint
 	$(MAKE) --no-print-directory -C guest test
+	$(BIN)/python -m compileall -q server
 	$(PYTEST) $(PYTEST_ARGS)
 	$(NPM_RUN) test
 	$(NPM_RUN) test:browser
 
 test-long: test
+	$(MAKE) --no-print-directory -C guest lint ANALYSIS=deep
 	PAGEWALK_STRESS=20 $(MAKE) --no-print-directory -C guest test
 	$(PYTEST) -m long
 	$(NPM_RUN) test:browser:long

@@ -41,9 +41,11 @@ $(BUILD)/address/build.ninja $(BUILD)/thread/build.ninja:
 
 test: test-address test-thread
 
+# TSan is slow, so it runs two of each stress test's four variants unless PAGEWALK_STRESS is set.
+test-thread: FILTER = $(if $(PAGEWALK_STRESS),,--gtest_filter='-*/1:*/2')
 test-address test-thread: test-%: wire $(BUILD)/%/build.ninja
 	$(CMAKE) --build $(BUILD)/$*
-	$(NO_ASLR) $(BUILD)/$*/host_tests --gtest_brief=1
+	$(NO_ASLR) $(BUILD)/$*/host_tests --gtest_brief=1 $(FILTER)
 
 format:
 	cd .. && "$(BIN)/clang-format" -i $(SOURCES)
@@ -53,7 +55,10 @@ format:
 # It cannot read a compile database whose compiler is `zig c++`, so it gets the flags here.
 LINTED = tests/host guest/vms agent agent/application guest/apps guest/bench guest/platform/osv/library \
 	guest/platform/osv guest/platform/x86 guest/platform/bare guest/platform/host
-TIDY = "$(BIN)/clang-tidy" --quiet
+# Following calls further takes the analyser six times as long, so only `make test-long` does it.
+ANALYSIS = shallow
+TIDY = "$(BIN)/clang-tidy" --quiet \
+	$(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang mode=$(ANALYSIS))
 # Two folders define libc's functions, so they must be read with the headers that they are built with.
 OF_ZIG = -nostdinc $(shell "$(ZIG)" c++ -target x86_64-linux-musl -\#\#\# -c -x c++ /dev/null 2>&1 \
 	| grep -oE '"-(isystem|D)" "[^"]*"')
