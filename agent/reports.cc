@@ -51,7 +51,6 @@ void add_totals(const Totals& totals, Measures& measures) {
     measures[Measure::shootdowns] += totals.times(Probe::shootdown_begin);
     measures[Measure::lock_waits] += totals.lock_waits;
     measures[Measure::ipis] += totals.ipis;
-    measures[Measure::lost_swaps] += totals.lost_swaps;
 }
 
 }  // namespace

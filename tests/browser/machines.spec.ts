@@ -59,7 +59,7 @@ test("a bad file is explained, and the machine stays", async ({ app, page }) => 
 test("the dialog boots a machine of another size", async ({ app, page }) => {
   await app.open();
   await page.getByRole("button", { name: "New machine" }).click();
-  await page.getByRole("dialog").getByLabel("Cores").fill("1");
+  await page.getByRole("dialog").getByRole("spinbutton", { name: "Cores" }).fill("1");
   await page.getByRole("dialog").getByLabel("Memory").selectOption("64M");
   await page.getByRole("button", { name: "Boot" }).click();
   await expect(page.getByText("1 core · 64M")).toBeVisible();

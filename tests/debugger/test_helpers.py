@@ -180,7 +180,7 @@ def test_a_rotation_is_drawn_half_done_and_a_panic_hides_nothing(session, attach
     assert re.search(r"^#\d+ .* vms::.* at guest/vms/space/rb_tree.cc", panic, re.MULTILINE)
     assert "vms::munmap (" in gdb("backtrace")
     assert "write-locked by core 0" in gdb("vm locks")
-    assert f"The right link of this node leads there:\n    {a:#x}, VMA" in gdb("vm check")
+    assert f"The right link of this node leads there:\n    {b:#x}, VMA" in gdb("vm check")
 
 
 @pytest.mark.parametrize(

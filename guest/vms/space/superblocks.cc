@@ -29,12 +29,10 @@ Result<Range> Superblocks::claim_any(u64 bytes, CoreId owner, u64 alignment) {
     if (bytes > area_.size()) return fail(Error::enomem);
     const u64 count = round_up(bytes, size_) / size_;
     probe(Probe::superblock_claim, count, owner);
-    for (SuperblockIndex from = home_of(owner);; from = 0) {
-        while (const auto run = find_free(count, alignment, from)) {
-            if (try_claim(*run, owner)) return Range{start_of(run->first), start_of(run->end)};
-        }
-        if (from == 0) return fail(Error::enomem);
+    while (const auto run = find_free(count, alignment, owner)) {
+        if (try_claim(*run, owner)) return Range{start_of(run->first), start_of(run->end)};
     }
+    return fail(Error::enomem);
 }
 
 // Narrow shootdowns tell cores apart by root entries, so each core claims under one of its own.
@@ -52,10 +50,10 @@ void Superblocks::release(Range range) {
 bool Superblocks::claim_under(Range range, CoreId owner) { return try_claim(under(range), owner); }
 
 std::optional<Superblocks::Run> Superblocks::find_free(u64 count, u64 alignment,
-                                                       SuperblockIndex from) const {
+                                                       CoreId owner) const {
     const u64 stride = std::max(alignment, size_) / size_;
     const SuperblockIndex end = owners().size();
-    for (;;) {
+    for (SuperblockIndex from = home_of(owner);; from = 0) {
         probe(Probe::superblock_scan, count);
         std::optional<SuperblockIndex> undecided;
         SuperblockIndex first = from;
@@ -65,6 +63,7 @@ std::optional<Superblocks::Run> Superblocks::find_free(u64 count, u64 alignment,
             if (byte != free) first = (index + stride) / stride * stride;
             if (index + 1 == first + count) return Run{first, index + 1};
         }
+        if (from != 0) continue;
         // A reservation may yet be given back, so only a scan without one proves the area full.
         if (!undecided) return std::nullopt;
         settled_byte(*undecided);

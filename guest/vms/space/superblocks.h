@@ -65,7 +65,7 @@ private:
     Run under(Range range) const { return {index_of(range.start), index_of(range.end - 1) + 1}; }
 
     SuperblockIndex home_of(CoreId core) const;
-    std::optional<Run> find_free(u64 count, u64 alignment, SuperblockIndex from) const;
+    std::optional<Run> find_free(u64 count, u64 alignment, CoreId owner) const;
     bool try_claim(Run run, CoreId owner);
     bool swap_from_free(SuperblockIndex index, u8 byte);
     void settle(Run run, u8 byte);

@@ -52,8 +52,6 @@ class Measures(Mapping[str, int]):
     """TLB shootdowns begun, however many cores each one interrupted."""
     ipis: int
     """Interrupts that shootdowns have sent to other cores."""
-    lost_swaps: int
-    """Compare-and-swaps that failed because another core had changed the word, or held the lock."""
     lock_waits: int
     """Times that a core had to wait for a reader-writer lock."""
     churn_cut_short: int
