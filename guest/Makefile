@@ -55,10 +55,9 @@ format:
 # It cannot read a compile database whose compiler is `zig c++`, so it gets the flags here.
 LINTED = tests/host guest/vms agent agent/application guest/apps guest/bench guest/platform/osv/library \
 	guest/platform/osv guest/platform/x86 guest/platform/bare guest/platform/host
-# Following calls further takes the analyser six times as long, so only `make test-long` does it.
+TIDY = "$(BIN)/clang-tidy" --quiet
+# A deep analysis of the folders takes six times as long, so only `make test-long` asks for it.
 ANALYSIS = shallow
-TIDY = "$(BIN)/clang-tidy" --quiet \
-	$(addprefix --extra-arg=,-Xclang -analyzer-config -Xclang mode=$(ANALYSIS))
 # Two folders define libc's functions, so they must be read with the headers that they are built with.
 OF_ZIG = -nostdinc $(shell "$(ZIG)" c++ -target x86_64-linux-musl -\#\#\# -c -x c++ /dev/null 2>&1 \
 	| grep -oE '"-(isystem|D)" "[^"]*"')
@@ -71,6 +70,7 @@ lint: wire
 			 -o -name launcher -prune \
 			-o -name '*.cc' -print | sort | sed 's|.*|#include "&"  // NOLINT|' >$$unified; \
 		echo $$unified -- -std=c++2b -Iguest -I. -Ibuild/generated \
+			-Xclang -analyzer-config -Xclang mode=$(ANALYSIS) \
 			$$(case $$folder in */library | */application) echo '$(OF_ZIG)';; esac); \
 	done | xargs -P 4 -L 1 $(TIDY)
 	cd .. && $(TIDY) $(PROGRAMS) guest/platform/osv/launcher/*.cc --
