@@ -58,24 +58,29 @@ Result<bool> mark_as_returned_locked(Bucket& bucket, Range range) {
     return true;
 }
 
-Result<VirtAddr> reserve_in(AddressSpace& space, Bucket& bucket, u64 size) {
-    TRY(require_not_held(bucket.free_ranges.lock()));
-    TRY(bucket.nodes.stock(2));
-
-    if (bucket.id != outside_bucket) probe(Probe::range_find, size, bucket.id);
-    auto vmas_guard = lock_vmas_for_holes(space, bucket);
-    std::optional<WriteGuard> guard(std::in_place, bucket.free_ranges.lock());
-    if (bucket.is_replacing) {  // some addresses only seem free, until that call gives up its lock
-        guard.reset();
-        vmas_guard.emplace(bucket.vmas.lock());
-        guard.emplace(bucket.free_ranges.lock());
-    }
+Result<VirtAddr> reserve_locked(AddressSpace& space, Bucket& bucket, u64 size) {
     const Range range =
         TRY(space.design == Design::global
                 ? find_hole_locked(bucket, space.fit, {platform::layout().superblock_area, size})
                 : take_from_free_ranges(space, bucket, size, page_size));
     bucket.taken.add(range);
     return range.start;
+}
+
+Result<VirtAddr> reserve_in(AddressSpace& space, Bucket& bucket, u64 size) {
+    TRY(require_not_held(bucket.free_ranges.lock()));
+    TRY(bucket.nodes.stock(2));
+
+    if (bucket.id != outside_bucket) probe(Probe::range_find, size, bucket.id);
+    {
+        const auto vmas_guard = lock_vmas_for_holes(space, bucket);
+        const WriteGuard guard(bucket.free_ranges.lock());
+        if (!bucket.is_replacing) return reserve_locked(space, bucket, size);
+    }
+    // Some addresses only seem free, until the call that replaces them gives up the VMA lock.
+    const ReadGuard vmas_guard(bucket.vmas.lock());
+    const WriteGuard guard(bucket.free_ranges.lock());
+    return reserve_locked(space, bucket, size);
 }
 
 }  // namespace
