@@ -76,6 +76,8 @@ bool store(u64 address) {
     return platform::store(VirtAddr(address), 1).has_value();
 }
 
+bool searches_downwards() { return false; }
+
 void wait_while(const std::atomic<u32>& word, u32 value) {
     platform::wait_until(for_other_cores, [&] { return word != value; });
 }

@@ -80,12 +80,15 @@ void free_and_refill_at_random(unsigned core) {
     unmap_all(pages);
 }
 
-// The mapping with the holes fills its superblocks, so a search meets every hole before it finds
-// room. Linux searches from the top, where that mapping lies too.
+// The mapping with the holes fills its superblocks, and of two it is the one that a search meets
+// first. So the search passes every hole before it finds the room that the other one leaves.
 void map_among_holes() {
-    u64 region = 0;
-    team.repeat(1, [&](u64) { return map_into(region, plan.size); });
-    if (region == 0) return;
+    std::array<u64, 2> two{};
+    team.repeat(two.size(), [&](u64 i) { return map_into(two[i], plan.size); });
+    if (two[0] == 0 || two[1] == 0) return;
+    if ((two[0] > two[1]) != system::searches_downwards()) std::swap(two[0], two[1]);
+    u64 region = two[0];
+    unmap_all({&two[1], 1}, plan.size);
     team.repeat(plan.count,
                 [=](u64 i) { return system::unmap(region + (2 * i + 1) * page_size, page_size); });
 

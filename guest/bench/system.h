@@ -17,6 +17,9 @@ bool unmap(u64 address, u64 size);
 bool deallocate(u64 address, u64 size);
 bool store(u64 address);
 
+// Whether a search for free addresses begins at the highest.
+bool searches_downwards();
+
 void wait_while(const std::atomic<u32>& word, u32 value);
 void wake_all(const std::atomic<u32>& word);
 

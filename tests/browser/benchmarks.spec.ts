@@ -18,8 +18,8 @@ test("benchmarks are chosen, run, plotted and downloaded", async ({ app, page, s
   await expect(page.locator(".table-figure tbody tr")).toHaveCount(rows.length);
   await expect(page.locator(".chart").first().locator(".legend-entry")).toHaveText([
     "superblocks",
-    "global",
     "tuned",
+    "global",
   ]);
   const saved = page.waitForEvent("download");
   await click(app, /JSON/);

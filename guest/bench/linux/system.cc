@@ -73,6 +73,8 @@ bool store(u64 address) {
     return true;
 }
 
+bool searches_downwards() { return true; }
+
 void wait_while(const std::atomic<u32>& word, u32 value) {
     while (word == value) call_linux(Syscall::futex, pointer(&word), futex_wait_private, value);
 }

@@ -135,10 +135,12 @@ def _plot(
 ) -> Plot:
     """A chart for each operation, and a colour for each system."""
     points: dict[tuple[str, int], dict[str, Any]] = {}
-    for row in rows:
+    # The baseline is the one most often left out, and the others should then keep their colours.
+    for row in sorted(rows, key=lambda row: row.system == "global"):
         across = getattr(row, x)
         point = points.setdefault((row.system, across), {x: across, "system": row.system})
-        point[row.operation] = value_of(row)
+        value = value_of(row)
+        point[row.operation] = value and float(f"{value:.3g}")
     operations = tuple(dict.fromkeys(row.operation for row in rows))
     kind: Kind = "bar" if len({across for _, across in points}) <= 3 else "line"
     title = f"{rows[0].benchmark}: {title}"
