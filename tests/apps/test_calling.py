@@ -98,6 +98,7 @@ def test_every_posix_call_is_intercepted(machine):
     assert error_of(machine, "munmap(1, 1)") == "EINVAL"
 
 
+@pytest.mark.long
 def test_the_linux_cases_pass_through_hooks_that_wrap_the_originals(pytestconfig):
     cases = sorted((pytestconfig.rootpath / "tests/cases/linux").glob("*.yaml"))
     result = pagewalk("run", "--app", API, *cases)
@@ -162,6 +163,7 @@ def test_its_journal_opens_on_a_server_that_has_never_seen_it(machine, start_ser
     assert reopened.value("count()") == 102
 
 
+@pytest.mark.long
 def test_explore_finds_its_race_and_resets_its_variables(tmp_path):
     (tmp_path / "api.c").write_text(API.read_text())
     for call, verdict in (("increment()", 1), ("count()", 0)):

@@ -2,7 +2,8 @@ import { expect, test } from "../../web/harness/test";
 import { seriousFindings } from "./gestures";
 
 for (const colorScheme of ["light", "dark"] as const) {
-  test(`axe finds nothing serious in the ${colorScheme} theme`, async ({ app, page }) => {
+  const tag = colorScheme === "dark" ? "@long" : [];
+  test(`axe finds nothing serious in the ${colorScheme} theme`, { tag }, async ({ app, page }) => {
     await page.emulateMedia({ colorScheme });
     await app.open();
     await app.press("Shift+ArrowRight");

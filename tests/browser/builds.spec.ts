@@ -78,7 +78,7 @@ test("after an edit and make, the two builds are compared @long", async ({ page 
   });
 });
 
-test("the dialog boots another fit, size, application and build, and twins vary them", async ({
+test("the dialog boots another fit, size, application and build, and twins vary them @long", async ({
   app,
   page,
   server,

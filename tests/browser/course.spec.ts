@@ -112,7 +112,7 @@ test("a race by hand solves a task", async ({ app, page }) => {
   await expect(await check(page)).toContainText("Solved");
 });
 
-test("the gdb lesson's own commands lead to its answers", async ({ app, page }) => {
+test("the gdb lesson's own commands lead to its answers @long", async ({ app, page }) => {
   await openTask(app, "16-gdb", "catch");
   const commands = (await page.locator(".lesson-body pre").innerText()).trim().split("\n");
   await openGdb(page);
@@ -124,7 +124,11 @@ test("the gdb lesson's own commands lead to its answers", async ({ app, page }) 
   await expect(await check(page)).toContainText("Solved");
 });
 
-test("a lab marks an error, keeps its draft and steps a test", async ({ app, page, server }) => {
+test("a lab marks an error, keeps its draft and steps a test @long", async ({
+  app,
+  page,
+  server,
+}) => {
   await page.emulateMedia({ colorScheme: "dark" });
   await app.open();
   await openLesson(app, "Find the bug with gdb");

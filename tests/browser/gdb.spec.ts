@@ -67,7 +67,7 @@ test("break in the superblock claim, look around, step, and the call completes",
   await compareWithKernel(app, machine.id);
 });
 
-test("the terminal completes, recalls and interrupts, and a closed tab frees the machine", async ({
+test("the terminal completes, recalls and interrupts, and a closed tab frees the machine @long", async ({
   app,
   page,
   server,
@@ -105,7 +105,7 @@ test("the terminal completes, recalls and interrupts, and a closed tab frees the
   expect(reply.value).toMatch(/^0x/);
 });
 
-test("a selection is printed and watched, and the picture shows what gdb writes", async ({
+test("a selection is printed and watched, and the picture shows what gdb writes @long", async ({
   app,
   page,
   server,

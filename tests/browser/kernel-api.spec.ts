@@ -34,7 +34,7 @@ test("mmap and munmap by hand are drawn as the kernel has them, line by line", a
   expect((await run("free_range(a, 8K)")).frames).not.toContain("use-lent");
 });
 
-test("a form gives the reason for a refusal, and takes the lock that is missing", async ({
+test("a form gives the reason for a refusal, and takes the lock that is missing @long", async ({
   app,
   page,
   server,

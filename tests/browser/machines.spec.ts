@@ -116,7 +116,9 @@ test("when QEMU dies, the past stays and the last good step is one click away", 
   await expect(page.getByRole("alert")).toHaveCount(0);
 });
 
-test("a killed server is reported, and after a restart the page carries on", async ({ page }) => {
+test("a killed server is reported, and after a restart the page carries on @long", async ({
+  page,
+}) => {
   let server = await Server.start();
   try {
     const app = new App(page, server);
@@ -136,7 +138,7 @@ test("a killed server is reported, and after a restart the page carries on", asy
   }
 });
 
-test("a panic shows its cause and its source line, and the past stays", async ({
+test("a panic shows its cause and its source line, and the past stays @long", async ({
   app,
   page,
   server,

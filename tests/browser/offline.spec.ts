@@ -102,7 +102,7 @@ test("a saved page steps both ways through the machine's pictures", async ({
   await expect(reader.page.locator(".excerpt.shown .current").first()).toBeVisible();
 });
 
-test("with hidden answers, the reader predicts before seeing", async ({ reader, server }) => {
+test("with hidden answers, the reader predicts before seeing @long", async ({ reader, server }) => {
   const { page } = reader;
   await open(reader, await exportLesson(server, "--hide-answers"), "#step=9999");
   await expect(page.locator(".lesson h2")).toHaveText(TITLE);

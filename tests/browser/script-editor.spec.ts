@@ -37,7 +37,7 @@ test("the editor completes the client's names and the calls, and shows signature
   await expect(page.getByRole("separator", { name: "Height of the results" })).toBeFocused();
 });
 
-test("text outlasts the gallery, a reload, a second tab and a deletion, and no link runs it", async ({
+test("text outlasts the gallery, a reload, a second tab and a deletion, and no link runs it @long", async ({
   app,
   page,
   context,

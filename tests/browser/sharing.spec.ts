@@ -61,7 +61,7 @@ test("a link runs no script, no gdb and no code unasked", async ({ app, page, se
   await expect(page.locator(".config-tag")).toContainText("gift.c");
 });
 
-test("a layer is saved as SVG and PNG, and presented", async ({ app, page, server }) => {
+test("a layer is saved as SVG and PNG, and presented @long", async ({ app, page, server }) => {
   await app.show(await machineAfter(server, { cores: 2 }, CALLS));
   await app.press("x");
   await expect(page.getByLabel("Share link")).toHaveValue(/#v=2&.*journal=/);

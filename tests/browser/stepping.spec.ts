@@ -132,7 +132,7 @@ test("a selection moves all layers, and leads back to its last change", async ({
   await expect(page.locator(".bucket-layer h2")).toHaveText("Bucket of core 2");
 });
 
-test("playing runs to the end, and the scrubber and the step field go back", async ({
+test("playing runs to the end, and the scrubber and the step field go back @long", async ({
   app,
   page,
 }) => {

@@ -79,6 +79,7 @@ def test_a_private_machine_survives_ctrl_c_and_ends_with_a_killed_gdb(no_server)
     eventually(lambda: not any(map(is_running, others)) and not list(no_server.iterdir()))
 
 
+@pytest.mark.long
 def test_it_takes_the_machine_that_a_page_watches_and_gives_it_back(server, machine):
     later = server.create()
     watched = machine.opened["id"]

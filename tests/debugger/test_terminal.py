@@ -97,6 +97,7 @@ def test_it_is_a_real_terminal_whose_history_lasts(machine):
         pane.panel()
 
 
+@pytest.mark.long
 def test_a_step_opens_on_a_new_machine_and_a_second_gdb_is_refused(server, machine):
     machine.value(MMAP, core=1)
     index, step = next(

@@ -3,7 +3,7 @@
 import time
 
 import pytest
-from kernel_view import DESIGNS, PAGE, USER_END, assert_sound, free_bytes, mmap, probe_names
+from kernel_view import PAGE, USER_END, assert_sound, free_bytes, mmap, probe_names
 
 from pagewalk.errors import InputError
 
@@ -42,7 +42,9 @@ def has_been_through_everything(summary):
     return all(total(summary, counter) >= count for counter, count in least.items())
 
 
-@pytest.mark.parametrize("design", [*DESIGNS, "tuned"])
+@pytest.mark.parametrize(
+    "design", ["superblocks", "tuned", pytest.param("global", marks=pytest.mark.long)]
+)
 def test_eight_cores_of_mixed_calls_run_out_of_frames_and_lose_none(boot, design):
     guest = boot(cores=8, memory="32M", design=design)
     at_boot = guest.snapshot(), free_bytes(guest)

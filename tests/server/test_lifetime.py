@@ -73,6 +73,7 @@ def test_the_ninth_machine_stops_the_one_idle_longest(start_server):
     assert [bool(each.status()["pid"]) for each in machines] == [True, True, False] + [True] * 6
 
 
+@pytest.mark.long
 def test_the_limit_is_named_when_no_machine_is_idle(start_server):
     server = start_server("--max-machines", "1")
     busy = server.open("long.strace", mmap_log(1_000_000))
@@ -83,6 +84,7 @@ def test_the_limit_is_named_when_no_machine_is_idle(start_server):
     assert server.create().value("owner(0)") == 64
 
 
+@pytest.mark.long
 def test_stopped_machines_have_a_limit_too(start_server):
     server = start_server("--max-machines", "1", "--set", "cores=1", "--set", "memory=32M")
     machines = [server.create() for _ in range(16)]
@@ -91,6 +93,7 @@ def test_stopped_machines_have_a_limit_too(start_server):
     server.create()
 
 
+@pytest.mark.long
 def test_more_users_than_running_machines_lose_nothing(start_server):
     server = start_server("--max-machines", "2", "--set", "cores=1", "--set", "memory=32M")
     machines = [server.create() for _ in range(4)]
@@ -170,7 +173,14 @@ def test_deleting_a_machine_ends_its_qemu(machine):
     refused(machine.delete(), 404)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.parametrize(
+    "number",
+    [
+        signal.SIGINT,
+        signal.SIGKILL,
+        *(pytest.param(each, marks=pytest.mark.long) for each in (signal.SIGTERM, signal.SIGHUP)),
+    ],
+)
 def test_nothing_outlives_the_server(start_server, number):
     server = start_server()
     machines = [server.create(), server.create(), server.open("long.strace", mmap_log(1_000_000))]
@@ -222,6 +232,7 @@ def test_an_empty_token_is_refused():
     assert "token" in one_line(pagewalk("serve", "--no-browser", "--port", "0", "--token", ""), 2)
 
 
+@pytest.mark.long
 def test_a_qemu_that_goes_missing_later_costs_no_machine(start_server, tmp_path):
     link, qemu = tmp_path / "qemu", shutil.which("qemu-system-x86_64")
     link.symlink_to(qemu)
