@@ -123,15 +123,15 @@ export function NewMachineDialog() {
             />
           </div>
           <Options legend="Design" name="design" sentences={DESIGNS} chosen={design} />
+          <Options legend="Fit" name="fit" sentences={FITS} chosen={fit} />
+        </div>
+        <div className="column">
           <Options
             legend="Tunings of superblocks"
             name="tunings"
             sentences={TUNINGS}
             chosen={tunings}
           />
-        </div>
-        <div className="column">
-          <Options legend="Fit" name="fit" sentences={FITS} chosen={fit} />
           <Options legend="Application" name="app" sentences={apps} chosen={app} />
         </div>
         <div className="column">
