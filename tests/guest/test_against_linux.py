@@ -37,7 +37,8 @@ MACHINES = [
         pytest.param(keys, marks=pytest.mark.long)
         for keys in (
             {"design": "tuned"},
-            {"design": "tuned", "superblock_size": "2M"},
+            # Released superblocks of this size would give the window to several cores.
+            {"tunings": "narrow-shootdowns,lockless-faults,gap-tree", "superblock_size": "2M"},
             {"fit": "next", "superblock_size": "2M"},
             {"fit": "next", "superblock_size": "4G"},
         )
@@ -49,9 +50,9 @@ MACHINES = [
 def guest(boot, request):
     guest = boot(cores=5, **request.param)
     # A mapping cannot span buckets, so one core owns the window. It makes no other call, so that
-    # nothing is placed there by chance.
+    # nothing is placed there by chance. A page at each end keeps its superblocks from release.
     mmap(guest, 2 * G, at=AREA, core=4)
-    guest.call("munmap", AREA, 2 * G)
+    guest.call("munmap", AREA + PAGE, 2 * G - 2 * PAGE)
     assert linux.mappings(START, END) == []
     yield guest
     linux.call("munmap", START, END - START)
@@ -70,7 +71,7 @@ def with_equal_neighbours_joined(spans):
 def our_mappings(state):
     for node, kind in state.column("node.kind").items():
         start, prot = state.get("node.start", node), state.get("node.prot", node)
-        if kind == 1:
+        if kind == 1 and start not in (AREA, AREA + 2 * G - PAGE):
             rwx = "".join(letter if prot >> bit & 1 else "-" for bit, letter in enumerate("rwx"))
             yield start, start + state.get("node.size", node), rwx
 
