@@ -47,9 +47,10 @@ steps:
           explain: LLFree is never told the address.
         - {text: "The distant one, `a + 32M`", when: abs(phys(a + 4K) - phys(a)) > abs(phys(a + 32M) - phys(a))}
       explain: >-
-        Core 0's two pages have the frames at [${phys(a):hex}](show:frame/a) and
-        [${phys(a + 32M):hex}](<show:frame/a + 32M>), both in tree ${frame_tree(phys(a))}. Core 1 reserved
-        tree ${frame_tree(phys(a + 4K))}, and took [${phys(a + 4K):hex}](<show:frame/a + 4K>).
+        Core 0's two pages have the frames at [${phys(a):hex}](show:frame/${phys(a):hex}) and
+        [${phys(a + 32M):hex}](<show:frame/${phys(a + 32M):hex}>), both in tree ${frame_tree(phys(a))}.
+        Core 1 reserved tree ${frame_tree(phys(a + 4K))}, and took
+        [${phys(a + 4K):hex}](<show:frame/${phys(a + 4K):hex}>).
   - core: 2
     do: munmap(a, 64M)
     say: Any core may free any frame. It [clears the bit](show:probe/row_clear), and adds one to the counters above it.

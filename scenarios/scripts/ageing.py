@@ -27,10 +27,10 @@ def age(fit):
 
 
 table = pagewalk.sweep(age, fit=["first", "best", "next"])
+pagewalk.show(table.filter(allocations=ROUNDS * ALLOCATIONS), title="After the last round")
 table.plot(
     "allocations",
     ["holes", "hole_bytes", "tries_per_mmap"],
     color="fit",
     title="Fragmentation, and the price of a search",
 )
-pagewalk.show(table.filter(allocations=ROUNDS * ALLOCATIONS), title="After the last round")

@@ -24,6 +24,7 @@ def contend(design, cores):
 
 
 table = pagewalk.sweep(contend, design=["global", "superblocks"], cores=[1, 2, 4, 8])
+pagewalk.show(table)
 table.plot(
     "cores",
     ["waits_per_call", "nodes_per_call"],
@@ -31,4 +32,3 @@ table.plot(
     log_x=True,
     title="What one mmap costs when all cores call at once",
 )
-pagewalk.show(table)

@@ -19,5 +19,5 @@ with pagewalk.Machine(cores=2) as m:
         )
 
 table = pagewalk.Table(rows)
-table.plot("touched_bytes", "used_bytes", title="Physical memory behind a mapping of 8M")
 pagewalk.show(table)
+table.plot("touched_bytes", "used_bytes", title="Physical memory behind a mapping of 8M")

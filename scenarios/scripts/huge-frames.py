@@ -17,6 +17,7 @@ def burst(design, seed):
 
 
 table = pagewalk.sweep(burst, design=["global", "superblocks"], seed=[1, 2, 3])
+pagewalk.show(table.select("design", "seed", "free_bytes", "free_huge_frames"))
 table.plot(
     "seed",
     ["free_bytes", "free_huge_frames"],
@@ -24,7 +25,6 @@ table.plot(
     kind="bar",
     title="What is free after the burst",
 )
-pagewalk.show(table.select("design", "seed", "free_bytes", "free_huge_frames"))
 
 frames = table.pivot("seed", "design", "free_huge_frames")
 gains = [row["superblocks"] - row["global"] for row in frames]

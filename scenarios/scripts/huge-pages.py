@@ -30,6 +30,7 @@ with pagewalk.Machine(cores=1) as m:
     table = pagewalk.sweep(write, pages=ADVICE, stride=[64 * K, 256 * K, M, 4 * M, 16 * M])
 
 table.units["stride"] = "bytes"
+pagewalk.show(table)
 table.plot(
     "stride",
     ["faults", "used_bytes"],
@@ -38,4 +39,3 @@ table.plot(
     log_y=True,
     title="Writing to 32M at a stride",
 )
-pagewalk.show(table)

@@ -17,14 +17,14 @@ def replay(superblock_size, fit):
 
 
 table = pagewalk.sweep(replay, superblock_size=SIZES, fit=["first", "best", "next"])
+columns = "superblocks", "holes", "hole_bytes", "largest_gap", "ranges_tried"
+pagewalk.show(table.select("superblock_size", "fit", *columns))
 table.plot(
     "superblock_size",
     ["holes", "hole_bytes", "ranges_tried"],
     color="fit",
     title="The JVM's address space when it exits",
 )
-columns = "superblocks", "holes", "hole_bytes", "largest_gap", "ranges_tried"
-pagewalk.show(table.select("superblock_size", "fit", *columns))
 
 for size in SIZES:
     first, best = (table.filter(superblock_size=size, fit=fit)[0] for fit in ("first", "best"))

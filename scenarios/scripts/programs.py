@@ -14,6 +14,6 @@ def follow(program):
 
 
 table = pagewalk.sweep(follow, program=["python", "duckdb", "java"])
-table.plot("logged_calls", ["mapped_bytes", "vmas", "holes"], color="program")
 highest = table.group("program", mapped_bytes=max, vmas=max, holes=max)
 pagewalk.show(highest, title="The highest samples")
+table.plot("logged_calls", ["mapped_bytes", "vmas", "holes"], color="program")

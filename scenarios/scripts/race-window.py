@@ -28,5 +28,5 @@ def overtake(kernel):
 
 
 table = pagewalk.sweep(overtake, kernel=KERNELS)
-table.plot("steps", "broken_invariants", color="kernel", title="Core 1 overtakes core 0")
 pagewalk.show(table.filter(lambda row: row["broken_invariants"]), title="Where it goes wrong")
+table.plot("steps", "broken_invariants", color="kernel", title="Core 1 overtakes core 0")

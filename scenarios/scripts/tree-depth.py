@@ -26,5 +26,5 @@ with pagewalk.Machine(cores=1) as m:
         )
 
 table = pagewalk.Table(rows)
-table.plot("vmas", ["height", "rotations_per_mmap"], log_x=True, title="A growing VMA tree")
 pagewalk.show(table)
+table.plot("vmas", ["height", "rotations_per_mmap"], log_x=True, title="A growing VMA tree")

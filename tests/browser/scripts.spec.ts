@@ -264,7 +264,7 @@ test("the gallery answers whether best fit fragments less under the JVM @long", 
 }) => {
   await app.open();
   await openPane(page);
-  await choose(page, "Gallery", /JVM/);
+  await choose(page, "Gallery", /^Does best fit/);
   await page.getByRole("button", { name: "Run the script" }).click();
   await expect(followed(page)).toContainText("java.strace");
   await ended(page, "Finished", 170_000);

@@ -45,6 +45,7 @@ function Menu(props: { title: ReactNode; disabled?: boolean; children: ReactNode
         {props.title} <ChevronDown aria-hidden />
       </DropdownMenu.Trigger>
       <DropdownMenu.Content
+        tabIndex={0}
         className="menu"
         align="end"
         sideOffset={6}

@@ -22,6 +22,7 @@ export function TwinMenu({ status }: { status: Status }) {
       </DropdownMenu.Trigger>
       <DropdownMenu.Portal>
         <DropdownMenu.Content
+          tabIndex={0}
           className="menu twins"
           align="end"
           sideOffset={6}

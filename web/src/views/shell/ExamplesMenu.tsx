@@ -16,6 +16,7 @@ export function ExamplesMenu() {
         Examples <ChevronDown aria-hidden />
       </DropdownMenu.Trigger>
       <DropdownMenu.Content
+        tabIndex={0}
         className="menu examples"
         align="start"
         sideOffset={6}
