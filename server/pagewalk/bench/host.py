@@ -1,12 +1,12 @@
 """What a reader must know of the computer that has measured."""
 
-import os
 import platform
 import re
 import subprocess
 from functools import cache
 from pathlib import Path
 
+from pagewalk.cpus import usable_cpus
 from pagewalk.guest.qemu import find_qemu
 
 
@@ -19,9 +19,9 @@ def _text_of(path: str) -> str:
 
 def cpu_count() -> int:
     """Those that this process may use, also inside a container."""
-    count = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    count = usable_cpus()
     quota = re.fullmatch(r"(\d+) (\d+)\s*", _text_of("/sys/fs/cgroup/cpu.max"))
-    return min(count or 1, max(1, int(quota[1]) // int(quota[2]))) if quota else count or 1
+    return min(count, max(1, int(quota[1]) // int(quota[2]))) if quota else count
 
 
 def available_bytes() -> int | None:

@@ -18,8 +18,6 @@ from pagewalk.errors import InputError
 from pagewalk.language.spelling import quote
 from pagewalk.wire.schema import BENCHMARKS
 
-_INTERRUPTED = 130
-
 Names = Annotated[
     list[str] | None,
     typer.Argument(metavar="[NAME]...", show_default="all", help=f"{', '.join(BENCHMARKS)}."),
@@ -100,8 +98,6 @@ def bench(
         with long_progress("Passes", run.total) as show:
             for done, _ in enumerate(run):
                 show(done)
-    except KeyboardInterrupt:
-        raise typer.Exit(_INTERRUPTED) from None
     finally:  # what was measured before a failure is still good
         run.stop()
         if run.rows:

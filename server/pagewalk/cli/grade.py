@@ -18,12 +18,12 @@ from pagewalk.course.grading import (
     grade_files,
     one_for_each,
     owner_of,
-    usable_cpus,
 )
 from pagewalk.course.inbox import Handed, find_files
 from pagewalk.course.roster import Roster, Student, read_roster
 from pagewalk.course.storage import write_whole
 from pagewalk.course.submission import FORMAT
+from pagewalk.cpus import usable_cpus
 from pagewalk.errors import InputError
 from pagewalk.language.files import place
 from pagewalk.scenario.document import MAX_BYTES

@@ -23,8 +23,7 @@ class Machine(KernelCalls, Running):
     """A real kernel under QEMU. It takes any `machine` key of a scenario.
 
     Such keys are cores, memory, design, tunings, fit, superblock_size, bugs, seed, app and kernel.
-    It ends
-    with its `with` block or with the script, and needs no running server.
+    It ends with its `with` block or with the script, and needs no running server.
     """
 
     def __init__(self, *, server: Server | None = None, **keys: Any) -> None:

@@ -1,6 +1,5 @@
 """Grades a class: decides whose each file is, and judges it with that student's numbers."""
 
-import os
 import signal
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
@@ -122,10 +121,6 @@ def _result(task: Task, submission: Submission, boot: Boot) -> Result:
     except InputError as error:
         return Result.refusal(task, error.message)
     return judge(task, attempt, boot)
-
-
-def usable_cpus() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def grade_files(
