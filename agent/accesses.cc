@@ -39,9 +39,19 @@ bool contradicts_table(VirtAddr address, Access access, u64 value) {
     return in_frame != value;
 }
 
+// Most allocators keep their headers among the blocks, where a program can overwrite them.
+bool has_record_of_heap(PhysRange bytes) {
+    if (!space().lent_at_boot.overlaps(bytes)) return false;
+    for (PhysAddr word = bytes.start; word < bytes.end; word = word + sizeof(u64)) {
+        if (apps::exhibits.key_of(platform::linear<u8>(word))) return true;
+    }
+    return false;
+}
+
 // Whether a store there cannot have touched the kernel's own structures.
 bool is_applications(VirtAddr address, PhysAddr physical) {
     if (is_mappable(address) && !vms::page_entry(address).entry.is_by_hand()) return true;
+    if (apps::exhibits.key_of(platform::linear<u8>(physical))) return false;
     return space().memory.lent.contains(vms::Frame::at(physical)) ||
            is_heap_page(space().heap, platform::layout().linear_base + physical.value);
 }
@@ -98,12 +108,16 @@ void report_direct_access(Range range, Access access, bool recording) {
     if (!recording) return;
     observe_marks(first);
     if (access == Access::read) return;
-    if (!is_applications(first, *physical)) {
+    const PhysRange bytes = PhysRange::of(*physical, range.end - first);
+    if (!is_applications(first, *physical) || has_record_of_heap(bytes)) {
         emit_for_core(RecordType::raw_write, {physical->value});
         return send_keyframe(Words::known);
     }
-    for (u64 offset = 0; offset < range.end - first; offset += sizeof(u64)) {
-        const PhysAddr word = *physical + offset;
+    send_words(bytes);
+}
+
+void send_words(PhysRange bytes) {
+    for (PhysAddr word = bytes.start; word < bytes.end; word = word + sizeof(u64)) {
         emit_observed(Field::word_value, word.value, *platform::linear<u64>(word));
     }
 }

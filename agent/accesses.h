@@ -33,4 +33,7 @@ private:
 // The same for the part of one page that the user's application has used through a pointer.
 void report_direct_access(Range range, Access access, bool recording);
 
+// What aligned bytes of RAM hold now.
+void send_words(PhysRange bytes);
+
 }  // namespace agent

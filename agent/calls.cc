@@ -1,6 +1,9 @@
 #include "agent/calls.h"
 
 #include "agent/application.h"
+#include "agent/result_word.h"
+#include "agent/subsystem.h"
+#include "agent/system_calls.h"
 #include "vms/api/api.h"
 #include "vms/api/checks.h"
 #include "vms/calls/access.h"
@@ -11,17 +14,7 @@ namespace {
 
 namespace api = vms::api;
 
-Result<u64> as_word(Result<> result) {
-    TRY(result);
-    return 0;
-}
-
-Result<u64> as_word(Result<vms::RwLock*> lock) { return api::handle_of(*TRY(lock)); }
-
-template <typename T>
-Result<u64> as_word(Result<T> result) {
-    return Word(TRY(result)).bits;
-}
+Result<u64> as_handle(Result<vms::RwLock*> lock) { return api::handle_of(*TRY(lock)); }
 
 u64 owner(const vms::Superblocks& superblocks, VirtAddr address) {
     return superblocks.area().contains(address) ? superblocks.byte_at(address)
@@ -34,15 +27,12 @@ Result<u64> count_vmas(vms::AddressSpace& space, VirtAddr address, u64 size) {
     return count;
 }
 
-std::optional<VirtAddr> unless_left_out(u64 address) {
-    return address == ~u64{0} ? std::nullopt : std::optional(VirtAddr(address));
-}
-
 }  // namespace
 
 Result<u64> execute(vms::AddressSpace& space, const vms::Calls& posix, const Call& call) {
     const auto& args = call.args;
     const VirtAddr address(args[0]);
+    if (const auto result = intercept(systems(), posix, call)) return *result;
     switch (call.function) {
         case Function::mmap:
             // An anonymous mapping ignores its file descriptor, args[4].
@@ -57,15 +47,15 @@ Result<u64> execute(vms::AddressSpace& space, const vms::Calls& posix, const Cal
             return as_word(
                 posix.mremap(space, address, args[1], args[2], args[3], VirtAddr(args[4])));
         case Function::mincore:
-            return posix.mincore(space, address, args[1], unless_left_out(args[2]));
+            return posix.mincore(space, address, args[1], unless_left_out<VirtAddr>(args[2]));
         case Function::malloc:
             return as_word(posix.malloc(space, args[0]));
         case Function::free:
             return as_word(posix.free(space, address));
         case Function::aligned_alloc:
-            return as_word(vms::aligned_alloc(space, args[0], args[1]));
+            return as_word(posix.aligned_alloc(space, args[0], args[1]));
         case Function::malloc_usable_size:
-            return vms::malloc_usable_size(space, address);
+            return posix.malloc_usable_size(space, address);
 
         case Function::page_fault:
             return as_word(space.page_fault(address, args[1] != 0 ? Access::write : Access::read));
@@ -90,9 +80,9 @@ Result<u64> execute(vms::AddressSpace& space, const vms::Calls& posix, const Cal
         case Function::pt_high_mutex:
             return api::handle_of(api::pt_high_mutex(space));
         case Function::vma_lock:
-            return as_word(api::vma_lock(space, address));
+            return as_handle(api::vma_lock(space, address));
         case Function::free_ranges_lock:
-            return as_word(api::free_ranges_lock(space, address));
+            return as_handle(api::free_ranges_lock(space, address));
         case Function::insert:
             return as_word(api::insert(space, *TRY(api::vma_with_handle(space, args[0]))));
         case Function::erase:
@@ -131,8 +121,9 @@ Result<u64> execute(vms::AddressSpace& space, const vms::Calls& posix, const Cal
             return owner(space.superblocks, address);
         case Function::of_application:
             return application::run(call);
+        default:
+            return execute_in_systems(systems(), posix, call);
     }
-    platform::panic("the server asked for an unknown call", Word(call.function).bits);
 }
 
 }  // namespace agent

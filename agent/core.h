@@ -22,6 +22,22 @@ struct Tally {
     }
 };
 
+// The probes that the measures count. A total for every probe would not fit into the kernel's
+// image.
+inline constexpr std::array measured_probes{
+    Probe::tree_visit,     Probe::tree_peek,      Probe::range_try, Probe::range_try_best,
+    Probe::range_try_next, Probe::hole_try,       Probe::gap_try,   Probe::tree_rotate,
+    Probe::fault_begin,    Probe::shootdown_begin};
+
+// For each probe its place among those, or else the one after them.
+inline constexpr auto place_in_totals = [] {
+    std::array<u8, probe_count> places{};
+    places.fill(measured_probes.size());
+    u8 next = 0;
+    for (const Probe probe : measured_probes) places[static_cast<u16>(probe)] = next++;
+    return places;
+}();
+
 // Counts since boot. Only its own core writes them while cores move.
 struct Totals {
     u64 calls = 0;
@@ -29,9 +45,9 @@ struct Totals {
     u64 lock_waits = 0;
     u64 lost_swaps = 0;
     u64 ipis = 0;
-    std::array<u64, probe_count> passed{};
+    std::array<u64, measured_probes.size() + 1> passed{};
 
-    u64 times(Probe probe) const { return passed[static_cast<u16>(probe)]; }
+    u64 times(Probe measured) const { return passed[place_in_totals[static_cast<u16>(measured)]]; }
 };
 
 struct Core {
@@ -48,7 +64,7 @@ struct Core {
 
     void count(Probe probe) {
         tally.count(probe);
-        totals.passed[static_cast<u16>(probe)]++;
+        totals.passed[place_in_totals[static_cast<u16>(probe)]]++;
     }
 
     bool is_blocked() const { return awaited != nullptr && !(*awaited)(); }

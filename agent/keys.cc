@@ -1,6 +1,7 @@
 #include "agent/keys.h"
 
 #include "agent/core.h"
+#include "apps/common/exhibits.h"
 
 namespace agent {
 namespace {
@@ -22,6 +23,9 @@ bool lies_in(const T& object, const void* location) {
 }
 
 u64 tree_or_lock_key(const vms::AddressSpace& space, const void* location) {
+    for (const vms::RwLock* lock : apps::exhibits.locks) {
+        if (lock != nullptr && lies_in(*lock, location)) return lock->key();
+    }
     if (lies_in(space.page_table, location)) return vms::lock_keys::shared_tables;
     if (lies_in(space.heap, location)) return vms::lock_keys::heap;
     if (lies_in(space.memory, location)) return vms::lock_keys::frame_list;
@@ -49,7 +53,7 @@ u64 reservation_key(const vms::Trees& trees, const void* location) {
 
 }  // namespace
 
-u64 key_of(const vms::AddressSpace& space, Field field, const void* location) {
+std::optional<u64> key_of(const vms::AddressSpace& space, Field field, const void* location) {
     const vms::LLFree* llfree = space.memory.llfree();
     switch (field) {
         case Field::superblock_owner:
@@ -109,7 +113,7 @@ u64 key_of(const vms::AddressSpace& space, Field field, const void* location) {
         case Field::core_wait_key:
             return index_in(all_cores, location);
         default:
-            platform::panic("a tracked field has no rule for its key", Word(field).bits);
+            return apps::exhibits.key_of(location);
     }
 }
 

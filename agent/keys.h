@@ -5,6 +5,7 @@
 
 namespace agent {
 
-u64 key_of(const vms::AddressSpace& space, Field field, const void* location);
+// Nothing for a record of a system that is not on show.
+std::optional<u64> key_of(const vms::AddressSpace& space, Field field, const void* location);
 
 }  // namespace agent

@@ -41,6 +41,7 @@ void reset() {
 
 void start_workload() {
     watch_changes(Watch::nothing);
+    workloads().begin(systems(), mailbox().seed);
     free_run.start(static_cast<Workload>(mailbox().workload), mailbox().workload_count);
 }
 

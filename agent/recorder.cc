@@ -102,10 +102,23 @@ std::source_location machine::latest_probe_or(std::source_location fallback) {
     if (machine::current_cpu() != machine::agent_cpu()) agent::this_core().totals.lost_swaps++;
 }
 
+void report_use(Range part_of_page, Access access) {
+    using namespace agent;
+    if (watched != Watch::nothing)
+        report_direct_access(part_of_page, access, watched == Watch::recording);
+}
+
+void report_contents(PhysRange bytes) {
+    using namespace agent;
+    if (watched == Watch::recording) send_words(bytes);
+}
+
 void report_change(Field field, const void* location, u64 before, u64 after) {
     using namespace agent;
     if (watched == Watch::nothing || before == after) return;
-    const u64 key = key_of(space(), field, location);
+    const std::optional<u64> found = key_of(space(), field, location);
+    if (!found) return;
+    const u64 key = *found;
     if (field == Field::pte_value) {
         constexpr u64 marks = vms::Entry::set_by_mmu;
         if (watched == Watch::recording && ((before ^ after) & marks) != 0) {

@@ -29,6 +29,9 @@ CoreSet awaited_cores(const Core& core) {
         cores = core.interrupts;
     } else if (core.waits_for == platform::WaitKind::fault) {
         cores = only(core.wait_key);
+    } else if (core.waits_for == platform::WaitKind::page) {
+        const apps::Database* database = systems().database.peek();
+        if (database != nullptr) cores = database->cache.holders_of(core.wait_key);
     } else if (core.waits_for == platform::WaitKind::lock) {
         for_each_lock(space(), [&](const vms::RwLock& lock) {
             if (lock.key() == core.wait_key) cores = lock.holders();
@@ -61,11 +64,12 @@ void send_snapshot() {
 }
 
 void send_violations() {
-    check_invariants(space(), [](Violation violation, u64 first, u64 second) {
+    const auto send_violation = [](Violation violation, u64 first, u64 second) {
         emit({.type = RecordType::violation,
               .id = static_cast<u16>(violation),
               .words = {first, second}});
-    });
+    };
+    check_invariants(space(), send_violation, &systems());
 }
 
 void send_measures() {

@@ -19,6 +19,14 @@ struct Storage {
 
 constinit Storage<vms::AddressSpace> space_storage;
 constinit Storage<apps::Workloads> workloads_storage;
+constinit Storage<apps::Systems> systems_storage;
+constinit vms::Calls below_application{};
+
+apps::SystemOptions system_options() {
+    return {static_cast<HeapKind>(machine::boot_option("heap")), machine::boot_option("heap_size"),
+            static_cast<Eviction>(machine::boot_option("eviction")),
+            machine::boot_option("resident_limit")};
+}
 
 }  // namespace
 
@@ -27,9 +35,14 @@ void boot_subsystem() {
     vms::planted_bugs = machine::boot_option("bugs");
     vms::chosen_tunings = machine::boot_option("tunings");
     const u64 superblock_size = machine::boot_option("superblock_size");
+    const apps::SystemOptions options = system_options();
+    std::construct_at(&apps::exhibits);
     std::construct_at(space_storage.get(), static_cast<Design>(machine::boot_option("design")),
                       static_cast<Fit>(machine::boot_option("fit")),
-                      superblock_size != 0 ? superblock_size : vms::Superblocks::usual);
+                      superblock_size != 0 ? superblock_size : vms::Superblocks::usual,
+                      options.bytes_to_lend());
+    std::construct_at(systems_storage.get(), space(), options);
+    below_application = options.heap == HeapKind::app ? vms::original_calls() : space().calls;
     std::construct_at(workloads_storage.get());
     if (static_cast<App>(machine::boot_option("app")) == App::guard_pages) {
         apps::install_guard_pages(space());
@@ -38,6 +51,8 @@ void boot_subsystem() {
 }
 
 vms::AddressSpace& space() { return *space_storage.get(); }
+apps::Systems& systems() { return *systems_storage.get(); }
+const vms::Calls& calls_below_application() { return below_application; }
 apps::Workloads& workloads() { return *workloads_storage.get(); }
 
 }  // namespace agent

@@ -9,6 +9,10 @@ namespace agent {
 void boot_subsystem();
 
 vms::AddressSpace& space();
+apps::Systems& systems();
 apps::Workloads& workloads();
+
+// What the user's application reaches when it makes a call, also one that it has replaced.
+const vms::Calls& calls_below_application();
 
 }  // namespace agent

@@ -23,8 +23,9 @@ def read(path: Path) -> Table:
 
 
 def load_schema() -> Table:
-    entities = read(WIRE / "entities.toml")
+    entities = read(WIRE / "entities.toml") | read(WIRE / "system_entities.toml")
     calls = read(WIRE / "calls.toml")
+    system_calls = read(WIRE / "system_calls.toml")
     probes: Table = {}
     for path in sorted((WIRE / "probes").glob("*.toml")):
         probes |= read(path)
@@ -34,12 +35,13 @@ def load_schema() -> Table:
             for name, entity in entities.items()
         },
         "fields": {
-            f"{entity}.{name}": {"default": 0, "observed": False, "hashed": False} | field
+            f"{entity}.{name}": complete_field(field)
             for entity, definition in entities.items()
             for name, field in definition["fields"].items()
         },
         "probes": {name: probe | {"args": probe_args(probe)} for name, probe in probes.items()},
-        "calls": calls["calls"],
+        "calls": calls["calls"] | system_calls,
+        "system_calls": {name: call["group"] for name, call in system_calls.items()},
         "errors": calls["errors"],
         "constants": {name: value & WORD_MASK for name, value in calls["constants"].items()},
         "options": read(WIRE / "options.toml"),
@@ -48,6 +50,11 @@ def load_schema() -> Table:
         "measures": read(WIRE / "measures.toml"),
         "mailbox": read(WIRE / "mailbox.toml"),
     }
+
+
+def complete_field(field: Table) -> Table:
+    whole = {"default": 0, "observed": False, "hashed": False} | field
+    return whole | {"default": whole["default"] & WORD_MASK}
 
 
 def probe_args(probe: Table) -> list[Table]:
@@ -101,14 +108,16 @@ def cpp_headers(schema: Table) -> dict[str, str]:
     constants = "".join(
         f"inline constexpr std::uint64_t {name.lower()} = {value:#x};\n"
         for name, value in schema["constants"].items()
-        if name.startswith(("PROT_", "MAP_", "MADV_", "MREMAP_", "PTE_", "LOCK_"))
+        if "_" in name and not name.endswith("PAGE_SIZE")
     )
+    defaults = (hex(field["default"]) for field in schema["fields"].values())
     refusal_errors = (f"Error::{r['error'].lower()}" for r in schema["refusals"].values())
     return {
         "probe_ids.h": cpp_header(
             cpp_enum("Probe", schema["probes"]),
             f"inline constexpr unsigned probe_count = {len(schema['probes'])};\n",
             cpp_enum("Field", schema["fields"]),
+            cpp_array("std::uint64_t", "field_defaults", defaults),
         ),
         "linux_abi.h": cpp_header(
             f"enum class Error : std::uint8_t {{\n{errors}}};\n",
@@ -142,7 +151,7 @@ def python_module(schema: Table) -> str:
 def typescript_module(schema: Table) -> str:
     constants = {name: hex(value) for name, value in schema["constants"].items()}
     tables = schema | {"constants": constants}
-    del tables["refusals"], tables["violations"], tables["mailbox"]
+    del tables["refusals"], tables["violations"], tables["mailbox"], tables["system_calls"]
     return f"// {NOTICE}\n\n" + "\n".join(
         f"export const {name.upper()} = {json.dumps(table, indent=2)} as const;\n"
         for name, table in tables.items()

@@ -10,7 +10,8 @@ namespace agent::application {
 template <typename T>
 PART_OF_CALLER inline T value_or(const Result<u64>& result, T failure) {
     if (result) return (T)*result;  // NOLINT(*-casting): to a pointer or a narrower integer
-    errno = result.error() == Error::sigsegv ? EFAULT : static_cast<int>(result.error());
+    const bool is_signal = result.error() == Error::sigsegv || result.error() == Error::sigbus;
+    errno = is_signal ? EFAULT : static_cast<int>(result.error());
     return failure;
 }
 
@@ -31,7 +32,7 @@ PART_OF_CALLER inline Result<u64> call(const void* caller, Function function,
     if (free_run.is_running(Workload::app)) workloads().scores()[platform::current_core()].calls++;
     const Function outer = std::exchange(this_core().call.function, function);
     const Result<u64> result =
-        execute(space(), vms::original_calls(), {function, {as_argument(arguments)...}});
+        execute(space(), calls_below_application(), {function, {as_argument(arguments)...}});
     this_core().call.function = outer;
     return result;
 }

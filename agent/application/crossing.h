@@ -5,6 +5,7 @@
 
 #include "agent/application.h"
 #include "agent/core.h"
+#include "agent/subsystem.h"
 #include "apps/pagewalk.h"
 
 #undef probe  // the application's macro would hide the kernel's function
@@ -92,6 +93,8 @@ Error error_from(int error_number, Error otherwise);
 // A load or store that the application makes through a pointer.
 void note_access(const void* address, u64 size, Access access);
 
+void install_in_systems(apps::Systems& systems);
+bool has_own_heap();
 void install_interception(vms::AddressSpace& space);
 void install_fault_handlers(vms::AddressSpace& space);
 

@@ -48,6 +48,7 @@ void restore_variables() {
 void install(vms::AddressSpace& space) {
     visits = {};
     restore_variables();
+    install_in_systems(systems());
     install_interception(space);
     install_fault_handlers(space);
     for (auto* constructor : std::span(+application_constructors, +application_constructors_end)) {

@@ -89,6 +89,8 @@ void serve_own_fault(const machine::Exception& exception, const void* instructio
         const char* message = "it has used {value}, for which no frame is left";
         if (served.error() == Error::edeadlk) {
             message = "the fault at {value} would wait for a lock that this core holds";
+        } else if (served.error() == Error::sigbus) {
+            message = "SIGBUS on {value}, which is past the end of its file, or cannot be read";
         } else if (served.error() == Error::sigsegv) {
             message = is_write ? "SIGSEGV on writing to {value}" : "SIGSEGV on reading {value}";
         }

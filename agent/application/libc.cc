@@ -52,6 +52,11 @@ int mincore(void* address, size_t length, unsigned char* vector) {
     return status(call(CALLER, Function::mincore, address, length, vector));
 }
 
+// Weak, since an application may have a function of this name.
+[[gnu::weak]] int msync(void* address, size_t length, int flags) {
+    return status(call(CALLER, Function::msync, address, length, flags));
+}
+
 void* malloc(size_t size) { return pointer(call(CALLER, Function::malloc, size)); }
 void free(void* block) { release(CALLER, block); }
 
@@ -64,7 +69,7 @@ void* calloc(size_t count, size_t size) {
     size_t bytes = 0;
     if (__builtin_mul_overflow(count, size, &bytes)) bytes = SIZE_MAX;
     void* block = pointer(call(CALLER, Function::malloc, bytes));
-    if (block == nullptr || bytes >= page_size) return block;
+    if (block == nullptr || !platform::ram_behind(address_of(block))) return block;
     memset(block, 0, bytes);
     note_access(block, bytes, Access::write);
     return block;

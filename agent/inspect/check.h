@@ -2,6 +2,7 @@
 #pragma once
 
 #include "agent/inspect/structures.h"
+#include "apps/systems.h"
 #include "wire/agent_ids.h"
 
 namespace agent {
@@ -10,7 +11,8 @@ namespace agent {
 using Report = FunctionRef<void(Violation violation, u64 first, u64 second)>;
 
 // Reports the first few violations, or none.
-void check_invariants(const vms::AddressSpace& space, Report report);
+void check_invariants(const vms::AddressSpace& space, Report report,
+                      const apps::Systems* systems = nullptr);
 
 // The parts of that check.
 
@@ -31,5 +33,8 @@ u64 check_pooled_frames(const vms::PooledFrames& frames, Report report);
 
 // The heap's counters match its records. Visits each frame that it uses.
 void check_heap(const vms::Pools& heap, Report report, FunctionRef<void(PhysAddr)> visit);
+
+// The page cache, exmap, vmcache and its tree, the snapshots, and the heap allocator.
+void check_systems(const apps::Systems& systems, Report report);
 
 }  // namespace agent

@@ -143,6 +143,14 @@ void visit_words(PhysRange frames, FieldVisitor visit) {
     }
 }
 
+bool is_all_records(PhysAddr frame) {
+    const u8* first = platform::linear<u8>(frame);
+    return std::ranges::any_of(apps::exhibits.list, [&](const apps::Exhibit& exhibit) {
+        return exhibit.occupied == nullptr && exhibit.first <= first &&
+               first + page_size <= exhibit.first + exhibit.count * exhibit.stride;
+    });
+}
+
 }  // namespace
 
 void summary(const vms::AddressSpace& space, FieldVisitor visit) {
@@ -174,6 +182,10 @@ void snapshot(const vms::AddressSpace& space, FieldVisitor visit) {
     visit_paging(space, visit_set);
     visit_frames(space.memory, visit_set);
     visit_heap(space.heap, visit_set);
+    for (const apps::Exhibit& exhibit : apps::exhibits.list) {
+        exhibit.for_each_word(
+            [&](Field field, const void*, u64 key, u64 value) { visit(field, key, value); });
+    }
 }
 
 void data_words(const vms::AddressSpace& space, FieldVisitor visit) {
@@ -191,8 +203,9 @@ void data_words(const vms::AddressSpace& space, FieldVisitor visit) {
             if (frame) visit_words(PhysRange::of(*frame, page_size), visit);
         }
     });
-    for_each_lent_frame(
-        space.memory, [&](PhysAddr frame) { visit_words(PhysRange::of(frame, page_size), visit); });
+    for_each_lent_frame(space.memory, [&](PhysAddr frame) {
+        if (!is_all_records(frame)) visit_words(PhysRange::of(frame, page_size), visit);
+    });
 }
 
 }  // namespace agent

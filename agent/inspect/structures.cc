@@ -78,6 +78,9 @@ void for_each_lock(const vms::AddressSpace& space, FunctionRef<void(const vms::R
     visit(space.page_table.shared_tables_lock());
     visit(space.heap.lock());
     if (const vms::PooledFrames* pooled = space.memory.pooled()) visit(pooled->lock());
+    for (const vms::RwLock* lock : apps::exhibits.locks) {
+        if (lock != nullptr) visit(*lock);
+    }
 }
 
 void for_each_lent_frame(const vms::PhysicalMemory& memory, FunctionRef<void(PhysAddr)> visit) {

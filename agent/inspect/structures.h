@@ -3,6 +3,7 @@
 // The cores must stand still meanwhile.
 #pragma once
 
+#include "apps/common/exhibits.h"
 #include "vms/address_space.h"
 
 namespace agent {

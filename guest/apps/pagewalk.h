@@ -9,7 +9,8 @@
 // There is no floating point, no inline assembly and no exception, and each core has 20 KiB of
 // stack. Of the C library there are only these, and C++ has new and delete:
 //
-//   mmap munmap mprotect madvise mremap mincore       as on Linux, for anonymous memory
+//   mmap munmap mprotect madvise mremap mincore       as on Linux
+//   msync                                             for a file that the console has opened
 //   malloc calloc realloc aligned_alloc free
 //   memcpy memmove memset memcmp strlen assert abort
 #pragma once
@@ -83,6 +84,25 @@ void app_free(void* block);
 // to the kernel, which claims a superblock if it must. The core's bucket is locked meanwhile, so
 // map and unmap nothing here. `design: global` has no free ranges, and never asks.
 void* app_place(size_t size, size_t alignment);
+
+// With `machine.heap: app`, your app_malloc and app_free are the machine's heap, and this runs
+// before the first of them. Each block must lie in that region, at a multiple of 16, or the call
+// fails with EFAULT. Cores take turns in all three, and calloc, realloc and aligned_alloc are made
+// from them.
+void app_heap_init(void* start, size_t size);
+
+// A resident page of a mapped file.
+struct app_page {
+    uint64_t block;    // on the disk
+    uint64_t arrival;  // 1 for the first page that was ever read, and so on
+    void* address;     // of one of its mappings, or null
+    bool accessed;     // the MMU's bit. Set it to false, and the kernel clears it
+    bool dirty;
+};
+
+// With `machine.eviction: app`, gives the index of the page to evict. A page keeps its index for as
+// long as it is resident, and the new one takes the victim's.
+size_t app_evict(struct app_page* pages, size_t count);
 
 // The workload `app` calls this on all cores at once, again and again until it returns false or is
 // paused. `count` is the workload's.

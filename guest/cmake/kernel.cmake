@@ -67,7 +67,8 @@ add_objects(instrumentation "-O2;-g0" ${INSTRUMENTATION})
 # its copies of inline functions are the ones kept.
 # So are the files whose frames lie between a call and the subsystem.
 set(CALLERS
-  ${ROOT}/agent/core.cc ${ROOT}/agent/calls.cc ${PROJECT_SOURCE_DIR}/platform/x86/exceptions.cc)
+  ${ROOT}/agent/core.cc ${ROOT}/agent/calls.cc ${ROOT}/agent/system_calls.cc
+  ${PROJECT_SOURCE_DIR}/platform/x86/exceptions.cc)
 set(RUNTIME ${X86} ${AGENT} ${BENCH})
 list(REMOVE_ITEM RUNTIME ${CALLERS})
 add_objects(subsystem -O0 ${VMS} ${CALLERS})

@@ -118,6 +118,11 @@ Result<u64> load(VirtAddr address);
 Result<> store(VirtAddr address, u64 value);
 Result<> touch(VirtAddr address);  // a write that leaves the byte as it is
 
+// The same for aligned words. A copy that fails has moved the words before the fault.
+Result<> add(VirtAddr address, u64 amount);  // atomically
+Result<> copy_in(VirtAddr from, std::span<u64> to);
+Result<> copy_out(VirtAddr to, std::span<const u64> from);
+
 enum class WaitKind : u8 {
     nothing,
     lock,
@@ -127,6 +132,12 @@ enum class WaitKind : u8 {
     node_pool,
     page_pool,
     fault,
+    disk,
+    page,
+    eviction,
+    interface,
+    snapshot,
+    table,
 };
 
 struct WaitReason {

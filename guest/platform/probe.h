@@ -11,6 +11,7 @@
 #include "platform/address.h"
 #include "platform/hot_path.h"
 #include "platform/part_of_caller.h"
+#include "platform/platform.h"
 #include "wire/probe_ids.h"
 
 // Any small value as the 64 bits that a record carries.
@@ -31,6 +32,8 @@ extern bool is_listening;
 void pass_probe(Probe name, Word first, Word second, Word third, std::source_location where);
 void report_change(Field field, const void* location, u64 before, u64 after);
 void report_lost_swap();
+void report_use(Range part_of_page, Access access);
+void report_contents(PhysRange bytes);
 bool is_debugged_alone();  // a debugger is attached, and no other core runs at this moment
 
 // The optimised kernel asks first whether anybody listens, so that a probe costs one branch.
@@ -43,14 +46,14 @@ bool is_debugged_alone();  // a debugger is attached, and no other core runs at 
 #define IF_LISTENING(or_counted)
 #endif
 
-// While this is false, a search may take a shortcut to the same result, and leave out its probes.
-PART_OF_CALLER inline bool is_watched() {
 #ifdef WITHOUT_PROBES
-    return false;
+constexpr bool is_watchable = false;
 #else
-    return is_listening;
+constexpr bool is_watchable = true;
 #endif
-}
+
+// While this is false, a search may take a shortcut to the same result, and leave out its probes.
+PART_OF_CALLER inline bool is_watched() { return is_watchable && is_listening; }
 
 // Stands before the step that it names. The core may be held here, and others may move meanwhile.
 PART_OF_CALLER inline void probe(Probe name, Word first = {}, Word second = {}, Word third = {},
@@ -59,6 +62,16 @@ PART_OF_CALLER inline void probe(Probe name, Word first = {}, Word second = {}, 
         pass_probe(name, first, second, third, where);
         asm volatile("nop");  // so that the call returns to this line, where gdb can then stop
     }
+}
+
+// After an access through the MMU that is no step of its own.
+PART_OF_CALLER inline void note_use(Range part_of_page, Access access) {
+    IF_LISTENING(false) report_use(part_of_page, access);
+}
+
+// After a device, or a copy through the linear map, has written a program's data.
+PART_OF_CALLER inline void note_contents(PhysRange bytes) {
+    IF_LISTENING(false) report_contents(bytes);
 }
 
 // A field that a lock guards, or that only one core writes.

@@ -24,8 +24,9 @@ std::array<Bucket, bucket_count> make_buckets(PhysicalMemory& memory,
 
 }  // namespace
 
-AddressSpace::AddressSpace(Design chosen, Fit chosen_fit, u64 superblock_size)
+AddressSpace::AddressSpace(Design chosen, Fit chosen_fit, u64 superblock_size, u64 bytes_to_lend)
     : early_(platform::layout().ram),
+      lent_at_boot(bytes_to_lend != 0 ? early_.allocate_as_it_is(bytes_to_lend) : PhysRange{}),
       design(chosen),
       fit(chosen_fit),
       is_first_fit_in_buckets(design == Design::superblocks && fit == Fit::first),
@@ -43,6 +44,7 @@ AddressSpace::AddressSpace(Design chosen, Fit chosen_fit, u64 superblock_size)
         }
     }
     memory.finish_boot(early_);
+    memory.lent.add(Frame::at(lent_at_boot.start), lent_at_boot.size() / page_size);
 
     for (const Range& zone : platform::layout().outside_zones) add_outside_zone(zone);
     if (design == Design::global) {

@@ -24,7 +24,10 @@ class AddressSpace final : public platform::Handlers {
 public:
     // Takes over the platform's free memory, its faults and its interrupts.
     explicit AddressSpace(Design chosen = Design::superblocks, Fit chosen_fit = Fit::first,
-                          u64 superblock_size = Superblocks::usual);
+                          u64 superblock_size = Superblocks::usual, u64 bytes_to_lend = 0);
+
+    // For an application that needs more contiguous frames than one block has. They are not zeroed.
+    const PhysRange lent_at_boot;
 
     // The global design has no superblocks, so every address belongs to the outside bucket.
     const Design design;

@@ -12,6 +12,7 @@ namespace lock_keys {
 inline constexpr u64 shared_tables = 130;
 inline constexpr u64 heap = 131;
 inline constexpr u64 frame_list = 132;
+inline constexpr u64 first_of_applications = 133;
 inline constexpr u64 taken_ranges = 256;
 }  // namespace lock_keys
 

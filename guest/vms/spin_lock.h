@@ -1,4 +1,5 @@
-// A lock for a few instructions. No probe may stand inside it, so a held core never has one.
+// A lock that the picture does not show. The subsystem passes no probe inside one, so a held core
+// never has it. A system above the kernel API that does gives it a reason which says so.
 #pragma once
 
 #include <atomic>

@@ -22,6 +22,17 @@ BUGS = CHOICES["bugs"]
 TWO_BUCKETS = race((0, PAGE), (1, PAGE), before=[(0, PAGE), (1, PAGE)])
 # Nothing here is like the shipped scenario of the same bug.
 OTHER_RACES = {
+    "no-reader-invalidation": race(
+        (1, "region_transfer(r, r + 4K, 1)"),
+        (0, "region_transfer(r + 4K, r + 8K, 2)"),
+        before=[
+            "r = region_create(12K, SNAPSHOT_READER_INVALIDATION)",
+            "touch(r, 12K)",
+            "snapshot_create()",
+            "region_read(r + 4K)",
+        ],
+        after=["region_read(r + 4K)"],
+    ),
     "superblock-store": race(
         (1, "malloc(1M)"), (2, f"mmap(0x200000001000, 4K, {RW}, {ANON}|MAP_FIXED)"), cores=3
     ),

@@ -8,7 +8,7 @@ from pathlib import Path
 from pagewalk.guest.results import Outcome
 
 _SYSCALLS = {"read": 0, "write": 1, "mmap": 9, "mprotect": 10, "munmap": 11, "mremap": 25}
-_SYSCALLS |= {"mincore": 27, "madvise": 28}
+_SYSCALLS |= {"mincore": 27, "madvise": 28, "msync": 26}
 _libc = ctypes.CDLL(None, use_errno=True)
 _libc.syscall.restype = ctypes.c_long
 

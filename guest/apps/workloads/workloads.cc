@@ -7,6 +7,14 @@ constexpr u64 stack_bytes = Workloads::most_pages_per_core * sizeof(u64);
 
 }  // namespace
 
+void Workloads::begin(Systems& systems, u64 seed) {
+    systems_ = &systems;
+    seed_ = seed;
+    std::construct_at(&btree_);
+    std::construct_at(&snapshots_);
+    heap_trial_.begin();
+}
+
 bool Workloads::step(vms::AddressSpace& space, Workload workload, u64 count) {
     const CoreId core = platform::current_core();
     CountedCalls calls(space, scores_[core]);
@@ -24,6 +32,16 @@ bool Workloads::step(vms::AddressSpace& space, Workload workload, u64 count) {
             return true;
         case Workload::fill:
             return pages.count < count && pages.map_one(calls);
+        case Workload::btree: {
+            const auto database = systems_->database.try_use();
+            return database && btree_.step(calls, (*database)->tree, seed_, count);
+        }
+        case Workload::oltp_olap: {
+            const auto region = systems_->region.try_use();
+            return region && snapshots_.step(calls, **region, seed_, count);
+        }
+        case Workload::heap_trial:
+            return heap_trial_.step(calls, seed_, count);
         case Workload::app:  // the agent knows the application, and we do not
             return false;
         case Workload::clear:
@@ -54,7 +72,8 @@ void Workloads::pass_a_page_on(CountedCalls& calls) {
 }
 
 bool Workloads::clear(CountedCalls& calls, PageStack& pages) {
-    if (pages.unmap_one(calls) || churn.clear_one(calls)) return true;
+    if (pages.unmap_one(calls) || churn.clear_one(calls) || heap_trial_.clear_one(calls))
+        return true;
     if (const auto stack = std::exchange(pages.addresses, std::nullopt)) {
         calls.unmap(Range::of(*stack, stack_bytes));
     }

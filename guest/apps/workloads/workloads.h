@@ -3,6 +3,8 @@
 #pragma once
 
 #include "apps/workloads/churn.h"
+#include "apps/workloads/databases.h"
+#include "apps/workloads/heap_trial.h"
 #include "apps/workloads/mixed.h"
 
 namespace apps {
@@ -10,6 +12,9 @@ namespace apps {
 class Workloads {
 public:
     static constexpr u64 most_pages_per_core = u64{1} << 20;
+
+    // Before a run, for the workloads that start from their beginning each time.
+    void begin(Systems& systems, u64 seed);
 
     // Makes a few calls on the calling core. Returns false once that core has no more to do.
     bool step(vms::AddressSpace& space, Workload workload, u64 count);
@@ -34,6 +39,11 @@ private:
     void pass_a_page_on(CountedCalls& calls);
     bool clear(CountedCalls& calls, PageStack& pages);
 
+    Systems* systems_ = nullptr;
+    u64 seed_ = 0;
+    BTreeWorkload btree_;
+    SnapshotWorkload snapshots_;
+    HeapTrial heap_trial_;
     Mixed mixed_;
     std::array<PageStack, max_cores> pages_;
     std::array<std::atomic<u64>, max_cores> outboxes_{};

@@ -13,6 +13,7 @@ extern u64 boot_root_table[], linear_map_table[];
 namespace {
 
 using platform::MemoryRegion;
+using x86::in_image;
 
 struct StartInfo {
     u32 magic, version, flags, module_count;
@@ -33,10 +34,6 @@ constexpr std::array<Range, 2> outside_zones{{
 }};
 
 alignas(page_size) constinit std::array<std::array<u64, 512>, max_cores> own_roots{};
-
-PhysAddr in_image(const void* object) {
-    return PhysAddr(reinterpret_cast<u64>(object) - x86::kernel_base.value);
-}
 
 void add_to_linear_map(PhysRange ram) {
     const u64 gigabyte_page_flags = linear_map_table[0];

@@ -1,4 +1,5 @@
 // The first C++ that each CPU runs.
+#include "platform/bare/disk.h"
 #include "platform/bare/layout.h"
 #include "platform/x86/devices.h"
 
@@ -30,6 +31,7 @@ extern "C" [[noreturn]] void start_cpu() {
     enable_local_apic();
     if (cpu == 0) {
         bare::read_boot_information();
+        bare::start_disk_if_present();
         x86::build_own_gates();
         start_other_cpus();
     }

@@ -46,6 +46,9 @@ void run_on_all_cores(const std::function<void(CoreId)>& work);
 // time. With OnCore inside it, a test can lose a race on purpose.
 void before_probe(Probe probe, unsigned occurrence, std::function<void()> intrusion);
 
+// Replaces the disk with an empty one. A new machine has none.
+void insert_disk(u64 bytes);
+
 // Empties every core's TLB, for a new machine.
 void reset_mmu();
 

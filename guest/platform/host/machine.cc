@@ -45,6 +45,7 @@ Machine::Machine(unsigned cores, const std::vector<PhysRange>& ram)
     if (copies > 0) machine_layout.own_roots = root.start + page_size;
     __builtin_memset(platform::linear<void>(root.start), 0, root.size());
     reset_mmu();
+    insert_disk(0);
 }
 
 Machine::~Machine() { std::free(memory_); }

@@ -71,6 +71,26 @@ Result<> access_bytes(VirtAddr address, Access access, UseByte use) {
     }
 }
 
+// Word by word, with one translation for each page.
+template <typename UseWord>
+Result<> access_words(VirtAddr address, u64 count, Access access, UseWord use) {
+    for (u64 done = 0; done < count;) {
+        const VirtAddr at = address + done * sizeof(u64);
+        if (!vms::is_canonical(at)) return fail(Error::sigsegv);
+        std::unique_lock lock(this_cpu().uninterrupted);
+        if (auto* word = reinterpret_cast<u64*>(translate(at, access))) {
+            const u64 in_page = (page_size - at.value % page_size) / sizeof(u64);
+            for (const u64 end = std::min(count, done + in_page); done < end; done++) {
+                use(std::atomic_ref<u64>(*word++), done);
+            }
+            continue;
+        }
+        lock.unlock();
+        TRY(handlers->page_fault(at, access));
+    }
+    return {};
+}
+
 }  // namespace
 
 void host::reset_mmu() {
@@ -119,6 +139,24 @@ Result<> store(VirtAddr address, u64 value) {
 Result<> touch(VirtAddr address) {
     return access_bytes<1>(address, Access::write, [](std::atomic_ref<u8> byte, u64) {
         byte.fetch_or(0, std::memory_order_relaxed);
+    });
+}
+
+Result<> add(VirtAddr address, u64 amount) {
+    return access_words(address, 1, Access::write, [&](std::atomic_ref<u64> word, u64) {
+        word.fetch_add(amount, std::memory_order_relaxed);
+    });
+}
+
+Result<> copy_in(VirtAddr from, std::span<u64> to) {
+    return access_words(from, to.size(), Access::read, [&](std::atomic_ref<u64> word, u64 index) {
+        to[index] = word.load(std::memory_order_relaxed);
+    });
+}
+
+Result<> copy_out(VirtAddr to, std::span<const u64> from) {
+    return access_words(to, from.size(), Access::write, [&](std::atomic_ref<u64> word, u64 index) {
+        word.store(from[index], std::memory_order_relaxed);
     });
 }
 

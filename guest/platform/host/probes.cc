@@ -47,6 +47,9 @@ void pass_probe(Probe name, Word, Word, Word, std::source_location) {
 
 void report_change(Field, const void*, u64, u64) {}
 
+void report_use(Range, Access) {}
+void report_contents(PhysRange) {}
+
 bool is_debugged_alone() { return false; }
 
 void report_lost_swap() {}

@@ -34,10 +34,14 @@ void halt() {
     write(Apic::end_of_interrupt, 0);
 }
 
-void open_doorbell(SerialPort serial) {
-    const u32 redirection = 0x10 + 2 * serial.irq;
-    write_io_apic(redirection + 1, destinations[machine::agent_cpu()]);
+void route_interrupt(u32 irq, machine::CpuId cpu) {
+    const u32 redirection = 0x10 + 2 * irq;
+    write_io_apic(redirection + 1, destinations[cpu]);
     write_io_apic(redirection, wake_vector);
+}
+
+void open_doorbell(SerialPort serial) {
+    route_interrupt(serial.irq, machine::agent_cpu());
 
     constexpr u16 interrupt_enable = 1;
     constexpr u16 modem_control = 4;

@@ -11,6 +11,11 @@ inline constexpr VirtAddr linear_base{0x4000'0000'0000};
 inline constexpr Range mappable{VirtAddr(64 * kib), VirtAddr(0x7fff'ffff'f000)};
 inline constexpr u64 root_entry_span = 512 * gib;
 
+// Where one of the kernel's variables lies, counted from the start of the kernel's memory.
+inline PhysAddr in_image(const void* object) {
+    return PhysAddr(reinterpret_cast<u64>(object) - kernel_base.value);
+}
+
 // The text must stay where it is.
 void set_command_line(const char* text);
 

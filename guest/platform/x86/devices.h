@@ -61,6 +61,9 @@ void answer_to(machine::CpuId cpu);
 // Takes one interrupt, and acknowledges it.
 void halt();
 
+// From now on, that line of the I/O APIC wakes `cpu`. One CPU may call it at a time.
+void route_interrupt(u32 irq, machine::CpuId cpu);
+
 struct SerialPort {
     u16 port;
     u32 irq;

@@ -1,4 +1,4 @@
-// Where exceptions and interrupts enter, and the three instructions that are allowed to fault.
+// Where exceptions and interrupts enter, and the few instructions that are allowed to fault.
 
     .text
     .cfi_sections .debug_frame
@@ -49,7 +49,8 @@ interrupt_entry:
 //
 // No page here is a user page, so stac and clac forbid nothing. But QEMU keeps a separate TLB for
 // what runs between them, where the kernel's own traffic cannot evict a stale entry.
-    .globl accesses_start, access_load, access_store, access_touch, accesses_end
+    .globl accesses_start, access_load, access_store, access_touch, access_add, access_copy
+    .globl accesses_end
 accesses_start:
     .cfi_startproc
 access_load:
@@ -61,6 +62,22 @@ access_store:
     xor %edx, %edx
     stac
     mov %rsi, (%rdi)
+    jmp accesses_end
+access_add:
+    xor %edx, %edx
+    stac
+    lock add %rsi, (%rdi)
+    jmp accesses_end
+access_copy:                                // to, from, and a count of words that is not 0
+    mov %rdx, %rcx
+    xor %edx, %edx
+    stac
+1:  mov (%rsi), %rax
+    mov %rax, (%rdi)
+    add $8, %rsi
+    add $8, %rdi
+    dec %rcx
+    jnz 1b
     jmp accesses_end
 access_touch:
     xor %edx, %edx

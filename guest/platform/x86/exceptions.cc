@@ -21,6 +21,8 @@ extern const char exception_stubs[], interrupt_entry[], accesses_start[], access
 AccessResult access_load(u64 address);
 AccessResult access_store(u64 address, u64 value);
 AccessResult access_touch(u64 address);
+AccessResult access_add(u64 address, u64 amount);
+AccessResult access_copy(u64 to, u64 from, u64 words);
 }
 
 namespace {
@@ -113,6 +115,23 @@ Result<> store(VirtAddr address, u64 value) {
 
 Result<> touch(VirtAddr address) {
     TRY(result_of(access_touch(address.value)));
+    return {};
+}
+
+Result<> add(VirtAddr address, u64 amount) {
+    TRY(result_of(access_add(address.value, amount)));
+    return {};
+}
+
+Result<> copy_in(VirtAddr from, std::span<u64> to) {
+    const auto buffer = reinterpret_cast<u64>(to.data());
+    if (!to.empty()) TRY(result_of(access_copy(buffer, from.value, to.size())));
+    return {};
+}
+
+Result<> copy_out(VirtAddr to, std::span<const u64> from) {
+    const auto buffer = reinterpret_cast<u64>(from.data());
+    if (!from.empty()) TRY(result_of(access_copy(to.value, buffer, from.size())));
     return {};
 }
 

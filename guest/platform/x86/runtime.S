@@ -38,7 +38,19 @@ memmove:
 
 memcpy:
     mov %rdi, %rax
-    mov %rdx, %rcx
+1:  cmp $128, %rdx
+    jb 2f
+    .set offset, 0
+    .rept 16
+    mov offset(%rsi), %rcx
+    mov %rcx, offset(%rdi)
+    .set offset, offset + 8
+    .endr
+    add $128, %rsi
+    add $128, %rdi
+    sub $128, %rdx
+    jmp 1b
+2:  mov %rdx, %rcx
     rep movsb
     ret
 

@@ -16,7 +16,11 @@ u64 stat_free_phys_mem(const AddressSpace& space);
 u64 stat_total_phys_mem();
 
 void flush_tlb_all(AddressSpace& space);
+void flush_tlb_range(AddressSpace& space, Range range);
 void invlpg(VirtAddr address);
+
+// A walk in software, with no lock and no system call.
+inline bool page_present(VirtAddr address) { return page_entry(address).entry.is_present(); }
 
 // Level 1 also finds the entry of a huge page.
 Result<u64> pte(VirtAddr address, u64 level);
@@ -25,6 +29,11 @@ Result<u64> pte(VirtAddr address, u64 level);
 // splits a huge page. A frame that the kernel had mapped becomes the caller's to free. No TLB is
 // flushed.
 Result<> set_pte(AddressSpace& space, VirtAddr address, u64 value);
+
+// For an application that writes the entries of a taken range itself, with no lock. The range must
+// be whole multiples of 2 MiB, so that it shares no last-level table, and must not be unmapped.
+Result<> add_tables(AddressSpace& space, Range range);
+Result<> remove_empty_tables(AddressSpace& space, Range range);
 
 // Locks, in locks.cc. They stay held until the same core unlocks them.
 

@@ -71,6 +71,8 @@ void flush_tlb_all(AddressSpace& space) {
     space.shootdowns.flush_everywhere({VirtAddr(0), platform::layout().mappable.end});
 }
 
+void flush_tlb_range(AddressSpace& space, Range range) { space.shootdowns.flush_everywhere(range); }
+
 void invlpg(VirtAddr address) {
     const u64 size = page_entry(address).level == huge_level ? huge_page_size : page_size;
     if (is_canonical(address)) Shootdowns::flush_own(Range::of(address.rounded_down(size), size));
@@ -99,6 +101,23 @@ Result<> set_pte(AddressSpace& space, VirtAddr address, u64 value) {
         bucket->gate.open();
         return written;
     }
+}
+
+Result<> add_tables(AddressSpace& space, Range range) {
+    const UnlessHeld<WriteGuard> guard(TRY(bucket_of(space, range))->vmas.lock());
+    for (VirtAddr page = range.start; page < range.end; page = page + huge_page_size) {
+        TRY(space.page_table.slot_by_hand(page, leaf_level));
+    }
+    return {};
+}
+
+Result<> remove_empty_tables(AddressSpace& space, Range range) {
+    Bucket& bucket = *TRY(bucket_of(space, range));
+    const bool is_held_by_hand = bucket.vmas.lock().is_held_by_caller();
+    const UnlessHeld<WriteGuard> guard(bucket.vmas.lock());
+    space.discard_empty_tables(range);
+    if (!is_held_by_hand) bucket.gate.open();
+    return {};
 }
 
 }  // namespace vms::api

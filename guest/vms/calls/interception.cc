@@ -4,7 +4,8 @@
 namespace vms {
 
 Calls original_calls() {
-    Calls calls{mmap, munmap, mprotect, madvise, mremap, mincore, malloc, free};
+    Calls calls{mmap,    munmap, mprotect, madvise,       mremap,
+                mincore, malloc, free,     aligned_alloc, malloc_usable_size};
     if (is_optimised) {
         calls.mmap = fast::mmap;
         calls.munmap = fast::munmap;

@@ -18,6 +18,8 @@ struct Calls {
     Result<u64> (*mincore)(AddressSpace&, VirtAddr, u64 length, std::optional<VirtAddr> vector);
     Result<VirtAddr> (*malloc)(AddressSpace&, u64 size);
     Result<> (*free)(AddressSpace&, VirtAddr);
+    Result<VirtAddr> (*aligned_alloc)(AddressSpace&, u64 alignment, u64 size);
+    Result<u64> (*malloc_usable_size)(AddressSpace&, VirtAddr);
 };
 
 Calls original_calls();
@@ -25,6 +27,8 @@ Calls original_calls();
 // Where an application has a say in the middle of a call. With no answer, the kernel decides.
 struct Hooks {
     std::optional<Result<>> (*fault)(VirtAddr, Access) = nullptr;
+    // Asked next, except for a page of an anonymous mapping that needs only a frame.
+    std::optional<Result<>> (*unusual_fault)(VirtAddr, Access) = nullptr;
     std::optional<VirtAddr> (*place)(u64 size, u64 alignment) = nullptr;
 };
 

@@ -13,6 +13,12 @@ EarlyAllocator::EarlyAllocator(std::span<const platform::MemoryRegion> ram) {
 }
 
 PhysRange EarlyAllocator::allocate(u64 bytes) {
+    const PhysRange pages = allocate_as_it_is(bytes);
+    __builtin_memset(platform::linear<void>(pages.start), 0, pages.size());
+    return pages;
+}
+
+PhysRange EarlyAllocator::allocate_as_it_is(u64 bytes) {
     const u64 size = round_up(bytes, page_size);
     for (FreeRange** link = &first_; *link != nullptr; link = &(*link)->next) {
         const FreeRange found = **link;
@@ -25,7 +31,7 @@ PhysRange EarlyAllocator::allocate(u64 bytes) {
             *link = std::construct_at(platform::linear<FreeRange>(pages.end),
                                       FreeRange{found.size - size, found.next});
         }
-        __builtin_memset(platform::linear<void>(pages.start), 0, size);
+        __builtin_memset(platform::linear<void>(pages.start), 0, sizeof(FreeRange));
         return pages;
     }
     platform::panic("too little memory to boot; bytes wanted", bytes);

@@ -15,6 +15,9 @@ public:
     // Zeroed pages from the low end of the first range that fits. Panics if none does.
     PhysRange allocate(u64 bytes);
 
+    // The same without zeroing, which would cost the host all of those pages at once.
+    PhysRange allocate_as_it_is(u64 bytes);
+
     // Visits what is left, in ascending order. `visit` may overwrite the range.
     void for_each_free(FunctionRef<void(PhysRange)> visit) const;
 

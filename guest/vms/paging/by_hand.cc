@@ -3,8 +3,7 @@
 
 namespace vms {
 
-Result<> PageTable::set(VirtAddr page, Entry entry, Level level) {
-    if (entry.is_empty() && entry_at(page, level).is_empty()) return {};
+Result<EntrySlot*> PageTable::slot_by_hand(VirtAddr page, Level level) {
     const Result<EntrySlot*> slot = slot_for(page, level);
     // Also after ENOMEM, since the tables added so far may lie under no VMA.
     walk(Range::of(page, page_size), [&](EntrySlot& above, VirtAddr, Level its_level) {
@@ -13,10 +12,15 @@ Result<> PageTable::set(VirtAddr page, Entry entry, Level level) {
         }
     });
     if (!slot || *slot == nullptr) return fail(Error::enomem);
+    return slot;
+}
 
-    probe(Probe::entry_set, page, entry, platform::physical(*slot));
+Result<> PageTable::set(VirtAddr page, Entry entry, Level level) {
+    if (entry.is_empty() && entry_at(page, level).is_empty()) return {};
+    EntrySlot* slot = TRY(slot_by_hand(page, level));
+    probe(Probe::entry_set, page, entry, platform::physical(slot));
     if (!entry.is_empty()) entry.bits |= Entry::by_hand;
-    lend_frames_of((*slot)->exchange(entry), level);
+    lend_frames_of(slot->exchange(entry), level);
     return {};
 }
 

@@ -73,6 +73,9 @@ Result<> AddressSpace::populate(Range range, Range mapping, Attributes attribute
 }
 
 Result<> AddressSpace::serve_fault(VirtAddr address, Access access) {
+    if (hooks.unusual_fault != nullptr) {
+        if (const auto served = hooks.unusual_fault(address, access)) return *served;
+    }
     probe(Probe::owner_find, address);
     Bucket* bucket = first_segment(Range::of(address, 1)).bucket;
     if (bucket == nullptr) {

@@ -65,6 +65,9 @@ public:
 
     // For the kernel API, in by_hand.cc. A frame that the kernel had mapped becomes lent.
 
+    // Adds the tables that lead to a page's entry at `level`.
+    Result<EntrySlot*> slot_by_hand(VirtAddr page, Level level);
+
     // Writes a page's entry at `level`. Nothing may be in the way: no huge page, and no table.
     Result<> set(VirtAddr page, Entry entry, Level level);
 

@@ -22,7 +22,7 @@ struct VmaFlags {
     u8 heap_block : 1 = 0;      // malloc returned its start
     u8 heap_rest : 1 = 0;       // it was split off such a block
     u8 range_returned : 1 = 0;  // the application has freed its range, and is about to erase it
-    u8 unused : 1 = 0;
+    u8 file : 1 = 0;            // the application fills its pages from the disk
 
     bool operator==(const VmaFlags&) const = default;
 };
@@ -34,7 +34,7 @@ struct Attributes {
 
     // Whether a fault on an unused page is allowed, and gives it a single frame.
     bool needs_only_a_frame(Access access) const {
-        return !flags.hugetlb && !flags.prefers_huge && prot.permits(access);
+        return !flags.hugetlb && !flags.prefers_huge && !flags.file && prot.permits(access);
     }
 
     // Whether Linux would see one mapping in two neighbours. It knows nothing of the heap.

@@ -10,11 +10,12 @@ from elftools.elf.elffile import ELFFile
 
 from pagewalk.builds.application import Application, CompileError, Diagnostic, Source, Spec
 from pagewalk.builds.diagnostics import from_compiler, spell
-from pagewalk.wire.schema import CONSTANTS, FUNCTIONS, Function, Parameter
+from pagewalk.wire.schema import CONSTANTS, FUNCTIONS, SYSTEM_CALLS, Function, Parameter
 
 GROUP = "Your application"
 HOOK = re.compile(
-    "app_(mmap|munmap|mprotect|madvise|mremap|mincore|malloc|free|place|workload)", re.ASCII
+    "app_(mmap|munmap|mprotect|madvise|mremap|mincore|malloc|free|place|workload|heap_init|evict)",
+    re.ASCII,
 )
 
 Die = Any  # one of pyelftools's debugging information entries
@@ -144,7 +145,7 @@ def _parameters(die: Die) -> list[Die]:
 def _flaw(die: Die, name: str, others: dict[str, Function]) -> str | None:
     if HOOK.fullmatch(name):
         return "is no hook, as it differs from its declaration in <pagewalk.h>."
-    if name in others or name in FUNCTIONS or name in CONSTANTS:
+    if name in others or name in FUNCTIONS.keys() - SYSTEM_CALLS or name in CONSTANTS:
         return "cannot be called from outside: the name is in use. Rename it, or make it static."
     parameters = _parameters(die)
     if len(parameters) > _MOST_PARAMETERS or None in map(_scalar, [die, *parameters]):

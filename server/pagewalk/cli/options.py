@@ -15,7 +15,7 @@ from pagewalk.language.spelling import quote
 from pagewalk.machine.journal.file import looks_like_journal
 from pagewalk.osv.boot import Osv
 from pagewalk.osv.kernel import open_kernel
-from pagewalk.scenario import bug_names, is_scenario_or_log, machine_config
+from pagewalk.scenario import is_scenario_or_log, machine_config, names_in_list
 from pagewalk.scenario.schema import LISTS
 
 SetOption = Annotated[
@@ -24,7 +24,8 @@ SetOption = Annotated[
         "--set",
         metavar="KEY=VALUE",
         help="Set a key of the machine: cores, memory, seed, design, tunings, fit, "
-        "superblock_size, bugs, app or kernel. May be repeated.",
+        "superblock_size, bugs, app, kernel, disk, resident_limit, eviction, heap or heap_size. "
+        "May be repeated.",
     ),
 ]
 AppOption = Annotated[
@@ -73,7 +74,7 @@ def machine_settings(set_values: Iterable[str] | None, app: str | None = None) -
         try:
             if not equals:
                 raise InputError("Write KEY=VALUE, such as cores=2.")
-            settings[key] = bug_names(value) if key in LISTS else take_in(key, value, Path())
+            settings[key] = names_in_list(value) if key in LISTS else take_in(key, value, Path())
             machine_config({key: settings[key]})
         except InputError as error:
             raise InputError(f"--set {quote(pair)}: {error.message}") from None

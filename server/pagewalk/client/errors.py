@@ -24,7 +24,7 @@ class CallError(PagewalkError):
     def __init__(self, name: str, line: str, core: int, reason: str | None = None) -> None:
         super().__init__(name, line, core, reason)
         self.name, self.line, self.core, self.reason = name, line, core, reason
-        self.errno = ERRORS[name]["code"] if name in ERRORS and name != "SIGSEGV" else None
+        self.errno = ERRORS[name]["code"] if name in ERRORS and not name.startswith("SIG") else None
 
     @property
     def error(self) -> str:

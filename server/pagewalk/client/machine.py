@@ -15,7 +15,10 @@ from pagewalk.client.running import Running
 from pagewalk.client.server import Server, default_server
 from pagewalk.errors import InputError, MachineError
 
-KEYS_OF_A_TWIN = ("design", "tunings", "fit", "superblock_size", "bugs", "app", "kernel")
+KEYS_OF_A_TWIN = (
+    *("design", "tunings", "fit", "superblock_size", "bugs", "app", "kernel"),
+    *("resident_limit", "eviction", "heap", "heap_size"),
+)
 OPTIONS_OF_A_LOG = ("cores", "touch")
 
 

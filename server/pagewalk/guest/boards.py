@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.osv.boot import Osv
-from pagewalk.wire.schema import APPS, BUGS, DESIGNS, FITS, TUNINGS
+from pagewalk.wire.schema import APPS, BUGS, DESIGNS, EVICTIONS, FITS, HEAPS, TUNINGS
 
 _BUILT_IN = {app: index for index, app in enumerate(APPS)}
 _GIB = 2**30
@@ -61,6 +61,11 @@ def _command_line(config: MachineConfig) -> str:
         "tunings": _bits(TUNINGS, config.tunings_in_effect),
         "own_roots": int("narrow-shootdowns" in config.tunings_in_effect),
     }
+    if config.heap != "pools":
+        options |= {"heap": list(HEAPS).index(config.heap), "heap_size": config.heap_bytes}
+    if config.disk:
+        policy = list(EVICTIONS).index(config.eviction)
+        options |= {"has_disk": 1, "resident_limit": config.resident_limit, "eviction": policy}
     return " ".join(f"{name}={value}" for name, value in options.items())
 
 
@@ -80,6 +85,17 @@ def _common(cpus: int, memory: int, ram: int, line: int) -> list[str]:
         *("-m", f"{memory}B"),
         *("-object", f"memory-backend-file,id=ram,size={memory},share=on,mem-path=/dev/fd/{ram}"),
         *("-chardev", f"socket,id=doorbell,fd={line}"),
+    ]
+
+
+def disk_arguments(image: int) -> list[str]:
+    """The image ends with the machine, so a flush need not reach the host's own disk."""
+    errors = "werror=report,rerror=report"  # or a full host would pause the guest
+    return [
+        *("-global", "virtio-mmio.force-legacy=false"),
+        "-drive",
+        f"file=/dev/fd/{image},if=none,id=disk,format=raw,file.locking=off,cache=unsafe,{errors}",
+        *("-device", "virtio-blk-device,drive=disk,bus=virtio-mmio-bus.0,num-queues=1"),
     ]
 
 

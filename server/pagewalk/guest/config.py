@@ -11,6 +11,7 @@ from pydantic import (
     ConfigDict,
     Field,
     PlainSerializer,
+    ValidationInfo,
     WithJsonSchema,
     field_validator,
 )
@@ -18,7 +19,7 @@ from pydantic import (
 from pagewalk.builds import catalogue
 from pagewalk.builds.application import is_source_name
 from pagewalk.builds.build import Build
-from pagewalk.wire.schema import APPS, BUGS, DESIGNS, FITS, TUNINGS
+from pagewalk.wire.schema import APPS, BUGS, DESIGNS, EVICTIONS, FITS, HEAPS, PAGE_SIZE, TUNINGS
 
 Accel = Literal["tcg", "kvm"]
 Platform = Literal["bare", "osv"]
@@ -30,6 +31,11 @@ MIN_MEMORY = 32 * MIB
 MAX_MEMORY = 64 * 2**30
 SMALLEST_SUPERBLOCK = 2 * MIB
 LARGEST_SUPERBLOCK = 256 * 2**30
+LARGEST_DISK = 2**30
+SMALLEST_DISK = SMALLEST_HEAP = 64 * 2**10
+USUAL_HEAP = 64 * MIB
+LARGEST_HEAP = 2**30
+RESIDENT_LIMITS = range(3, 16_385)
 
 # The keys that every saved file names. Any other is left out while it has its default.
 _ALWAYS_SAVED = ("cores", "memory", "design", "bugs", "app", "seed")
@@ -60,6 +66,18 @@ def _bytes_from(value: object) -> object:
     return parse_size(value) if isinstance(value, str) else value
 
 
+def _size_or_none(value: object) -> object:
+    is_none = value is None or (isinstance(value, str) and value.strip().lower() in NO_KERNEL)
+    return 0 if is_none else _bytes_from(_no_boolean(value))
+
+
+def _frames_from(value: object) -> object:
+    """A bare number counts frames, and a size such as 12K their bytes."""
+    if isinstance(value, str) and re.search(r"(?i)[kmgt](i?b)?\s*$", value):
+        return parse_size(value) // PAGE_SIZE
+    return _no_boolean(value)
+
+
 def _no_boolean(value: object) -> object:
     if isinstance(value, bool):
         raise ValueError("a whole number is needed here.")
@@ -87,6 +105,12 @@ Size = Annotated[
     BeforeValidator(_bytes_from),
     PlainSerializer(format_size, return_type=str),
     WithJsonSchema({"type": ["string", "integer"], "examples": ["256M"]}),
+]
+SizeOrNone = Annotated[
+    int,
+    BeforeValidator(_size_or_none),
+    PlainSerializer(format_size, return_type=str),
+    WithJsonSchema({"type": ["string", "integer", "null"], "examples": ["16M"]}),
 ]
 Number = Annotated[int, BeforeValidator(_no_boolean)]
 
@@ -127,6 +151,27 @@ class MachineConfig(BaseModel):
         description="Changes to the superblock design. The design `tuned` has them all.",
         json_schema_extra={"items": {"enum": list(TUNINGS)}},
     )
+    disk: SizeOrNone = Field(default=0, description="An empty disk of 64K to 1G, or 0 for none.")
+    resident_limit: Annotated[int, BeforeValidator(_frames_from)] = Field(
+        default=1024, description="How many frames mapped files may have: 3 to 16,384."
+    )
+    eviction: str = Field(
+        default="clock",
+        description="Which of those goes when another is needed.",
+        json_schema_extra={"enum": list(EVICTIONS)},
+    )
+    heap: str = Field(
+        default="pools", description="What serves malloc.", json_schema_extra={"enum": list(HEAPS)}
+    )
+    heap_size: SizeOrNone = Field(
+        default=0,
+        description="The region of any heap but the pools, up to half the memory and 1G. "
+        "0 is 64M, or that half if it is less.",
+    )
+
+    @property
+    def heap_bytes(self) -> int:
+        return self.heap_size or min(USUAL_HEAP, self.memory // 2)
 
     @property
     def tunings_in_effect(self) -> tuple[str, ...]:
@@ -179,6 +224,40 @@ class MachineConfig(BaseModel):
     def _check_superblock_size(cls, size: int) -> int:
         if not SMALLEST_SUPERBLOCK <= size <= LARGEST_SUPERBLOCK or size.bit_count() != 1:
             raise ValueError("a superblock's size is a power of two from 2M to 256G.")
+        return size
+
+    @field_validator("disk")
+    @classmethod
+    def _check_disk(cls, size: int) -> int:
+        if size and (not SMALLEST_DISK <= size <= LARGEST_DISK or size % PAGE_SIZE):
+            raise ValueError("a disk has 64K to 1G, in whole blocks of 4K.")
+        return size
+
+    @field_validator("resident_limit")
+    @classmethod
+    def _check_resident_limit(cls, frames: int) -> int:
+        if frames not in RESIDENT_LIMITS:
+            raise ValueError(f"mapped files may have 3 to 16,384 frames, not {frames}.")
+        return frames
+
+    @field_validator("eviction")
+    @classmethod
+    def _check_eviction(cls, eviction: str) -> str:
+        return _one_of(EVICTIONS, "eviction policy", eviction)
+
+    @field_validator("heap")
+    @classmethod
+    def _check_heap(cls, heap: str) -> str:
+        return _one_of(HEAPS, "heap", heap)
+
+    @field_validator("heap_size")
+    @classmethod
+    def _check_heap_size(cls, size: int, others: ValidationInfo) -> int:
+        largest = min(LARGEST_HEAP, others.data.get("memory", MAX_MEMORY) // 2)
+        if size and (not SMALLEST_HEAP <= size <= largest or size % PAGE_SIZE):
+            raise ValueError(
+                f"this machine's heap may have 64K to {format_size(largest)}, in whole pages."
+            )
         return size
 
     @field_validator("bugs")

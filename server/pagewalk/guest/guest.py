@@ -11,6 +11,7 @@ from pagewalk.guest.boards import Timing
 from pagewalk.guest.churn import ChurnPlan
 from pagewalk.guest.config import Accel, MachineConfig
 from pagewalk.guest.link import RECORD_TYPES, Link, Record, Word, garbled
+from pagewalk.guest.needs import check_machine, check_workload
 from pagewalk.guest.qemu import Qemu
 from pagewalk.guest.reader import Reader, read_state
 from pagewalk.guest.recording import Recording
@@ -27,13 +28,14 @@ Place = tuple[str, int]  # a file and a line
 
 MOST_PAGES_PER_CORE = 2**20
 
+_PROBE_WORDS = -(-len(schema.PROBES) // 64)
 _RUNS = ("run", "run_program_calls")
 
 
 @lru_cache(maxsize=256)
 def _probe_bits(names: frozenset[str]) -> tuple[int, ...]:
     bits = sum(1 << schema.PROBES[name].id for name in names)
-    return tuple(bits >> 64 * word & schema.WORD_MASK for word in range(4))
+    return tuple(bits >> 64 * word & schema.WORD_MASK for word in range(_PROBE_WORDS))
 
 
 def _core_bits(cores: Iterable[int]) -> int:
@@ -60,6 +62,7 @@ class Guest:
     ) -> None:
         self.config = config
         self.build = build or build_for(config, osv)
+        check_machine(config, self.build, osv)
         self.sink = sink
         self.is_free_running = False
         self._is_in_run = False
@@ -196,6 +199,8 @@ class Guest:
     def reset(self) -> None:
         """Makes the subsystem as it was at boot, without a boot. Calls under way are dropped."""
         assert self.sink is None
+        if self._qemu.disk:
+            self._qemu.disk.clear()
         for _ in self._records("reset"):
             raise garbled("records for a reset")
         self._reader = Reader(self.state, self.config, self._link.place_of)
@@ -228,12 +233,12 @@ class Guest:
             raise InputError(f"There is no workload {name[:40]!r}. Choose from {choices}.")
         if not 1 <= count <= MOST_PAGES_PER_CORE:
             raise InputError(f"A workload's count is 1 to {MOST_PAGES_PER_CORE:,}, not {count:,}.")
-        application = self.build.application
-        if name == "app" and not (application and "app_workload" in application.hooks):
-            raise InputError("This workload needs an application that defines `app_workload`.")
         self._require_rest("A workload")
+        check_workload(name, self.build, self.state if self.sink else self.snapshot())
         workload = list(schema.WORKLOADS).index(name)
-        self._exchange("start_workload", workload=workload, workload_count=count)
+        self._exchange(
+            "start_workload", workload=workload, workload_count=count, seed=self.config.seed
+        )
         self.is_free_running = True
 
     def plan_churn(self, plan: ChurnPlan) -> None:

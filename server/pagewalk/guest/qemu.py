@@ -13,8 +13,17 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from pagewalk.errors import GO_BACK, MachineError
-from pagewalk.guest.boards import OsvFiles, Ram, Timing, arguments, linux_arguments, osv_arguments
+from pagewalk.guest.boards import (
+    OsvFiles,
+    Ram,
+    Timing,
+    arguments,
+    disk_arguments,
+    linux_arguments,
+    osv_arguments,
+)
 from pagewalk.guest.config import MIB, Accel, MachineConfig
+from pagewalk.guest.disk import DiskImage
 from pagewalk.osv.boot import Osv, await_kernel_start
 from pagewalk.osv.console import Console
 
@@ -60,6 +69,7 @@ class Qemu:
     ) -> None:
         program = find_qemu()
         self.stub: socket.socket | None = None
+        self.disk: DiskImage | None = None
         self._has_stub = has_stub
         self.cpus = osv.cpus(config) if osv else config.cores + 1
         self._osv = osv
@@ -101,6 +111,10 @@ class Qemu:
                 )
             else:
                 command += arguments(config, accel, kernel, ram, line, self._timing)
+                if config.disk:
+                    self.disk = DiskImage(config.disk)
+                    command += disk_arguments(self.disk.descriptor)
+                    passed.append(self.disk.descriptor)
             if self._has_stub:
                 self.stub, stub = self._socket_pair(guest_ends)
                 command += ["-chardev", f"socket,id=stub,fd={stub}", "-gdb", "chardev:stub"]

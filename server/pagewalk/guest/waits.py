@@ -10,7 +10,17 @@ _OTHER_LOCKS = {
     130: "the lock of the shared page tables",
     131: "the heap's lock",
     132: "the lock of the list of free frames",
+    133: "the lock of the files",
+    134: "the heap allocator's lock",
+    135: "the lock of the region's tables",
+    136: "the lock of the region's transactions",
 }
+_OF_SNAPSHOTS = (
+    "the latch of a page of the region",
+    "a snapshot's instant to be fixed",
+    "the cores that help with its tables",
+    "the shootdown of the core that has copied its page",
+)
 
 
 def cores_in(bits: int) -> tuple[int, ...]:
@@ -40,19 +50,25 @@ def describe_wait(kind: str, key: int, core_bits: int, design: str = "superblock
         "node_pool": f"the spare nodes of bucket {key}",
         "page_pool": "a pool of frames",
         "fault": f"the end of the fault of core {key}",
+        "disk": "its turn at the disk",
+        "page": f"vmcache's page {key}, fixed by {name_cores(cores) if cores else 'another call'}",
+        "eviction": "another core's eviction",
+        "interface": "another free on its interface of exmap",
+        "snapshot": _OF_SNAPSHOTS[key % len(_OF_SNAPSHOTS)],
+        "table": "a list that another core is changing",
     }[kind]
     return Wait(kind, key, cores, text)
 
 
 def find_deadlock(held: Mapping[int, Held]) -> list[int]:
-    """Cores of which each waits for a lock or a fault of the next, and the last for the first.
+    """Cores of which each waits for a lock, fault or page of the next, and the last for the first.
 
     A shootdown is never part of a cycle, since a core that waits still answers.
     """
     holders = {
         core: state.waits_for.cores
         for core, state in held.items()
-        if state.waits_for and state.waits_for.kind in ("lock", "fault")
+        if state.waits_for and state.waits_for.kind in ("lock", "fault", "page")
     }
     visited: set[int] = set()
 

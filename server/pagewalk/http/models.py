@@ -57,6 +57,10 @@ class TwinRequest(Request):
     fit: str | None = None
     superblock_size: str | int | None = None
     tunings: list[str] | None = None
+    resident_limit: str | int | None = None
+    eviction: str | None = None
+    heap: str | None = None
+    heap_size: str | int | None = None
 
 
 class WorkloadRequest(Request):
@@ -199,6 +203,11 @@ class Config(BaseModel):
     fit: str
     superblock_size: str
     tunings: list[str]
+    disk: str
+    resident_limit: int
+    eviction: str
+    heap: str
+    heap_size: str
     accel: str
     platform: Platform
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from pagewalk.language.spelling import quote
+from pagewalk.wire.names import pack_name
 from pagewalk.wire.schema import WORD_MASK
 
 POINTER_SIZE = 8
@@ -36,7 +37,9 @@ TYPE_WORDS = frozenset(
 
 @lru_cache(maxsize=4096)
 def number(text: str) -> int:
-    """The value of a number or a character. Raises ValueError with a message for the user."""
+    """The value of a number, character or name. Raises ValueError with a message for the user."""
+    if text[0] == '"':
+        return pack_name(text[1:-1])
     if text[0] == "'":
         if text[1] == "\\" and text[2] not in _ESCAPES:
             raise ValueError(f"{quote(text)} is not a known escape. Write the character's code.")

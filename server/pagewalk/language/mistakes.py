@@ -23,14 +23,18 @@ _INSTEAD_OF_FUNCTION = {
 _NAME_FOR_RESULT = {"lock_handle": "l", "node": "v", "frame": "p", "address": "a", "pte": "e"}
 _CONTROL_WORDS = {"if", "else", "for", "while", "do", "return", "assert"}
 _ADVICE_BY_NAME = {
-    "fd": "There are no files: write -1, with MAP_ANONYMOUS.",
+    "fd": "Write -1, with MAP_ANONYMOUS, or bind it first with `open`.",
+    **dict.fromkeys(
+        ["O_RDONLY", "O_WRONLY", "O_RDWR", "O_CREAT"],
+        'Here `open` takes a name and a size: open("data", 64K).',
+    ),
     "errno": "A call that fails gives its error at once.",
     **dict.fromkeys(["help", "exit", "quit"], _ALL_CALLS),
     **dict.fromkeys(ERROR_BY_CODE.values(), "An error is no value; give it alone as an `expect`."),
 }
 _ADVICE_BY_WORD = {
     "^": "There is no `^`. For a power of two, write 1 << 12.",
-    '"': "There are no strings. Every value is a 64-bit integer.",
+    '"': "There are no strings, but for a name in `open`. Every value is a 64-bit integer.",
     "||": "`||` is not an operator here. Join flags with a single `|`.",
     "&&": "`&&` is not an operator here. Mask bits with a single `&`.",
     **dict.fromkeys(

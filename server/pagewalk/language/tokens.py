@@ -22,6 +22,7 @@ NAME, NUMBER, TYPE, SIZEOF, UPDATE, UNKNOWN = "n", "0", "t", "s", "u", "?"
 _WORD = re.compile(
     r"""
       [0-9] (?: [\w.] | '(?=\w) )*+ (?: \s+ (?i: [kmgt] (?:i?b)? ) \b )?
+    | (?: (?<= \b(?i:open) \( ) | (?<= \b(?i:open) \s\( ) ) \s* (?: "[^"]*" | '[^']*' )
     | \w+ | '(?:\\.|[^'\\])' | (?: << | >> | [-+*/%|&=!<>] ) = | << | >> | && | \|\| | \S
     """,
     re.VERBOSE,
@@ -42,7 +43,7 @@ _FIXED_KINDS = {
 def _kind(word: str) -> str:
     if word in _FIXED_KINDS:
         return _FIXED_KINDS[word]
-    if word[0] in "0123456789" or (word[0] == "'" and len(word) > 1):
+    if word[0] in "0123456789" or (word[0] in "'\"" and len(word) > 1):
         return NUMBER
     return NAME if word.isidentifier() else UNKNOWN
 
@@ -61,6 +62,8 @@ class Tokens:
         self.functions = functions
         self.text = clean(text)
         self.words: list[str] = _WORD.findall(self.text)
+        if "'" in self.text or '"' in self.text:
+            self._quote_file_names()
         self.shape = "".join(map(_kind, self.words))
         self._respell_calls()
         if self.shape.count("(") + self.shape.count("[") > MAX_NESTING:
@@ -87,6 +90,13 @@ class Tokens:
     def _offset(self, index: int) -> int:
         word = next(islice(_WORD.finditer(self.text), index, None), None)
         return word.start() if word else len(self.text.rstrip())
+
+    def _quote_file_names(self) -> None:
+        """The one place for a string. Its quotes become double, or 'a' would be a character."""
+        for at, word in enumerate(map(str.lstrip, self.words)):
+            is_first_argument = "".join(self.words[max(at - 2, 0) : at]).lower() == "open("
+            if is_first_argument and word[0] in "'\"" and len(word) > 1:
+                self.words[at] = f'"{word[1:-1]}"'
 
     def _respell_calls(self) -> None:
         """`MMAP(` can only be `mmap(`, unless the application has a function of just that name."""

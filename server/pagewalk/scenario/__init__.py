@@ -5,14 +5,13 @@ from pagewalk.scenario.expectation import cause_of, judge
 from pagewalk.scenario.model import Line, Scenario, View
 from pagewalk.scenario.reader import load_scenario
 from pagewalk.scenario.recognition import is_scenario_or_log, looks_like_scenario, may_be_lesson
-from pagewalk.scenario.settings import bug_names, machine_config
+from pagewalk.scenario.settings import machine_config, names_in_list
 
 __all__ = [
     "Example",
     "Line",
     "Scenario",
     "View",
-    "bug_names",
     "cause_of",
     "is_scenario_or_log",
     "judge",
@@ -21,4 +20,5 @@ __all__ = [
     "looks_like_scenario",
     "machine_config",
     "may_be_lesson",
+    "names_in_list",
 ]

@@ -22,7 +22,7 @@ from pagewalk.scenario.model import Place, Scenario, View
 from pagewalk.scenario.nodes import Node
 from pagewalk.scenario.params import draw_params
 from pagewalk.scenario.recognition import is_surely_log
-from pagewalk.scenario.settings import bug_names, machine_config
+from pagewalk.scenario.settings import machine_config, names_in_list
 from pagewalk.scenario.steps import Question, Steps, read_steps
 from pagewalk.wire.schema import APPS, FUNCTIONS
 
@@ -177,7 +177,7 @@ def _application_in(node: Node) -> str:
 
 def _names(node: Node, key: str) -> list[str]:
     if isinstance(node.value, str):
-        return bug_names(node.value)
+        return names_in_list(node.value)
     return [item.word(f"A {key.removesuffix('s')}") for item in node.items(f"`{key}`")]
 
 

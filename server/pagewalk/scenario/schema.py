@@ -8,7 +8,7 @@ from typing import get_args
 
 from pagewalk.scenario import lesson_schema
 from pagewalk.scenario.schema_parts import MACHINE, STEP, VIEW, Schema, key, mapping
-from pagewalk.wire.schema import APPS, BUGS, DESIGNS, FITS, TUNINGS, Detail
+from pagewalk.wire.schema import APPS, BUGS, DESIGNS, EVICTIONS, FITS, HEAPS, TUNINGS, Detail
 
 VERSION = 1
 VIEWS = ("basics", "kernel")
@@ -20,6 +20,8 @@ CHOICES = {
     "app": tuple(APPS),
     "fit": tuple(FITS),
     "tunings": tuple(TUNINGS),
+    "eviction": tuple(EVICTIONS),
+    "heap": tuple(HEAPS),
 }
 LISTS = ("bugs", "tunings")
 
@@ -50,6 +52,13 @@ MACHINE_KEYS = {
         items={"enum": list(CHOICES["tunings"])},
         default=[],
     ),
+    "disk": key("The size of an empty disk, from 64K to 1G.", "string", "integer", "null"),
+    "resident_limit": key(
+        "How many frames mapped files may have, from 3.", "integer", "string", default=1024
+    ),
+    "eviction": key("Which of those goes when another is needed.", enum=list(CHOICES["eviction"])),
+    "heap": key("What serves malloc.", enum=list(CHOICES["heap"])),
+    "heap_size": key("The region of any heap but the pools.", "string", "integer", "null"),
 }
 VIEW_KEYS = {
     "name": key("The view that the page opens.", enum=list(VIEWS)),

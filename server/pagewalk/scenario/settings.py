@@ -18,11 +18,14 @@ _WHAT_FITS = {
     "kernel": "Give a copy of kernel.elf.",
     "seed": "Give a whole number from 0 to 2^53 - 1.",
     "superblock_size": "Give a power of two from 2M to 256G, such as 64M.",
+    "disk": "Give a size from 64K to 1G in whole blocks of 4K, such as 16M.",
+    "resident_limit": "Give a number of frames from 3 to 16384.",
+    "heap_size": "Give whole pages from 64K to half of the memory, and at most 1G.",
 }
 _NO_BUGS = ("none", "null", "~")
 
 
-def bug_names(text: str) -> list[str]:
+def names_in_list(text: str) -> list[str]:
     """A list as a shell leaves it: `[a, b]`, `["a"]`, `a,b` or `a`, and `[]`, `none` or nothing."""
     names = re.findall(r"""[^\s,\[\]'"]+""", text.translate(PLAIN_CHARACTERS))
     return [] if len(names) == 1 and names[0].lower() in _NO_BUGS else names
@@ -48,7 +51,7 @@ def _why_not(key: str, value: object) -> str:
         return f"`{key}` cannot be {quote(str(value))}. {_WHAT_FITS[key]}"
     choices = CHOICES[key]
     if key in LISTS:
-        value = bug_names(value) if isinstance(value, str) else value
+        value = names_in_list(value) if isinstance(value, str) else value
         if not isinstance(value, list | tuple):
             return f"`{key}` must be a list, such as [{choices[0]}] or []."
         value = next((name for name in value if name not in choices), value)

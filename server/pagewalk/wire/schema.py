@@ -93,6 +93,7 @@ FUNCTIONS = {
 }
 FIELD_BY_ID = tuple(FIELDS.values())
 PROBE_BY_ID = tuple(PROBES.values())
+SYSTEM_CALLS = frozenset(generated.SYSTEM_CALLS)  # which an application may replace
 CONSTANTS: dict[str, int] = generated.CONSTANTS
 PAGE_SIZE = CONSTANTS["PAGE_SIZE"]
 ERROR_BY_CODE: dict[int, str] = {error["code"]: name for name, error in generated.ERRORS.items()}
@@ -101,6 +102,8 @@ DESIGNS: dict[str, str] = generated.OPTIONS["Design"]
 TUNINGS: dict[str, str] = generated.OPTIONS["Tuning"]
 FITS: dict[str, str] = generated.OPTIONS["Fit"]
 BUGS: dict[str, str] = generated.OPTIONS["Bug"]
+HEAPS: dict[str, str] = generated.OPTIONS["HeapKind"]
+EVICTIONS: dict[str, str] = generated.OPTIONS["Eviction"]
 APPS: dict[str, str] = generated.OPTIONS["App"]
 WORKLOADS: dict[str, str] = generated.OPTIONS["Workload"]
 BENCHMARKS: dict[str, str] = generated.OPTIONS["Benchmark"]

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Sequence
 from functools import lru_cache
 
+from pagewalk.wire.names import unpack_name
 from pagewalk.wire.schema import CONSTANTS, FUNCTIONS, WORD_MASK, Parameter
 
 
@@ -20,6 +21,8 @@ def _spell(parameter: Parameter, value: int | str) -> str:
     value = operator.index(value)
     if parameter.choices:
         return _spell_flags(parameter.choices, value & WORD_MASK)
+    if parameter.type == "name":
+        return f'"{unpack_name(value & WORD_MASK)}"'
     if parameter.type == "address":
         return hex(value) if value else "NULL"
     return hex(value) if parameter.type in ("node", "lock_handle") else _spell_size(value)

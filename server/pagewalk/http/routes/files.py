@@ -59,6 +59,10 @@ class Options:
     kernel: Annotated[str | None, Query(description="In place of the file's own")] = None
     bugs: Annotated[str | None, Query(description="Names with commas, or empty for none")] = None
     tunings: Annotated[str | None, Query(description="As for `bugs`")] = None
+    resident_limit: Annotated[str | None, Query(description="In place of the file's own")] = None
+    eviction: Annotated[str | None, Query(description="In place of the file's own")] = None
+    heap: Annotated[str | None, Query(description="In place of the file's own")] = None
+    heap_size: Annotated[str | None, Query(description="In place of the file's own")] = None
     on: Annotated[str | None, Query(description="For a log: a machine to replay it on")] = None
     every: Annotated[
         int | None, Query(ge=1, description="For a log: take the measures after every N calls")
@@ -70,7 +74,10 @@ class Options:
 
     @property
     def overrides(self) -> dict[str, object]:
-        given = ("design", "fit", "superblock_size", "app", "kernel")
+        given = (
+            *("design", "fit", "superblock_size", "app", "kernel"),
+            *("resident_limit", "eviction", "heap", "heap_size"),
+        )
         keys: dict[str, object] = {key: value for key in given if (value := getattr(self, key))}
         for key, names in (("bugs", self.bugs), ("tunings", self.tunings)):
             if names is not None:
