@@ -32,10 +32,13 @@ def test_a_call_gives_an_integer_or_the_errnos_name(m):
 
 
 def test_the_client_has_every_call_constant_and_measure_of_the_wire():
-    for name, function in FUNCTIONS.items():
-        parameters = list(inspect.signature(getattr(Machine, name)).parameters)
-        assert parameters[1 : parameters.index("core")] == [p.name for p in function.parameters]
-    public = [name for name in CONSTANTS if name.startswith(("PROT_", "MAP_", "MADV_", "PTE_"))]
+    for name in FUNCTIONS.keys() - {"open"}:  # which is open_file
+        spelled = [
+            each.rstrip("_") for each in inspect.signature(getattr(Machine, name)).parameters
+        ]
+        assert spelled[1 : spelled.index("core")] == [p.name for p in FUNCTIONS[name].parameters]
+    prefixes = ("PROT_", "MAP_", "MADV_", "PTE_", "MS_", "FAIL_", "VMCACHE_", "SNAPSHOT_")
+    public = [name for name in CONSTANTS if name.startswith(prefixes)]
     assert {n: getattr(pagewalk, n) for n in public if n != "MAP_FAILED"} == {
         n: CONSTANTS[n] % 2**64 for n in public if n != "MAP_FAILED"
     }

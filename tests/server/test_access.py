@@ -29,6 +29,7 @@ ROUTES = [
     ("POST", f"{M}/twin", '{"design": "none"}', 400),
     ("GET", f"{M}/compare", None, 400),
     ("GET", f"{M}/journal", None, 200),
+    ("GET", f"{M}/disk", None, 400),
     ("POST", f"{M}/workload", '{"name": "clear"}', 200),
     ("GET", f"{M}/measure", None, 200),
     ("POST", f"{M}/churn", '{"count": -1}', 400),

@@ -13,6 +13,7 @@ from pagewalk.client.kernel_api import KernelCalls
 from pagewalk.client.remote import Remote, Status, create
 from pagewalk.client.running import Running
 from pagewalk.client.server import Server, default_server
+from pagewalk.client.systems import ExmapCalls, FileCalls, SnapshotCalls, VmcacheCalls
 from pagewalk.errors import InputError, MachineError
 
 KEYS_OF_A_TWIN = (
@@ -22,10 +23,11 @@ KEYS_OF_A_TWIN = (
 OPTIONS_OF_A_LOG = ("cores", "touch")
 
 
-class Machine(KernelCalls, Running):
+class Machine(KernelCalls, FileCalls, VmcacheCalls, ExmapCalls, SnapshotCalls, Running):
     """A real kernel under QEMU. It takes any `machine` key of a scenario.
 
-    Such keys are cores, memory, design, tunings, fit, superblock_size, bugs, seed, app and kernel.
+    Such keys are cores, memory, design, tunings, fit, superblock_size, bugs, seed, app, kernel,
+    disk, resident_limit, eviction, heap and heap_size.
     It ends with its `with` block or with the script, and needs no running server.
     """
 
@@ -136,6 +138,13 @@ class Machine(KernelCalls, Running):
         if path is not None:
             Path(path).expanduser().write_bytes(journal)
         return journal.decode()
+
+    def disk_image(self, path: str | os.PathLike[str] | None = None) -> bytes:
+        """Its disk as it is now, even after a crash. With `path`, also saves it."""
+        image = self._remote.download("/disk")
+        if path is not None:
+            Path(path).expanduser().write_bytes(image)
+        return image
 
     @classmethod
     def _around(cls, remote: Remote) -> "Machine":

@@ -85,14 +85,22 @@ class PosixCalls(LineCalls):
         return self._make("mincore", [addr, length, vec], core)
 
     def malloc(self, size: Value, *, core: int = 0, name: str | None = None) -> int:
-        """Allocates memory: a chunk from a pool below 4 KiB, and a mapping of its own from there
-        upwards.
+        """Allocates memory from the heap. The pools give a chunk below 4 KiB, and a mapping from
+        there upwards.
         """
         return self._make("malloc", [size], core, name)
 
     def free(self, ptr: Value, *, core: int = 0) -> int:
         """Frees what malloc returned, on any core."""
         return self._make("free", [ptr], core)
+
+    def calloc(self, count: Value, size: Value, *, core: int = 0, name: str | None = None) -> int:
+        """Like malloc, for count elements of a size, filled with zeros."""
+        return self._make("calloc", [count, size], core, name)
+
+    def realloc(self, ptr: Value, size: Value, *, core: int = 0, name: str | None = None) -> int:
+        """Resizes what malloc returned and keeps its contents."""
+        return self._make("realloc", [ptr, size], core, name)
 
     def aligned_alloc(
         self, alignment: Value, size: Value, *, core: int = 0, name: str | None = None

@@ -13,7 +13,7 @@ from pagewalk.errors import InputError
 from pagewalk.wire.schema import Detail
 
 LOOK_SECONDS = 0.05
-_ENDING_WORKLOADS = ("fill", "clear", "app")
+_ENDING_WORKLOADS = ("fill", "clear", "app", "btree", "oltp-olap", "heap-trial")
 
 
 class Running(Reading):
@@ -94,8 +94,8 @@ class Running(Reading):
     def workload(self, name: str, *, count: int = 1000, seconds: float | None = None) -> Measures:
         """Lets all cores run freely, until they stop or for `seconds`. Gives what that changed.
 
-        "fill", "clear" and "app" stop by themselves; "mixed", "bulk-mmap" and "pipeline" run for a
-        second unless told otherwise. The host decides how the cores interleave, so runs differ.
+        "mixed", "bulk-mmap" and "pipeline" run for a second unless told otherwise, and the others
+        stop by themselves. The host decides how the cores interleave, so runs differ.
         """
         if seconds is None and name not in _ENDING_WORKLOADS:
             seconds = 1

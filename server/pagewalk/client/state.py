@@ -1,18 +1,29 @@
 """The kernel's state at one position, read from the entities of agent/wire/entities.toml."""
 
+from collections import ChainMap
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 from pagewalk.client.structures import Entry, Frames, Lock, Node, Page, Range, Superblock, Tree, Vma
-from pagewalk.wire.schema import CONSTANTS, FIELDS, PAGE_SIZE
+from pagewalk.client.table import Table
+from pagewalk.wire.names import unpack_name
+from pagewalk.wire.schema import CONSTANTS, FIELDS, PAGE_SIZE, Field
 
 RESERVED = 254
 TAKEN_TREES = 256
 ENTRIES = 512
 ROOT_LEVEL = 4
 DEEPEST = 200  # Only a damaged tree comes near it.
-_SHARED_LOCKS = {130: "shared page tables", 131: "heap", 132: "free frames"}
+_SHARED_LOCKS = {
+    130: "shared page tables",
+    131: "heap",
+    132: "free frames",
+    133: "files",
+    134: "allocator",
+    135: "the region's page tables",
+    136: "transactions",
+}
 
 
 class State:
@@ -117,6 +128,22 @@ class State:
         )
         return list(dict.fromkeys(pages))
 
+    def rows(self, entity: str) -> Table:
+        """The members of any entity, such as "cached_page" or "vmcache_page", by their keys.
+
+        A packed field gives a column for each of its parts. agent/wire has the entities.
+        """
+        fields = [each for each in FIELDS.values() if each.name.startswith(f"{entity}.")]
+        if not fields:
+            known = dict.fromkeys(name.partition(".")[0] for name in FIELDS)
+            raise ValueError(f"There is no entity {entity!r}. Choose one of {', '.join(known)}.")
+        columns = ("key", *(name for each in fields for name in _columns(each, 0)))
+        rows = (
+            {"key": key} | dict(ChainMap(*(_columns(f, self._get(f.name, key)) for f in fields)))
+            for key in self._keys(entity)
+        )
+        return Table(rows, columns=columns)
+
     def vma_at(self, address: int) -> Vma | None:
         """The mapping that holds an address."""
         return next((vma for vma in self.vmas if address in vma), None)
@@ -204,6 +231,15 @@ class State:
             else:
                 within = max(start, address), min(end, address + span)
                 yield from self._pages(entry.frame, level - 1, *within)
+
+
+def _columns(field: Field, word: int) -> dict[str, Any]:
+    if field.parts:
+        return {part: field.part(word, part) for part in field.parts}
+    name = field.name.partition(".")[2]
+    if field.type == "name":
+        return {name: unpack_name(word)}
+    return {name: field.names[word] if word < len(field.names) else word}
 
 
 def _span_of(level: int) -> int:

@@ -9,10 +9,12 @@ from pagewalk.language.spelling import nearest, printable, quote
 from pagewalk.language.tokens import NAME, NUMBER, SIZEOF, TYPE, Tokens
 from pagewalk.wire.schema import ERROR_BY_CODE, FUNCTIONS, Function, Functions
 
-_ALL_CALLS = f"The calls are {', '.join(FUNCTIONS)}."
+_FAMILIES = ("vmcache_", "btree_", "exmap_", "region_", "snapshot_")
+_ALL_CALLS = (
+    f"The calls are {', '.join(name for name in FUNCTIONS if not name.startswith(_FAMILIES))}, "
+    f"and those that begin with {', '.join(_FAMILIES)}."
+)
 _INSTEAD_OF_FUNCTION = {
-    "calloc": "Use malloc(count * size). A chunk that was used before keeps its old bytes.",
-    "realloc": "Use malloc and then free, or mremap for a mapping.",
     **dict.fromkeys(["memalign", "posix_memalign", "valloc"], "Use aligned_alloc."),
     **dict.fromkeys(["brk", "sbrk"], "Use malloc, or mmap and then mremap to grow."),
     **dict.fromkeys(["memset", "memcpy"], "Use store and load, or touch for whole pages."),

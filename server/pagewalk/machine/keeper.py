@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from pagewalk.errors import MachineError
+from pagewalk.guest.disk import DiskImage
 from pagewalk.guest.guest import Guest
 
 
@@ -18,6 +19,7 @@ class Keeper:
     ) -> None:
         self.failure: MachineError | None = None
         self.guest: Guest | None = boot()
+        self._last_disk: DiskImage | None = None
         self._is_restoring = False
         self._boot = boot
         self._restore = restore
@@ -28,6 +30,12 @@ class Keeper:
         """The guest, unless it is stopped or still being brought back."""
         guest = self.guest
         return None if self._is_restoring else guest
+
+    @property
+    def disk(self) -> DiskImage | None:
+        """It outlives a guest that is stopped or lost."""
+        guest = self.awake
+        return guest.qemu.disk if guest else self._last_disk
 
     @contextmanager
     def live_guest(self) -> Iterator[Guest]:
@@ -59,6 +67,8 @@ class Keeper:
     def stop(self) -> None:
         guest, self.guest = self.guest, None
         if guest:
+            if not self._is_restoring:
+                self._last_disk = guest.qemu.disk
             guest.close()
 
     def lose(self, error: MachineError) -> MachineError:

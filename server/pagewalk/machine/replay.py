@@ -8,7 +8,7 @@ from pagewalk.machine.journal.entries import Entry, Evaluated, Mark, Marked, Sta
 from pagewalk.machine.journal.rounds import DivergenceError, Round, rounds
 from pagewalk.machine.machine import Machine
 from pagewalk.trace.calls import Call
-from pagewalk.wire.schema import FUNCTIONS
+from pagewalk.wire.schema import FUNCTIONS, SYSTEM_CALLS
 
 Item = Round | Evaluated | Marked
 
@@ -103,7 +103,8 @@ def _at_the_last_position(machine: Machine, first: Item, rest: Iterator[Item]) -
 
 
 def call_of(start: Started) -> Call:
-    function = FUNCTIONS.get(start.function)  # an application's have no defaults
+    # An application's functions have no defaults, and may have the names of the systems' calls.
+    function = None if start.function in SYSTEM_CALLS else FUNCTIONS.get(start.function)
     args = function.all_args(start.args) if function else tuple(start.args)
     return Call(
         start.call,

@@ -21,6 +21,7 @@ class Field:
     observed: bool
     parts: dict[str, list[int]]
     names: list[str]
+    type: str
 
     def part(self, word: int, name: str) -> int:
         """One named run of bits from a packed word."""
@@ -64,7 +65,9 @@ class Function:
 Functions = Mapping[str, Function]
 
 FIELDS = {
-    name: Field(index, name, f["default"], f["observed"], f.get("parts", {}), f.get("names", []))
+    name: Field(
+        index, name, f["default"], f["observed"], f.get("parts", {}), f.get("names", []), f["type"]
+    )
     for index, (name, f) in enumerate(generated.FIELDS.items())
 }
 PROBES = {
@@ -93,7 +96,8 @@ FUNCTIONS = {
 }
 FIELD_BY_ID = tuple(FIELDS.values())
 PROBE_BY_ID = tuple(PROBES.values())
-SYSTEM_CALLS = frozenset(generated.SYSTEM_CALLS)  # which an application may replace
+# An application may define these names itself.
+SYSTEM_CALLS = frozenset({*generated.SYSTEM_CALLS, "calloc", "realloc"})
 CONSTANTS: dict[str, int] = generated.CONSTANTS
 PAGE_SIZE = CONSTANTS["PAGE_SIZE"]
 ERROR_BY_CODE: dict[int, str] = {error["code"]: name for name, error in generated.ERRORS.items()}

@@ -1,4 +1,4 @@
-"""Going back: branches, twins, comparisons and saved journals."""
+"""Going back: branches, twins, comparisons, and saved journals and disks."""
 
 import re
 from itertools import islice
@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 from fastapi.responses import StreamingResponse
 
+from pagewalk.errors import InputError
 from pagewalk.http import models
 from pagewalk.http.routes.shared import MACHINE, ThePool, TheSession, booting
 from pagewalk.http.status import status_of
@@ -59,4 +60,17 @@ def get_journal(pool: ThePool, session: TheSession, step: Position = None) -> St
         iter(lambda: b"".join(islice(lines, LINES_PER_WRITE)), b""),
         media_type="application/jsonl",
         headers={"Content-Disposition": f'attachment; filename="{name}{suffix}.journal"'},
+    )
+
+
+@router.get(f"{MACHINE}/disk", response_class=StreamingResponse)
+def get_disk(session: TheSession) -> StreamingResponse:
+    """The disk's raw image, also of a machine that has crashed. docs/storage.md has its format."""
+    disk = session.machine.keeper.disk
+    if disk is None:
+        raise InputError("This machine has no disk. Start one with `disk`, such as 16M.")
+    return StreamingResponse(
+        disk.pieces(),
+        media_type="application/octet-stream",
+        headers={"Content-Disposition": 'attachment; filename="disk.img"'},
     )

@@ -20,6 +20,7 @@ CLIENT_FILES = (
     "client/**/*.py",
     "wire/__init__.py",
     "wire/generated.py",
+    "wire/names.py",
     "wire/schema.py",
     "wire/writing.py",
 )

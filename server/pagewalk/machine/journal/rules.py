@@ -14,7 +14,7 @@ from pagewalk.machine.journal.entries import (
     ScenarioText,
     Started,
 )
-from pagewalk.wire.schema import FUNCTIONS, PROBES
+from pagewalk.wire.schema import FUNCTIONS, PROBES, SYSTEM_CALLS
 
 
 class Rules:
@@ -59,7 +59,8 @@ class Rules:
             raise InputError(f"Core {line.core} is still in a call, whose `end` is missing.")
         self._check_known("function", line.function, FUNCTIONS)
         function = FUNCTIONS.get(line.function)
-        if function and len(line.args) > len(function.parameters):
+        may_be_replaced = line.function in SYSTEM_CALLS and not self._knows_every_name
+        if function and not may_be_replaced and len(line.args) > len(function.parameters):
             raise InputError(
                 f"{function.name} takes {len(function.parameters)} arguments, not {len(line.args)}."
             )
