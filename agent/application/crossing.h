@@ -23,6 +23,7 @@ struct Place {
 
 struct Visit {
     bool is_inside = false;  // the application's code runs, and not a call that it has made
+    bool is_choosing_victim = false;
     int error_number = 0;
     const void* instruction = nullptr;  // near the one that it is running
     u64 branches = 0;                   // since its latest probe
@@ -94,7 +95,7 @@ Error error_from(int error_number, Error otherwise);
 void note_access(const void* address, u64 size, Access access);
 
 void install_in_systems(apps::Systems& systems);
-bool has_own_heap();
+bool is_a_heap();
 void install_interception(vms::AddressSpace& space);
 void install_fault_handlers(vms::AddressSpace& space);
 

@@ -91,6 +91,8 @@ void serve_own_fault(const machine::Exception& exception, const void* instructio
             message = "the fault at {value} would wait for a lock that this core holds";
         } else if (served.error() == Error::sigbus) {
             message = "SIGBUS on {value}, which is past the end of its file, or cannot be read";
+        } else if (served.error() == Error::einval) {
+            message = "the fault at {value} needs a frame, and app_evict has given no page's index";
         } else if (served.error() == Error::sigsegv) {
             message = is_write ? "SIGSEGV on writing to {value}" : "SIGSEGV on reading {value}";
         }

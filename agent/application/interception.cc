@@ -85,8 +85,8 @@ void install_interception(AddressSpace& space) {
     if (app_madvise != nullptr) space.calls.madvise = own_madvise;
     if (app_mremap != nullptr) space.calls.mremap = own_mremap;
     if (app_mincore != nullptr) space.calls.mincore = own_mincore;
-    if (app_malloc != nullptr && !has_own_heap()) space.calls.malloc = own_malloc;
-    if (app_free != nullptr && !has_own_heap()) space.calls.free = own_free;
+    if (app_malloc != nullptr && !is_a_heap()) space.calls.malloc = own_malloc;
+    if (app_free != nullptr && !is_a_heap()) space.calls.free = own_free;
     if (app_place != nullptr) space.hooks.place = own_place;
 }
 

@@ -1,6 +1,7 @@
 // The hooks of pagewalk.h that are part of a system: the user's own heap, and eviction policy.
 #include "agent/application/crossing.h"
 #include "agent/subsystem.h"
+#include "vms/refusal.h"
 
 #pragma weak app_malloc
 #pragma weak app_free
@@ -25,8 +26,19 @@ public:
         const VirtAddr block = address_of(
             enter(Probe::app_intercept, 0, app_malloc, is_plain ? size : size + alignment).value);
         if (block == VirtAddr()) return fail(Error::enomem);
+        if (is_plain) return block;
+
+        // The heap checks the aligned block, but the note is written before that.
+        if (!block.is_aligned_to(least_alignment)) {
+            return vms::refuse(Refusal::block_misaligned, block);
+        }
+        if (!region.contains(block) || size + alignment > region.end - block) {
+            return vms::refuse(Refusal::block_outside, block);
+        }
         const VirtAddr aligned = (block + sizeof(Note)).rounded_up(alignment);
-        if (is_plain || !region.covers({block, aligned})) return block;
+        if (systems().heap()->ledger().holds_any_of({block, aligned + size})) {
+            return vms::refuse(Refusal::block_overlaps, block);
+        }
         object_at<Note>(aligned - sizeof(Note)) = {block, seal_of(aligned)};
         return aligned;
     }
@@ -58,15 +70,22 @@ constinit OwnHeap own_heap;
 
 u64 ask_app_evict(std::span<apps::PageForPolicy> pages) {
     static_assert(sizeof(app_page) == sizeof(apps::PageForPolicy));
-    return enter(Probe::app_enter, 0, app_evict, reinterpret_cast<app_page*>(pages.data()),
-                 pages.size())
-        .value;
+    Visit& visit = this_visit();
+    if (std::exchange(visit.is_choosing_victim, true)) {
+        crash(visit.instruction, "app_evict has used a page of a file that is not resident");
+    }
+    auto* listed = reinterpret_cast<app_page*>(pages.data());
+    const u64 victim = enter(Probe::app_enter, 0, app_evict, listed, pages.size()).value;
+    visit.is_choosing_victim = false;
+    return victim;
 }
 
 }  // namespace
 
-bool has_own_heap() {
-    return systems().heap() != nullptr && systems().heap()->backend() == &own_heap;
+// Hooks that wait for app_heap_init would have no memory on a machine with another heap.
+bool is_a_heap() {
+    return app_heap_init != nullptr ||
+           (systems().heap() != nullptr && systems().heap()->backend() == &own_heap);
 }
 
 void install_in_systems(apps::Systems& systems) {

@@ -86,9 +86,10 @@ void app_free(void* block);
 void* app_place(size_t size, size_t alignment);
 
 // With `machine.heap: app`, your app_malloc and app_free are the machine's heap, and this runs
-// before the first of them. Each block must lie in that region, at a multiple of 16, or the call
-// fails with EFAULT. Cores take turns in all three, and calloc, realloc and aligned_alloc are made
-// from them.
+// before the first of them. A block has its size rounded up to 16. It must lie in that region, at a
+// multiple of 16 and clear of the others, or the call fails with EFAULT. Cores take turns in all
+// three, and calloc, realloc and aligned_alloc are made from them. With another heap, a file that
+// defines this has none of the three called.
 void app_heap_init(void* start, size_t size);
 
 // A resident page of a mapped file.
@@ -101,7 +102,7 @@ struct app_page {
 };
 
 // With `machine.eviction: app`, gives the index of the page to evict. A page keeps its index for as
-// long as it is resident, and the new one takes the victim's.
+// long as it is resident, and the new one takes the victim's. Map and unmap no file here.
 size_t app_evict(struct app_page* pages, size_t count);
 
 // The workload `app` calls this on all cores at once, again and again until it returns false or is
