@@ -10,7 +10,7 @@ from pagewalk.machine.programs import ScenarioProgram
 from pagewalk.machine.replay import replay
 from pagewalk.scenario import load_scenario
 from pagewalk.scenario.runner import run_scenario
-from pagewalk.wire.schema import PROBES, STOPS
+from pagewalk.wire.schema import BUGS, PROBES, STOPS
 
 SCENARIOS = Path(__file__).parents[2] / "scenarios"
 RACES = sorted(SCENARIOS.glob("races/*.yaml"))
@@ -106,7 +106,7 @@ def test_a_move_that_cannot_be_made_is_a_note(pagewalk):
 
 def test_each_race_fails_with_its_bug_and_passes_without(pagewalk):
     planted = json.loads(pagewalk("run", *RACES, "--json").stdout)["scenarios"]
-    assert [each["passed"] for each in planted] == [False] * 5
+    assert {Path(each["file"]).stem for each in planted if not each["passed"]} == set(BUGS)
     damage = {Path(each["file"]).stem: each["steps"][-1] for each in planted}
     assert (damage["no-shootdown"]["value"], damage["no-shootdown"]["stale"]) == (hex(42), True)
     assert damage["early-frame-free"]["value"] == hex(666)

@@ -69,7 +69,8 @@ def example_case(example):
     return pytest.param(example, id=example.name, marks=[pytest.mark.long] if is_long else [])
 
 
-FAILING_ON_PURPOSE = ["deadlock", *BUGS]
+# The one left out misleads a reader, and damages nothing.
+FAILING_ON_PURPOSE = ["deadlock", *(bug for bug in BUGS if bug != "no-reader-invalidation")]
 
 
 @pytest.mark.parametrize("name", FAILING_ON_PURPOSE)
