@@ -7,13 +7,22 @@ export type Calls = Readonly<Record<string, CallSpec>>;
 
 /** All that a machine can be asked to do, with the application's functions first. */
 export function callsOf(status: Status | null): Calls {
-  return status?.application ? { ...status.application.functions, ...CALLS } : CALLS;
+  const own = status?.application?.functions;
+  // One of them may have the name of a system's call, and then takes its place.
+  return own ? { ...own, ...CALLS, ...own } : CALLS;
 }
 
+export const SYSTEM_GROUPS = ["Files", "vmcache", "exmap", "Snapshots"];
+
 export function groupsOf(calls: Calls): string[] {
-  const own = Object.keys(calls).filter((name) => !Object.hasOwn(CALLS, name));
+  const own = Object.keys(calls).filter((name) => calls[name] !== CALLS[name]);
   const groupOf = (name: string) => calls[name]?.group ?? "";
-  const usual = ["POSIX", "Memory", "Kernel API", ...Object.keys(CALLS).map(groupOf)];
+  const usual = [
+    "POSIX",
+    "Memory",
+    "Kernel API",
+    ...Object.values(CALLS).map(({ group }) => group),
+  ];
   return [...new Set([...own.map(groupOf), ...usual])];
 }
 

@@ -161,6 +161,7 @@ export function machineApi(id: string) {
         `${base}/compare${queryOf({ with: other, step, with_step: otherStep })}`,
       ),
     journal: (step?: number) => fetchText("GET", `${base}/journal${queryOf({ step })}`),
+    diskUrl: () => `api/${base}/disk`,
     exportPage: (wishes: object) => fetchText("GET", `${base}/export${queryOf(wishes)}`),
     startWorkload: (name: string, count: number) =>
       request<Status>("POST", `${base}/workload`, { name, count }),

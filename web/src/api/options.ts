@@ -8,6 +8,8 @@ export const DESIGNS: Sentences = OPTIONS.Design;
 export const TUNINGS: Sentences = OPTIONS.Tuning;
 export const BUGS: Sentences = OPTIONS.Bug;
 export const FITS: Sentences = OPTIONS.Fit;
+export const HEAPS: Sentences = OPTIONS.HeapKind;
+export const EVICTIONS: Sentences = OPTIONS.Eviction;
 export const APPS: Sentences = OPTIONS.App;
 export const BENCHMARKS: Sentences = OPTIONS.Benchmark;
 export const WORKLOADS: Sentences = OPTIONS.Workload;
@@ -17,6 +19,13 @@ export const TUNED = "tuned";
 export const NO_APP = "none";
 export const USUAL_FIT = "first";
 export const USUAL_SUPERBLOCK = "1G";
+export const NO_DISK = "0";
+export const USUAL_RESIDENT_LIMIT = 1024;
+export const USUAL_EVICTION = "clock";
+export const USUAL_HEAP = "pools";
+export const USUAL_HEAP_SIZE = "0";
+/** As `heap` or `eviction`: the application's own. */
+export const OWN = "app";
 
 /** The server knows the user's own applications and kernels as `name@hash`. */
 export function withoutHash(key: string): string {

@@ -14,6 +14,12 @@ export interface Config {
   fit: string;
   superblock_size: string;
   tunings: string[];
+  /** "0" for none, as `heap_size` is for the usual size. */
+  disk: string;
+  resident_limit: number;
+  eviction: string;
+  heap: string;
+  heap_size: string;
   accel: string;
   platform: "bare" | "osv";
 }
@@ -22,7 +28,7 @@ export interface Config {
 export type Settings = Omit<Config, "accel" | "platform">;
 
 /** What replaces the choices of a scenario, or of the machine that gets a twin. */
-export type Variation = Partial<Omit<Settings, "cores" | "memory">>;
+export type Variation = Partial<Omit<Settings, "cores" | "memory" | "disk">>;
 
 /** The user's own, which is linked into a machine's kernel. */
 export interface Application {

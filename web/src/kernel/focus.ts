@@ -12,7 +12,10 @@ import { contains, type Kernel, type Range } from "./kernel";
 import { HEAP_LOCK, lockOfHandle } from "./locks";
 import { isKernelAddress, locate, PAGE, pageOf } from "./paging";
 import { bucketOf, superblockRange } from "./superblocks";
+import { heapRegion } from "./systems/blocks";
 import { bucketOfTree, readNode, vmaTree } from "./trees";
+
+export const HEAP_CALLS = ["malloc", "calloc", "realloc", "free"];
 
 /** Where the call has got to. */
 export interface Focus {
@@ -160,6 +163,11 @@ export function focusOf(kernel: Kernel, moment: Moment, earlier: bigint | null):
     const chunk = argumentNamed(step, "chunk");
     if (chunk !== undefined) focus.chunkSize = Number(chunk);
     const tree = argument(step, "tree") ?? argument(step, "lock");
+    // An allocator names blocks of any size, and none is the call's range until it is handed out.
+    if (named !== undefined && contains(heapRegion(kernel), named)) {
+      focus.address = named;
+      continue;
+    }
     // Beside a tree, an address is only the key that is searched for.
     // A range from 0 on stands for all addresses, so it is no place to look at.
     if (
@@ -184,7 +192,7 @@ export function focusOf(kernel: Kernel, moment: Moment, earlier: bigint | null):
     // The frames that a call hands out are known by their address in the linear map.
     const isFrames = call && specOf(call)?.returns === "address" && !asked;
     // Whether malloc needs a bucket is not known yet, and the picture should not jump for nothing.
-    if (asked && call?.function !== "malloc") focus.bucket ??= focus.core;
+    if (asked && !HEAP_CALLS.includes(call?.function ?? "")) focus.bucket ??= focus.core;
     focus.address =
       isFrames && focus.frame !== null ? kernel.geometry.linearBase + focus.frame : earlier;
   }

@@ -8,6 +8,10 @@ import type { Kernel } from "./kernel";
 export const TABLES_LOCK = 130;
 export const HEAP_LOCK = 131;
 export const FRAME_LIST_LOCK = 132;
+export const FILES_LOCK = 133;
+export const ALLOCATOR_LOCK = 134;
+export const REGION_LOCK = 135;
+export const TRANSACTIONS_LOCK = 136;
 
 const HANDLE_BASE = BigInt(CONSTANTS.LOCK_HANDLE_BASE ?? 0);
 

@@ -22,7 +22,8 @@ function sizeAskedBy(call: Call): bigint {
   const order = call.args[params.findIndex((param) => param.name === "order")];
   if (order !== undefined) return PAGE << (BigInt(order) & 63n);
   const size = call.args[params.findLastIndex((p) => p.type === "size" && !("default" in p))];
-  return BigInt(size ?? 1);
+  const count = call.function === "calloc" ? call.args[0] : 1;
+  return BigInt(size ?? 1) * BigInt(count ?? 1);
 }
 
 function mappingOf(call: Call): Mapping | null {

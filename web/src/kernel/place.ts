@@ -4,9 +4,10 @@ import { freeList } from "./baseline";
 import type { Focus, Marks } from "./focus";
 import { firstFreeFrame, frameAddress, frameTrees, mapperOf } from "./frames";
 import { type HeapPage, heapPageAt } from "./heap";
-import type { Kernel } from "./kernel";
+import { contains, type Kernel } from "./kernel";
 import { isKernelAddress, pageOf, type Walk, walk } from "./paging";
 import { bucketOf } from "./superblocks";
+import { heapRegion } from "./systems/blocks";
 import { freeTree, type Node, vmaAt, vmaTree } from "./trees";
 
 export const SELECTION_KINDS = ["address", "frame", "bucket"] as const;
@@ -30,11 +31,9 @@ export interface Place {
 function addressOf(kernel: Kernel, { kind, value }: Selection): bigint | null {
   if (kind === "address") return value;
   if (kind === "frame") {
-    return (
-      mapperOf(kernel, value)?.address ??
-      heapPageAt(kernel, kernel.geometry.linearBase + value)?.start ??
-      null
-    );
+    const linear = kernel.geometry.linearBase + value;
+    if (contains(heapRegion(kernel), linear)) return linear;
+    return mapperOf(kernel, value)?.address ?? heapPageAt(kernel, linear)?.start ?? null;
   }
   const { table } = kernel;
   const bucket = Number(value);

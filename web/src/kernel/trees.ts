@@ -49,6 +49,10 @@ export function wantsHugePages({ flags }: Node): boolean {
   return ["hugetlb", "prefers_huge"].some((flag) => part("node.flags", flag, flags));
 }
 
+export function isFileMapping({ flags }: Node): boolean {
+  return part("node.flags", "file", flags) === 1;
+}
+
 export function isHeapBlock({ flags }: Node): boolean {
   return ["heap_block", "heap_rest"].some((flag) => part("node.flags", flag, flags));
 }

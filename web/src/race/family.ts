@@ -5,7 +5,10 @@ import {
   designName,
   extraTunings,
   NO_APP,
+  NO_DISK,
   USUAL_FIT,
+  USUAL_HEAP,
+  USUAL_HEAP_SIZE,
   USUAL_SUPERBLOCK,
   withoutHash,
 } from "../api/options";
@@ -33,11 +36,14 @@ export function letterFor(index: number): string {
 
 export function describeConfig({ config, build }: Status): string {
   const { design, bugs, fit, superblock_size: size, app, kernel } = config;
+  const { disk, resident_limit, eviction, heap, heap_size } = config;
   const hasUsualSize = size === USUAL_SUPERBLOCK || design === BASELINE;
   const parts = [
     hasUsualSize ? designName(design) : `${size} ${design}`,
     fit !== USUAL_FIT && `${fit} fit`,
     ...extraTunings(config),
+    disk !== NO_DISK && `${eviction} with ${resident_limit} frames`,
+    heap !== USUAL_HEAP && `${heap} heap${heap_size === USUAL_HEAP_SIZE ? "" : ` of ${heap_size}`}`,
     ...bugs,
     app !== NO_APP && withoutHash(app),
     kernel && withoutHash(kernel),

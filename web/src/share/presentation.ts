@@ -1,5 +1,6 @@
 // The presentation: which layers it shows, and how large.
 
+import { systemOfStep, systemsAt, systemsOf } from "../kernel/systems/systems";
 import { useArrangement } from "../store/arrangement";
 import { closeBench } from "../store/bench";
 import type { Scene } from "../store/scene";
@@ -13,15 +14,23 @@ const ACCESSES = ["load", "store", "touch"];
 
 /** In rem: the least that each part needs. */
 const HEIGHTS = { superblocks: 6.5, bucket: 15.5, walk: 9.5, frames: 11, basics: 24, around: 9 };
+const SYSTEMS_HEIGHT = 17;
 const WIDTH = 54;
 
 function isAboutMemory({ file, probe }: Step): boolean {
   return ABOUT_MEMORY.test(file) && !/vma|owner/.test(probe);
 }
 
+/** A call that has to do with a system is shown in it, and in the page table. */
+export function isAboutSystem({ kernel, moment: { past, future }, place }: Scene): boolean {
+  const isInOne = systemsAt(kernel, place.address).length > 0;
+  return systemsOf(kernel).length > 0 && (isInOne || [...past, ...future].some(systemOfStep));
+}
+
 /** All four layers are too small for a hall, so it shows the pair that the step works on. */
-export function layersFollowing({ moment }: Scene): readonly LayerName[] {
-  const { lead, past, call } = moment;
+export function layersFollowing(scene: Scene): readonly LayerName[] {
+  if (isAboutSystem(scene)) return ["walk"];
+  const { lead, past, call } = scene.moment;
   const isTelling = (step: Step) => step.file.startsWith("guest/vms/");
   const step = lead && isTelling(lead) ? lead : past.findLast(isTelling);
   if (step) return isAboutMemory(step) ? MEMORY : ADDRESSES;
@@ -29,10 +38,15 @@ export function layersFollowing({ moment }: Scene): readonly LayerName[] {
 }
 
 /** The pixels of a rem at which the picture fills the window. */
-export function remFor(view: View, layers: readonly LayerName[] | null): number {
+export function remFor(
+  view: View,
+  layers: readonly LayerName[] | null,
+  hasSystems: boolean,
+): number {
   const stacked = (names: readonly LayerName[]) =>
     names.reduce((sum, name) => sum + HEIGHTS[name], 0);
-  const kernel = Math.max(stacked(ADDRESSES), stacked(layers ?? []));
+  const withSystems = hasSystems ? SYSTEMS_HEIGHT + stacked(layers ?? ["walk"]) : 0;
+  const kernel = Math.max(stacked(ADDRESSES), stacked(layers ?? []), withSystems);
   const height = HEIGHTS.around + (view === "basics" ? HEIGHTS.basics : kernel);
   return Math.min(innerWidth / WIDTH, innerHeight / height);
 }

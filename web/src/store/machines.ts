@@ -101,8 +101,10 @@ export function openExample({ name, title }: Example): Promise<boolean> {
 
 export function newMachine(settings: Settings): Promise<boolean> {
   const { cores, memory, design, bugs, app, kernel, fit, superblock_size, tunings } = settings;
+  const { disk, resident_limit, eviction, heap, heap_size } = settings;
+  const ofKernel = { cores, memory, design, bugs, app, kernel, fit, superblock_size, tunings };
   const create = () =>
-    server.create({ cores, memory, design, bugs, app, kernel, fit, superblock_size, tunings });
+    server.create({ ...ofKernel, disk, resident_limit, eviction, heap, heap_size });
   return replaceMachine("Booting a machine", create, {
     tool: getPage().tool === "live" ? "live" : null,
   });

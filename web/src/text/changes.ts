@@ -5,14 +5,24 @@ import { SHARED_POOL } from "../kernel/baseline";
 import { flippedFrames } from "../kernel/focus";
 import { readReservation } from "../kernel/frames";
 import { chunkAddress, chunksIn } from "../kernel/heap";
+import { contains } from "../kernel/kernel";
 import { writerOf } from "../kernel/locks";
 import { EntryIndex, frameOf, hasFlag, LEVEL_NAMES, locate, pageOf } from "../kernel/paging";
 import type { Selection } from "../kernel/place";
+import { heapRegion } from "../kernel/systems/blocks";
 import { type Node, nodeFrom } from "../kernel/trees";
 import type { Scene } from "../store/scene";
 import { ENTITIES, FIELDS, type Field, nameOf, part, splitField } from "../wire/schema";
 import type { Change } from "../wire/table";
 import * as format from "./format";
+import {
+  IMPLIED_BY_SYSTEMS,
+  SYSTEM_ENTITIES,
+  SYSTEM_FIELD_WORDS,
+  systemRows,
+  systemSubject,
+} from "./systemChanges";
+import { heapOffset } from "./systems";
 import { absence, entryFlags, formatValue } from "./values";
 
 export interface ChangeRow {
@@ -28,7 +38,9 @@ const ORDER = [
   "superblock",
   "node",
   "heap_page",
+  ...SYSTEM_ENTITIES,
   "pte",
+  "shared_frame",
   "word",
   "frame_row",
   "lent_row",
@@ -44,6 +56,7 @@ const IMPLIED: Field[] = [
   "shootdown.start",
   "shootdown.size",
   "heap_page.chunk_size",
+  ...IMPLIED_BY_SYSTEMS,
 ];
 /** If more entries of one table change, they share a row. */
 const FEW_ENTRIES = 8;
@@ -55,6 +68,7 @@ const FIELD_WORDS: Partial<Record<Field, string>> = {
   "node.largest": "largest gap below",
   "page_pool.count": "frames",
   "slab.nodes": "records",
+  ...SYSTEM_FIELD_WORDS,
 };
 
 /** Reads the changed things, also those that the moment has removed. */
@@ -226,7 +240,10 @@ function frameRows(change: Change, clear: string, set: string): ChangeRow[] {
   ];
 }
 
-function subjectOf({ scene }: Reader, { field, key, run }: Change): string {
+function subjectOf({ scene }: Reader, change: Change): string {
+  const { field, key, run } = change;
+  const ofSystem = systemSubject(scene, change);
+  if (ofSystem) return ofSystem;
   const [entity] = splitField(field);
   const type = ENTITIES[entity].key;
   if (entity === "tlb") return `May cache ${scene.label(key) ?? format.shortAddress(key)}`;
@@ -266,8 +283,11 @@ function genericRows(reader: Reader, change: Change): ChangeRow[] {
   }
   const show = (value: bigint) => {
     if (!value && (spec.type === "address" || spec.type === "size")) return "none";
+    const { kernel } = reader.scene;
+    if (spec.type === "address" && contains(heapRegion(kernel), value))
+      return heapOffset(kernel, value);
     if (spec.type === "node") return reader.nodeName(value);
-    return spec.names ? nameOf(field, value) : formatValue(reader.scene.kernel, spec.type, value);
+    return spec.names ? nameOf(field, value) : formatValue(kernel, spec.type, value);
   };
   return [
     {
@@ -285,6 +305,8 @@ function rowsOf(reader: Reader, change: Change, plain: boolean): ChangeRow[] {
   if (entity === "word") return genericRows(reader, change);
   if (entity === "heap_page") return heapRows(reader, change, plain);
   if (plain) return [];
+  const ofSystem = systemRows(reader.scene, change);
+  if (ofSystem) return ofSystem;
   if (entity === "frame_row") return frameRows(change, "free", "used");
   if (entity === "lent_row") return frameRows(change, "kernel’s", "application’s");
   const subject = subjectOf(reader, change);

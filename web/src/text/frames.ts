@@ -2,9 +2,14 @@
 
 import { type FrameUse, frameAddress, frameUse, mapperOf } from "../kernel/frames";
 import { heapPageAt } from "../kernel/heap";
+import { contains } from "../kernel/kernel";
 import { LEVEL_NAMES, walk } from "../kernel/paging";
 import type { Picture } from "../kernel/picture";
+import { heapRegion } from "../kernel/systems/blocks";
+import { referencesTo } from "../kernel/systems/region";
+import { cachedPageIn } from "../kernel/systems/storage";
 import { formatAddress } from "./format";
+import { blockName } from "./systems";
 import { absence } from "./values";
 
 /** In the order of the legend. */
@@ -29,6 +34,14 @@ function whereMapped({ kernel, label }: Picture, frame: bigint): string | null {
   return mapper.huge ? `${where}, in a 2 MiB page` : where;
 }
 
+function systemsUse({ kernel }: Picture, frame: bigint): string | null {
+  if (contains(heapRegion(kernel), kernel.geometry.linearBase + frame)) return "the allocator’s";
+  const cached = cachedPageIn(kernel, frame);
+  if (cached) return `the page cache’s, with ${blockName(kernel, cached.block)}`;
+  const references = referencesTo(kernel, frame);
+  return references > 1 ? `shared by ${references} entries` : null;
+}
+
 function userOf(picture: Picture, number: number): string {
   const { kernel, label } = picture;
   const frame = frameAddress(number);
@@ -48,7 +61,11 @@ function userOf(picture: Picture, number: number): string {
     case "heap":
       return `a heap page, in chunks of ${heapPageAt(kernel, linear)?.chunkSize} bytes`;
     case "lent":
-      return [label(linear), "the application’s to free", whereMapped(picture, frame)]
+      return [
+        label(linear),
+        systemsUse(picture, frame) ?? "the application’s to free",
+        whereMapped(picture, frame),
+      ]
         .filter(Boolean)
         .join(", ");
     case "taken":

@@ -76,6 +76,35 @@ export const GLOSSARY = {
   hole: "Addresses between two VMAs; the baseline keeps no record of them and must search.",
   "page pool": "A stock of single free frames, which spares a core the list and its lock.",
   "free list": "The baseline’s runs of free frames, in one list by address under one lock.",
+  "page cache": "The frames that hold pages of mapped files, up to the machine’s resident limit.",
+  resident: "The page is in a frame, and not only on the disk.",
+  eviction: "A resident page gives up its frame, and is written to the disk first if it is dirty.",
+  FIFO: "First in, first out: the page that has been resident longest is evicted.",
+  clock:
+    "A hand goes round the resident pages, and evicts one that was not used since it last passed.",
+  vmcache:
+    "A buffer manager that gives each page of a file a fixed address, and decides itself which are resident.",
+  "state word":
+    "64 bits for each page of vmcache: its state, and a version that rises whenever it leaves Locked.",
+  "resident set":
+    "vmcache’s table of the pages that have frames, which only misses and the clock touch.",
+  "B+tree":
+    "A search tree of pages: leaves hold the records, and inner nodes the least key under each child.",
+  surface:
+    "exmap’s addresses, where a page has a frame only after an explicit alloc, and never by a fault.",
+  interface:
+    "One thread’s way into exmap, with a list of free frames from which the others may steal.",
+  snapshot:
+    "A read-only view of the region at one instant, which shares each frame until the region writes to it.",
+  region: "The memory of which snapshots are taken.",
+  "reference count": "How many entries lead to a frame; the last one to go frees it.",
+  bootalloc: "An allocator that raises a pointer for each block, and never frees.",
+  buddy:
+    "The other half of the block that a block was split from; when both are free, they join again.",
+  TLSF: "Two-level segregated fit: free blocks in lists by size, found by two bit scans in constant time.",
+  descriptor: "tinyalloc’s record of one block, with its start and size; there are 2,048 of them.",
+  segment:
+    "4 MiB of mimalloc’s that one core owns, cut into pages of 64 KiB, or holding one large block.",
   phase: "One of the main stages of a call, such as finding a range or clearing the entries.",
   probe: "A marked line in the kernel, at which it records a step and can be held.",
 } as const;
@@ -86,6 +115,8 @@ export type TermName = keyof typeof GLOSSARY;
 const IN_CAPTIONS: TermName[] = [
   "page fault",
   "page table",
+  "page cache",
+  "resident set",
   "free range",
   "compare-and-swap",
   "stale translation",

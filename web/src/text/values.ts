@@ -4,14 +4,25 @@ import { isOwnFile, specOf } from "../api/application";
 import type { Call } from "../api/types";
 import { reservationOwner } from "../kernel/frames";
 import type { Kernel } from "../kernel/kernel";
-import { FRAME_LIST_LOCK, HEAP_LOCK, lockOfHandle, TABLES_LOCK } from "../kernel/locks";
+import {
+  ALLOCATOR_LOCK,
+  FILES_LOCK,
+  FRAME_LIST_LOCK,
+  HEAP_LOCK,
+  lockOfHandle,
+  REGION_LOCK,
+  TABLES_LOCK,
+  TRANSACTIONS_LOCK,
+} from "../kernel/locks";
 import { frameOf, hasFlag, LEVEL_NAMES } from "../kernel/paging";
 import { FREE, RESERVED } from "../kernel/superblocks";
+import { systemOfStep } from "../kernel/systems/systems";
 import { bucketOfTree, kindOfTree } from "../kernel/trees";
 import { ERRORS, setBits } from "../wire/schema";
 import type { Step } from "../wire/steps";
 import { BASELINE_CAPTIONS } from "./baseline";
 import * as format from "./format";
+import { unpackName } from "./systems";
 
 export function bucketName({ geometry }: Kernel, bucket: number): string {
   if (geometry.isBaseline) return "the whole address space";
@@ -44,6 +55,10 @@ const SINGLE_LOCKS: Record<number, string> = {
   [TABLES_LOCK]: "the lock of the shared page tables",
   [HEAP_LOCK]: "the heap’s lock",
   [FRAME_LIST_LOCK]: "the lock of the list of free frames",
+  [FILES_LOCK]: "the lock of the files",
+  [ALLOCATOR_LOCK]: "the heap allocator’s lock",
+  [REGION_LOCK]: "the lock of the region’s tables",
+  [TRANSACTIONS_LOCK]: "the lock of the region’s transactions",
 };
 
 function nameAfterTree(kernel: Kernel, tree: number, what: string): string {
@@ -62,6 +77,10 @@ export function shortLockName(kernel: Kernel, key: number): string {
     [TABLES_LOCK]: "page tables",
     [HEAP_LOCK]: "heap",
     [FRAME_LIST_LOCK]: "free list",
+    [FILES_LOCK]: "files",
+    [ALLOCATOR_LOCK]: "allocator",
+    [REGION_LOCK]: "region’s tables",
+    [TRANSACTIONS_LOCK]: "transactions",
   }[key];
   const [bucket, { isBaseline, outsideBucket }] = [bucketOfTree(key), kernel.geometry];
   const whose = isBaseline ? "" : bucket === outsideBucket ? " outside" : ` of ${bucket}`;
@@ -80,6 +99,8 @@ export function formatValue(kernel: Kernel, type: string, value: bigint): string
     case "value":
     case "packed":
       return format.formatWord(value);
+    case "name":
+      return value ? `“${unpackName(value)}”` : "none";
     case "pte":
       return formatEntry(value);
     case "level":
@@ -135,9 +156,10 @@ export function whyFailed({
   return reason ?? ERRORS[error ?? ""]?.about ?? "The call failed.";
 }
 
-/** A step of code above the kernel API. */
+/** A step of code above the kernel API, other than the systems that come with the kernel. */
 export function isApplicationStep(step: Step): boolean {
-  return step.file.startsWith("guest/apps/") || isOwnFile(step.file);
+  const isOfSystem = systemOfStep(step) || step.file.startsWith("guest/apps/storage/");
+  return (step.file.startsWith("guest/apps/") && !isOfSystem) || isOwnFile(step.file);
 }
 
 export function titleOf(step: Step, plain: boolean): string {

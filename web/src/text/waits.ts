@@ -2,9 +2,18 @@
 
 import type { Kernel } from "../kernel/kernel";
 import { holdersOf, readLock } from "../kernel/locks";
+import { readPage } from "../kernel/systems/vmcache";
 import { nameOf, setBits } from "../wire/schema";
 import { formatCores } from "./format";
 import { lockName } from "./values";
+
+/** By the wait's key, as in guest/apps/snapshots/region.h. */
+const OF_SNAPSHOTS = [
+  "the latch of a page of the region",
+  "a snapshot’s instant to be fixed",
+  "the cores that help with its tables",
+  "the shootdown of the core that has copied its page",
+];
 
 /** Null if the core does not wait. */
 export function awaitedBy(kernel: Kernel, core: number): string | null {
@@ -26,6 +35,20 @@ export function awaitedBy(kernel: Kernel, core: number): string | null {
       return `another core to finish with LLFree tree ${key}`;
     case "fault":
       return `core ${key} to finish its fault`;
+    case "disk":
+      return "its turn at the disk";
+    case "page": {
+      const { holders } = readPage(kernel, key);
+      return `vmcache’s page ${key}, fixed by ${holders.length ? formatCores(holders) : "another call"}`;
+    }
+    case "eviction":
+      return "another core’s eviction";
+    case "interface":
+      return "another free on its interface of exmap";
+    case "snapshot":
+      return OF_SNAPSHOTS[key] ?? "a snapshot";
+    case "table":
+      return "a list that another core is changing";
     default:
       return `another core to finish with a ${what.replace("_", " ")}`;
   }

@@ -4,10 +4,16 @@ import {
   BASELINE,
   BUGS,
   DESIGNS,
+  EVICTIONS,
   FITS,
+  HEAPS,
   NO_APP,
+  NO_DISK,
+  OWN,
   TUNED,
   TUNINGS,
+  USUAL_EVICTION,
+  USUAL_HEAP,
   USUAL_SUPERBLOCK,
   withoutHash,
 } from "../../api/options";
@@ -26,8 +32,13 @@ const SUPERBLOCK_SIZES = {
   "256G": "The largest. One is enough for most programs.",
 };
 
+const HEAP_SIZES = {
+  "256K": "It soon runs out, and is too small for mimalloc.",
+  "16M": "Room for four of mimalloc’s segments.",
+};
+
 function twinsBy(
-  key: "design" | "fit" | "superblock_size" | "app" | "kernel",
+  key: "design" | "fit" | "superblock_size" | "app" | "kernel" | "eviction" | "heap" | "heap_size",
   { config }: Status,
   sentences: Readonly<Record<string, string>>,
   titleOf: (value: string) => string,
@@ -35,6 +46,64 @@ function twinsBy(
   return Object.entries(sentences)
     .filter(([value]) => value !== config[key])
     .map(([value, about]) => ({ title: titleOf(value), about, variation: { [key]: value } }));
+}
+
+/** The choice `app` needs a function of the application's. */
+function choicesFor(
+  { application }: Status,
+  sentences: Readonly<Record<string, string>>,
+  hook: string,
+) {
+  const possible = Object.entries(sentences).filter(
+    ([choice]) => choice !== OWN || application?.hooks.includes(hook),
+  );
+  return Object.fromEntries(possible.map(([choice, about]) => [choice, about.replaceAll("`", "")]));
+}
+
+function evictionTwins(status: Status): Twin[] {
+  const { disk, resident_limit: limit } = status.config;
+  if (disk === NO_DISK) return [];
+  const limits = [
+    { frames: limit + 1, about: "One more. Under FIFO, that can mean more faults." },
+    { frames: 2 * limit, about: "Twice as many for mapped files." },
+    { frames: Math.floor(limit / 2), about: "Half as many for mapped files." },
+  ].filter(({ frames }) => frames >= 3 && frames <= 16384);
+  return [
+    ...twinsBy(
+      "eviction",
+      status,
+      choicesFor(status, EVICTIONS, "app_evict"),
+      (policy) => `Evict by ${policy}`,
+    ),
+    ...limits.map(({ frames, about }) => ({
+      title: `Allow ${frames} frames`,
+      about,
+      variation: { resident_limit: frames },
+    })),
+  ];
+}
+
+function heapTwins(status: Status): Twin[] {
+  const sizes = status.config.heap === USUAL_HEAP ? {} : HEAP_SIZES;
+  return [
+    ...twinsBy(
+      "heap",
+      status,
+      choicesFor(status, HEAPS, "app_malloc"),
+      (heap) => `Allocate with ${heap}`,
+    ),
+    ...twinsBy("heap_size", status, sizes, (size) => `Use a heap of ${size}`),
+  ];
+}
+
+/** Another application cannot be expected to have this one's heap or policy. */
+function withoutOwnHooks({ config }: Status, twin: Twin): Twin {
+  const variation = {
+    ...twin.variation,
+    ...(config.heap === OWN && { heap: USUAL_HEAP }),
+    ...(config.eviction === OWN && { eviction: USUAL_EVICTION }),
+  };
+  return { ...twin, variation };
 }
 
 /** What people most often want. */
@@ -84,9 +153,11 @@ export function otherTwins(
       ...twinsBy("fit", status, FITS, (fit) => `Use ${fit} fit`),
       ...twinsBy("superblock_size", status, sizes, (size) => `Use superblocks of ${size}`),
     ],
+    Files: evictionTwins(status),
+    Heaps: heapTwins(status),
     Applications: twinsBy("app", status, apps, (app) =>
       app === NO_APP ? "Leave out the application" : `Link in ${withoutHash(app)}`,
-    ),
+    ).map((twin) => withoutOwnHooks(status, twin)),
     Bugs: Object.entries(BUGS)
       .filter(([bug]) => !bugs.includes(bug))
       .map(([bug, about]) => ({

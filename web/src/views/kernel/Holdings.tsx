@@ -5,6 +5,7 @@ import { Hand } from "lucide-react";
 import { frameAddress, lentFrames } from "../../kernel/frames";
 import { handleOfLock, type Lock, locksHeldByHand } from "../../kernel/locks";
 import { allBuckets } from "../../kernel/superblocks";
+import { systemsOf } from "../../kernel/systems/systems";
 import { branchesIn, looseVmas, readNode, shapeOf, takenTree } from "../../kernel/trees";
 import { submitOn } from "../../store/console";
 import type { Scene } from "../../store/scene";
@@ -77,7 +78,10 @@ function belongingsOf({ kernel }: Scene): { text: string; show(): void }[] {
 export function Holdings({ scene }: { scene: Scene }) {
   const locks = locksHeldByHand(scene.kernel);
   const belongings = belongingsOf(scene);
-  if (locks.length + belongings.length === 0) return null;
+  // A system always has frames, and its own panel tells of them.
+  const ofSystems =
+    systemsOf(scene.kernel).length > 0 && lentFrames(scene.kernel).count > 0 ? 1 : 0;
+  if (locks.length + belongings.length === ofSystems) return null;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard
     <ul className="holdings" tabIndex={0} aria-label="What the application holds">

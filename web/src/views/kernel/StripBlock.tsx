@@ -1,6 +1,6 @@
 import { contains } from "../../kernel/kernel";
 import type { Picture } from "../../kernel/picture";
-import { isHeapBlock, type Node, wantsHugePages } from "../../kernel/trees";
+import { isFileMapping, isHeapBlock, type Node, wantsHugePages } from "../../kernel/trees";
 import type { Piece } from "../../layout/strip";
 import { clip, formatAddress, formatProt, formatSize } from "../../text/format";
 import { classes, pressable } from "../../widgets/controls";
@@ -16,7 +16,8 @@ function namesOf(scene: Picture, node: Node | undefined, kind: string): string[]
   const name = scene.nodeName(node);
   if (kind === "taken") return name === "guard" ? [name] : [name ? `${name} · taken` : kind, kind];
   if (kind !== "vma") return [kind];
-  const sort = wantsHugePages(node) ? "wants huge" : isHeapBlock(node) ? "heap" : null;
+  const use = isHeapBlock(node) ? "heap" : isFileMapping(node) ? "file" : null;
+  const sort = wantsHugePages(node) ? "wants huge" : use;
   // A VMA gets 2 MiB pages only where they fit, so the strip tells its wish and the walk the fact.
   return sort
     ? [`${name ?? "VMA"} · ${sort}`, ...(name ? [name] : [sort, "VMA"])]

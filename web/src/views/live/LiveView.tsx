@@ -14,6 +14,7 @@ import { CoreRows } from "./CoreRows";
 import { FrameLevels } from "./FrameLevels";
 import { Gauges } from "./Gauges";
 import { Ownership } from "./Ownership";
+import { SystemCounters } from "./SystemCounters";
 
 const DEFAULT_COUNT = 1000;
 
@@ -26,10 +27,17 @@ function useWorkloads(): string[] {
   return Object.keys(WORKLOADS).filter((workload) => workload !== "app" || hasOwn);
 }
 
-function CountField({ count, onChange }: { count: number; onChange(count: number): void }) {
+const COUNT_LABELS: Record<string, string> = {
+  btree: "Keys for each core",
+  "oltp-olap": "Snapshots",
+  "heap-trial": "Calls for each core",
+};
+
+function CountField(props: { label: string; count: number; onChange(count: number): void }) {
+  const { label, count, onChange } = props;
   return (
     <label>
-      Pages for each core{" "}
+      {label}{" "}
       <input
         type="number"
         min={1}
@@ -59,7 +67,7 @@ function Invitation({ cores }: { cores: number }) {
           </button>
         ))}
       </div>
-      <CountField count={count} onChange={setCount} />
+      <CountField label="Count" count={count} onChange={setCount} />
     </div>
   );
 }
@@ -98,7 +106,13 @@ const Controls = memo(function Controls(props: {
           <option key={each}>{each}</option>
         ))}
       </select>
-      {usesCount(workload) && <CountField count={count} onChange={setCount} />}
+      {usesCount(workload) && (
+        <CountField
+          label={COUNT_LABELS[workload] ?? "Pages for each core"}
+          count={count}
+          onChange={setCount}
+        />
+      )}
       {!(unchanged && props.running) && (
         <IconButton
           icon={Play}
@@ -135,6 +149,7 @@ function Dashboard({ watch, status }: { watch: Watch; status: Status }) {
           <Controls workload={workload} count={count} free={free} running={running} />
         )}
       </div>
+      <SystemCounters kernel={watch.kernel} />
       <div className="dashboard">
         <Gauges watch={watch} />
         <Ownership kernel={watch.kernel} />

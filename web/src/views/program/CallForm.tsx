@@ -3,22 +3,28 @@
 import { Check, Lock } from "lucide-react";
 import { useState } from "react";
 import { create } from "zustand";
-import { type Calls, callsOf, groupsOf } from "../../api/application";
+import { type Calls, callsOf, groupsOf, SYSTEM_GROUPS } from "../../api/application";
 import { coreFor, submitAll, useConsole } from "../../store/console";
 import type { Scene } from "../../store/scene";
 import { openDialog, usePage } from "../../store/store";
 import { lockName } from "../../text/values";
-import { classes } from "../../widgets/controls";
+import { type Choice, classes, Segmented } from "../../widgets/controls";
 import { Message } from "../../widgets/Message";
 import { Modal } from "../../widgets/Modal";
-import type { CallSpec } from "../../wire/schema";
+import { CALLS, type CallSpec } from "../../wire/schema";
 import { CorePicker } from "./Console";
 import { initialValue } from "./defaults";
 import { freshName, linesFor, lockExpression, NAME_LETTERS } from "./lines";
 import { Parameter } from "./Parameter";
+import { asArgument } from "./systemValues";
 import { lockNeeded } from "./values";
 
 const FIRST_CALL = "mmap";
+
+const SHELVES: Choice<string>[] = [
+  { value: "kernel", text: "Kernel", about: "POSIX, memory accesses and the kernel API" },
+  { value: "systems", text: "Systems", about: "Files, vmcache, exmap and snapshots" },
+];
 
 /** The form opens on the call that was chosen last. */
 const useChosen = create(() => ({ call: FIRST_CALL }));
@@ -66,14 +72,16 @@ function Needs({
 }
 
 function Arguments({ scene, call, spec }: { scene: Scene; call: string; spec: CallSpec }) {
-  const { params, returns, about, holds } = spec;
+  const { params, about, holds } = spec;
+  const returns = spec === CALLS.open ? "descriptor" : spec.returns;
   const [name, setName] = useState(() => freshName(scene, returns));
   const [values, setValues] = useState(() =>
     params.map((param) => initialValue(scene, call, param)),
   );
   const [refusal, setRefusal] = useState<string>();
   const given = values.findLastIndex((value, i) => value !== params[i]?.default?.toString()) + 1;
-  const lines = linesFor(scene, call, values.slice(0, given), name.trim());
+  const args = params.slice(0, given).map((param, i) => asArgument(param, values[i] ?? ""));
+  const lines = linesFor(scene, call, args, name.trim());
 
   /** The form stays open after a failure, so that it can be mended, and after taking a lock. */
   async function send(typed: string[], stepInto = false): Promise<void> {
@@ -137,29 +145,44 @@ function Arguments({ scene, call, spec }: { scene: Scene; call: string; spec: Ca
 
 /** Radio buttons, so that the arrow keys move among the calls and Tab goes on to the fields. */
 function CallList({ calls, chosen }: { calls: Calls; chosen: string }) {
+  const isOfSystem = SYSTEM_GROUPS.includes(calls[chosen]?.group ?? "");
+  const groups = groupsOf(calls).filter((group) => SYSTEM_GROUPS.includes(group) === isOfSystem);
+  const firstOfSystems = Object.keys(calls).find((call) =>
+    SYSTEM_GROUPS.includes(calls[call]?.group ?? ""),
+  );
   return (
-    <div className="call-list" role="radiogroup" aria-label="Call">
-      {groupsOf(calls).map((group) => (
-        <fieldset key={group}>
-          <legend className="eyebrow">{group}</legend>
-          {Object.entries(calls)
-            .filter(([, spec]) => spec.group === group)
-            .map(([call, { holds }]) => (
-              <label key={call} title={holds && `Needs ${holds}`}>
-                <input
-                  type="radio"
-                  name="call"
-                  checked={call === chosen}
-                  onChange={() => useChosen.setState({ call })}
-                  // biome-ignore lint/a11y/noAutofocus: a dialog must put the focus somewhere
-                  autoFocus={call === chosen}
-                />
-                {call}
-                {holds && <Lock aria-hidden />}
-              </label>
-            ))}
-        </fieldset>
-      ))}
+    <div className="call-shelves">
+      <Segmented
+        label="Calls of"
+        choices={SHELVES}
+        value={isOfSystem ? "systems" : "kernel"}
+        onChange={(shelf) =>
+          useChosen.setState({ call: (shelf === "systems" && firstOfSystems) || FIRST_CALL })
+        }
+      />
+      <div className="call-list" role="radiogroup" aria-label="Call">
+        {groups.map((group) => (
+          <fieldset key={group}>
+            <legend className="eyebrow">{group}</legend>
+            {Object.entries(calls)
+              .filter(([, spec]) => spec.group === group)
+              .map(([call, { holds }]) => (
+                <label key={call} title={holds && `Needs ${holds}`}>
+                  <input
+                    type="radio"
+                    name="call"
+                    checked={call === chosen}
+                    onChange={() => useChosen.setState({ call })}
+                    // biome-ignore lint/a11y/noAutofocus: a dialog must put the focus somewhere
+                    autoFocus={call === chosen}
+                  />
+                  {call}
+                  {holds && <Lock aria-hidden />}
+                </label>
+              ))}
+          </fieldset>
+        ))}
+      </div>
     </div>
   );
 }

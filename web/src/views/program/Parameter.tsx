@@ -6,7 +6,7 @@ import { valuesFor } from "./values";
 
 /** The flags that change something on this machine. The field still takes any other. */
 const COMMON_FLAGS =
-  /^(PROT_(READ|WRITE|EXEC)|MAP_(PRIVATE|ANONYMOUS|FIXED.*|POPULATE|HUGETLB)|MREMAP_(MAYMOVE|FIXED)|PTE_(PRESENT|WRITABLE|HUGE|NX))$/;
+  /^(PROT_(READ|WRITE|EXEC)|MAP_(PRIVATE|SHARED|ANONYMOUS|FIXED.*|POPULATE|HUGETLB)|MREMAP_(MAYMOVE|FIXED)|PTE_(PRESENT|WRITABLE|HUGE|NX)|MS_.*|FAIL_(READS|WRITES)|(VMCACHE|SNAPSHOT)_(?!PLAIN).*)$/;
 const MOST_OFFERED = 8;
 
 interface ParameterProps {
@@ -28,7 +28,9 @@ export function Parameter({ scene, param, value, onChange }: ParameterProps) {
   const toggled = (flag: string) =>
     (set.includes(flag) ? set.filter((each) => each !== flag) : [...set, flag]).join("|") || "0";
   const offers = [
-    ...(param.default === undefined ? valuesFor(scene, param).slice(0, MOST_OFFERED) : []),
+    ...(param.default === undefined || param.name === "fd"
+      ? valuesFor(scene, param).slice(0, MOST_OFFERED)
+      : []),
     ...constants
       .filter((flag) => isFlags && COMMON_FLAGS.test(flag))
       .map((text) => ({ text, label: text, about: text })),

@@ -26,6 +26,8 @@ export interface Editor {
 function complete(context: CompletionContext) {
   const word = context.matchBefore(/\w*/);
   if (!word || /^\d/.test(word.text) || (!word.text && !context.explicit)) return null;
+  const isInName = context.state.sliceDoc(0, word.from).split('"').length % 2 === 0;
+  if (isInName) return null;
   const { scene, status } = getPage();
   const known = callsOf(status);
   const groups = groupsOf(known);

@@ -14,6 +14,7 @@ export const NAME_LETTERS: Record<string, string> = {
   node: "vw",
   lock_handle: "lmn",
   frame: "fg",
+  descriptor: "def",
 };
 
 /** The lowest address that can be mapped. It lies below every superblock. */

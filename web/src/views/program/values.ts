@@ -16,6 +16,7 @@ import { formatAddress, formatSize, parseAddress, shortAddress } from "../../tex
 import { lockName } from "../../text/values";
 import type { CallSpec, ParamSpec } from "../../wire/schema";
 import { heldLockExpression, lockExpression } from "./lines";
+import { descriptors } from "./systemValues";
 
 export interface Value {
   /** As the call language takes it. */
@@ -38,7 +39,7 @@ function describe({ kernel }: Scene, type: string, value: bigint): string {
   const lock = lockOfHandle(value);
   if (type === "lock_handle" && lock !== null) return lockName(kernel, lock).replace(/^the /, "");
   if (type === "node") return value ? describeVma(readNode(kernel, value)) : "no VMA";
-  return formatAddress(value);
+  return type === "number" ? String(BigInt.asIntN(64, value)) : formatAddress(value);
 }
 
 /** The bound names, latest first. */
@@ -81,6 +82,7 @@ export function typeWanted({ type, choices }: ParamSpec): string {
 }
 
 export function valuesFor(scene: Scene, param: ParamSpec): Value[] {
+  if (param.name === "fd") return descriptors(scene);
   const type = typeWanted(param);
   if (!["address", "frame", "node", "lock_handle"].includes(type)) return [];
   const named = boundValues(scene).filter((each) => each.type === type && each.value !== 0n);

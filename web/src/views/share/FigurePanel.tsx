@@ -4,6 +4,7 @@ import { Download } from "lucide-react";
 import { useEffect, useRef, useState } from "react";
 import { messageOf } from "../../api/client";
 import { download } from "../../files/text";
+import { systemsOf } from "../../kernel/systems/systems";
 import { type Figure, figureOf, pngOf, pngSize } from "../../share/figure/figure";
 import { whilePosing } from "../../share/figure/posing";
 import { useLook } from "../../store/preferences";
@@ -12,7 +13,7 @@ import { storyOf } from "../../text/story";
 import { type Choice, Segmented } from "../../widgets/controls";
 import { fileName, LAYER_TITLES } from "./names";
 
-type Subject = "basics" | LayerName | "kernel";
+type Subject = "basics" | "systems" | LayerName | "kernel";
 
 const SUBJECTS: Choice<Subject>[] = [
   { value: "basics", text: "Basics", about: "Pages, the page table and frames" },
@@ -24,7 +25,17 @@ const SUBJECTS: Choice<Subject>[] = [
   { value: "kernel", text: "All four", about: "The whole Kernel view" },
 ];
 
-const SELECTORS: Partial<Record<Subject, string>> = { basics: ".basics", kernel: ".layers" };
+const SYSTEMS: Choice<Subject> = {
+  value: "systems",
+  text: "System",
+  about: "The system that is shown above the layers",
+};
+
+const SELECTORS: Partial<Record<Subject, string>> = {
+  basics: ".basics",
+  systems: ".system-panel",
+  kernel: ".layers",
+};
 
 function draw(subject: Subject): Promise<Figure> {
   // A layer alone has the whole stage, so its trees unfold further.
@@ -68,12 +79,18 @@ export function FigurePanel({ takesFocus = false }: { takesFocus?: boolean }) {
   }, [takesFocus]);
   const [subject, setSubject] = useState<Subject>(() => getPage().view);
   const { figure, url, problem } = useFigure(subject);
+  const hasSystems = usePage(({ scene }) => scene !== null && systemsOf(scene.kernel).length > 0);
   const title = usePage(({ status }) => status?.program?.title ?? "pagewalk");
   const position = usePage(({ scene }) => scene?.position);
   const name = (extension: string) => fileName(`${title} ${subject} ${position}`, extension);
   return (
     <div className="share-panel">
-      <Segmented label="Layer" choices={SUBJECTS} value={subject} onChange={setSubject} />
+      <Segmented
+        label="Layer"
+        choices={hasSystems ? [...SUBJECTS, SYSTEMS] : SUBJECTS}
+        value={subject}
+        onChange={setSubject}
+      />
       <div className="figure-preview">
         {url && <img src={url} alt="The figure as it will be saved" />}
         {problem && <p role="alert">{problem}</p>}

@@ -3,9 +3,11 @@
 import { ChevronLeft, ChevronRight, Maximize, X } from "lucide-react";
 import { type ReactNode, useEffect, useLayoutEffect, useState } from "react";
 import type { Status } from "../../api/types";
+import { systemsOf } from "../../kernel/systems/systems";
 import {
   chooseLayer,
   followSteps,
+  isAboutSystem,
   layersFollowing,
   remFor,
   stopPresenting,
@@ -67,7 +69,7 @@ function useClicker(): [boolean, () => void] {
 }
 
 /** Everything is measured in rem, so the root's font size scales the whole page. */
-function useLargestType(): void {
+function useLargestType(hasSystems: boolean): void {
   const view = usePage((page) => page.view);
   const layers = usePage((page) => page.layers);
   const follows = useArrangement(({ present }) => present === "follow");
@@ -77,14 +79,14 @@ function useLargestType(): void {
       root.style.fontSize = size;
       useLook.setState({ scale: Number.parseFloat(getComputedStyle(root).fontSize) / 16 });
     }
-    const fit = () => setRem(`${remFor(view, follows ? null : layers)}px`);
+    const fit = () => setRem(`${remFor(view, follows ? null : layers, hasSystems)}px`);
     fit();
     window.addEventListener("resize", fit);
     return () => {
       window.removeEventListener("resize", fit);
       setRem("");
     };
-  }, [view, layers, follows]);
+  }, [view, layers, follows, hasSystems]);
 }
 
 function Caption({ scene }: { scene: Scene }) {
@@ -194,7 +196,7 @@ export function Presentation({ scene, status, children, beside }: PresentationPr
   const hurried = usePage((page) => page.hurried);
   const follows = useArrangement(({ present }) => present === "follow");
   const [isBlank, show] = useClicker();
-  useLargestType();
+  useLargestType(systemsOf(scene.kernel).length > 0);
   // A scenario or a link may have folded the layers that a step leads to.
   useLayoutEffect(() => {
     if (follows && unfolded.length < LAYERS.length) followSteps();
@@ -211,7 +213,11 @@ export function Presentation({ scene, status, children, beside }: PresentationPr
           ) : (
             <>
               <Caption scene={scene} />
-              <KernelView scene={scene} only={follows ? layersFollowing(scene) : unfolded} />
+              <KernelView
+                scene={scene}
+                only={follows ? layersFollowing(scene) : unfolded}
+                withSystems={!follows || isAboutSystem(scene)}
+              />
             </>
           )}
         </Guard>

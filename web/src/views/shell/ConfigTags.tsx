@@ -1,20 +1,26 @@
-import { Bug } from "lucide-react";
+import { Bug, HardDrive } from "lucide-react";
 import {
   APPS,
   BASELINE,
   BUGS,
   DESIGNS,
+  EVICTIONS,
   extraTunings,
   FITS,
+  HEAPS,
   NO_APP,
+  NO_DISK,
+  OWN,
   TUNED,
   TUNINGS,
   USUAL_FIT,
+  USUAL_HEAP,
+  USUAL_HEAP_SIZE,
   USUAL_SUPERBLOCK,
   withoutHash,
 } from "../../api/options";
 import type { Config } from "../../api/types";
-import { capitalise } from "../../text/format";
+import { capitalise, plural } from "../../text/format";
 import { Tip } from "../../widgets/Tip";
 
 const INSIDE_OSV =
@@ -42,6 +48,7 @@ function Tag({
 /** Whatever makes this kernel differ from the usual one. */
 export function ConfigTags({ config }: { config: Config }) {
   const { design, bugs, app, platform, kernel, fit, superblock_size: size } = config;
+  const { disk, resident_limit, eviction, heap, heap_size } = config;
   const hasOtherSize = size !== USUAL_SUPERBLOCK && design !== BASELINE;
   const placement = [fit !== USUAL_FIT && `${fit} fit`, hasOtherSize && size].filter(Boolean);
   const sizeSentence = hasOtherSize ? ` Each superblock has ${size}.` : "";
@@ -70,6 +77,24 @@ export function ConfigTags({ config }: { config: Config }) {
       {placement.length > 0 && (
         <Tag kind="placement" about={`${capitalise(fit)} fit: ${FITS[fit]}${sizeSentence}`}>
           {placement.join(" · ")}
+        </Tag>
+      )}
+      {disk !== NO_DISK && (
+        <Tag
+          kind="placement"
+          about={`A disk of ${disk}. Mapped files may have ${plural(resident_limit, "frame")}, and ${eviction} chooses the page to evict: ${EVICTIONS[eviction]?.replaceAll("`", "")}`}
+        >
+          <HardDrive aria-hidden />
+          <span className="unseen">Disk: </span>
+          {disk}
+        </Tag>
+      )}
+      {heap !== USUAL_HEAP && (
+        <Tag
+          kind="placement"
+          about={`What serves malloc${heap_size === USUAL_HEAP_SIZE ? "" : `, from ${heap_size}`}: ${HEAPS[heap]?.replaceAll("`", "")}`}
+        >
+          {heap === OWN ? "own heap" : heap}
         </Tag>
       )}
       {kernel && (

@@ -5,8 +5,13 @@ import {
   designName,
   FITS,
   NO_APP,
+  NO_DISK,
   TUNINGS,
+  USUAL_EVICTION,
   USUAL_FIT,
+  USUAL_HEAP,
+  USUAL_HEAP_SIZE,
+  USUAL_RESIDENT_LIMIT,
   USUAL_SUPERBLOCK,
   withoutHash,
 } from "../../api/options";
@@ -16,6 +21,7 @@ import { newMachine } from "../../store/machines";
 import { getPage, openDialog } from "../../store/store";
 import { Modal } from "../../widgets/Modal";
 import { KernelChoice } from "./KernelChoice";
+import { SystemChoices } from "./SystemChoices";
 
 const MEMORY_SIZES = ["32M", "64M", "128M", "256M", "512M", "1G", "4G", "16G", "64G"];
 /** Every power of two from 2M to 256G. */
@@ -32,12 +38,17 @@ const DEFAULTS: Settings = {
   fit: USUAL_FIT,
   superblock_size: USUAL_SUPERBLOCK,
   tunings: [],
+  disk: NO_DISK,
+  resident_limit: USUAL_RESIDENT_LIMIT,
+  eviction: USUAL_EVICTION,
+  heap: USUAL_HEAP,
+  heap_size: USUAL_HEAP_SIZE,
 };
 
 function submit(event: FormEvent<HTMLFormElement>): void {
   event.preventDefault();
   const form = new FormData(event.currentTarget);
-  const text = (name: string) => String(form.get(name));
+  const text = (name: keyof Settings) => String(form.get(name) ?? DEFAULTS[name] ?? "");
   const bugs = form.getAll("bugs").map(String);
   void newMachine({
     cores: Number(text("cores")),
@@ -49,6 +60,11 @@ function submit(event: FormEvent<HTMLFormElement>): void {
     superblock_size: text("superblock_size"),
     tunings: form.getAll("tunings").map(String),
     bugs,
+    disk: text("disk"),
+    resident_limit: Number(text("resident_limit")),
+    eviction: text("eviction"),
+    heap: text("heap"),
+    heap_size: text("heap_size"),
   });
 }
 
@@ -97,8 +113,8 @@ function Size(props: { label: string; name: string; sizes: string[]; chosen: str
 }
 
 export function NewMachineDialog() {
-  const { cores, memory, design, bugs, app, kernel, fit, superblock_size, tunings } =
-    getPage().status?.config ?? DEFAULTS;
+  const settings = getPage().status?.config ?? DEFAULTS;
+  const { cores, memory, design, bugs, app, kernel, fit, superblock_size, tunings } = settings;
   const apps = applicationChoices(useBuilds());
   useEffect(() => void loadExampleApplications(), []);
   return (
@@ -135,6 +151,7 @@ export function NewMachineDialog() {
           <Options legend="Application" name="app" sentences={apps} chosen={app} />
         </div>
         <div className="column">
+          <SystemChoices initial={settings} />
           <Options legend="Planted bugs" name="bugs" sentences={BUGS} chosen={bugs} />
           <KernelChoice initial={kernel} />
         </div>

@@ -4,7 +4,6 @@ import {
   ChevronRight,
   ChevronsLeft,
   ChevronsRight,
-  Download,
   GitBranch,
   Pause,
   Play,
@@ -13,13 +12,14 @@ import {
 import { memo, useState } from "react";
 import type { Status } from "../../api/types";
 import { startPresenting } from "../../share/presentation";
-import { continueFromHere, saveJournal, whyNoBranch } from "../../store/branches";
+import { continueFromHere, whyNoBranch } from "../../store/branches";
 import { openGdbHere, stepShown, whyNoGdbAt } from "../../store/debugging";
 import { canAdvance, seek, stepBack, stepForward, togglePlay } from "../../store/navigation";
 import { redraw, setPage, usePage } from "../../store/store";
 import { formatCount } from "../../text/format";
 import { type Choice, IconButton, Segmented } from "../../widgets/controls";
 import type { Detail } from "../../wire/steps";
+import { Downloads } from "./Downloads";
 
 const DETAIL_CHOICES: Choice<Detail>[] = [
   { value: "call", text: "Call", about: "Stop after each whole call", keys: "1" },
@@ -150,7 +150,7 @@ const Branching = memo(function Branching({ obstacle }: { obstacle: string | nul
         disabled={obstacle !== null}
         onClick={continueFromHere}
       />
-      <IconButton icon={Download} label="Save the journal" keys="S" onClick={saveJournal} />
+      <Downloads />
     </div>
   );
 });

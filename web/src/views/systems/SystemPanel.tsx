@@ -1,0 +1,119 @@
+// The systems above the kernel API, one at a time, over the four layers.
+
+import { ChevronDown, ChevronRight } from "lucide-react";
+import { type ComponentType, useState } from "react";
+import { specOf } from "../../api/application";
+import { HEAP_CALLS } from "../../kernel/focus";
+import { ALLOCATOR_LOCK, FILES_LOCK, holdersOf, REGION_LOCK, readLock } from "../../kernel/locks";
+import { cachedPageIn } from "../../kernel/systems/storage";
+import {
+  SYSTEMS,
+  type SystemName,
+  systemOfStep,
+  systemsAt,
+  systemsOf,
+} from "../../kernel/systems/systems";
+import type { Scene } from "../../store/scene";
+import { countersOf, systemTitle } from "../../text/systems";
+import { classes, Segmented } from "../../widgets/controls";
+import { LockState } from "../kernel/LockState";
+import { ExmapView } from "./ExmapView";
+import { FilesView } from "./FilesView";
+import { AllocatorView } from "./heap/AllocatorView";
+import { SnapshotsView } from "./SnapshotsView";
+import { hasChanged } from "./touched";
+import { VmcacheView } from "./VmcacheView";
+
+interface Tab {
+  View: ComponentType<{ scene: Scene }>;
+  about: string;
+  lock?: number;
+}
+
+const TABS: Record<SystemName, Tab> = {
+  files: { View: FilesView, about: "The disk, its files and the page cache", lock: FILES_LOCK },
+  vmcache: { View: VmcacheView, about: "The buffer manager, and the B+tree in its pages" },
+  exmap: { View: ExmapView, about: "The surface, and the frames of its pool" },
+  snapshots: { View: SnapshotsView, about: "The region and its snapshots", lock: REGION_LOCK },
+  heap: { View: AllocatorView, about: "What serves malloc", lock: ALLOCATOR_LOCK },
+};
+
+/** Those that show the selection, or else the one that the step is in. */
+function systemsInFocus({ kernel, follows, place, moment }: Scene): SystemName[] {
+  const atAddress = systemsAt(kernel, place.address);
+  if (!follows)
+    return place.frameChosen && cachedPageIn(kernel, place.frame) ? ["files"] : atAddress;
+  const { call, past } = moment;
+  const group = HEAP_CALLS.includes(call?.function ?? "") ? "heap" : specOf(call)?.group;
+  const latest = past.findLast(systemOfStep);
+  const working = latest ? systemOfStep(latest) : SYSTEMS.find((s) => s === group?.toLowerCase());
+  return working && systemsOf(kernel).includes(working) ? [working] : atAddress;
+}
+
+/** The user's choice holds until the step or the selection goes to another system. */
+function useTab(scene: Scene, systems: SystemName[]) {
+  const inFocus = systemsInFocus(scene);
+  const [choice, setChoice] = useState<{ tab?: SystemName; focus: string }>({ focus: "" });
+  const focus = inFocus.join();
+  if (focus !== choice.focus) {
+    const stays = !focus || inFocus.some((each) => each === choice.tab);
+    setChoice({ tab: stays ? choice.tab : inFocus[0], focus });
+  }
+  const usual = systems.find((each) => each !== "files") ?? "files";
+  const tab = systems.find((each) => each === choice.tab) ?? usual;
+  return [tab, (chosen: SystemName) => setChoice({ tab: chosen, focus })] as const;
+}
+
+export function SystemPanel({ scene, systems }: { scene: Scene; systems: SystemName[] }) {
+  const [open, setOpen] = useState(true);
+  const [tab, setTab] = useTab(scene, systems);
+  const { View, lock: key } = TABS[tab];
+  const lock = key === undefined ? null : readLock(scene.kernel, key);
+  const Arrow = open ? ChevronDown : ChevronRight;
+  return (
+    <section
+      className={classes("system-panel", open && "open")}
+      aria-label="Systems"
+      data-system={tab}
+    >
+      <div className="layer-head">
+        <button
+          type="button"
+          className="layer-toggle"
+          aria-expanded={open}
+          aria-label="The systems"
+          title={open ? "Fold the systems" : "Unfold the systems"}
+          onClick={() => setOpen(!open)}
+        >
+          <Arrow aria-hidden />
+        </button>
+        {systems.length === 1 ? (
+          <h2>{systemTitle(scene.kernel, tab)}</h2>
+        ) : (
+          <Segmented
+            label="System"
+            choices={systems.map((value) => ({
+              value,
+              text: systemTitle(scene.kernel, value),
+              about: TABS[value].about,
+            }))}
+            value={tab}
+            onChange={(chosen) => {
+              setTab(chosen);
+              setOpen(true);
+            }}
+          />
+        )}
+        {lock && holdersOf(lock).length > 0 && <LockState lock={lock} brief={systems.length > 2} />}
+        <ul className="system-counters">
+          {countersOf(scene.kernel, tab).map(({ name, figure, about, field }) => (
+            <li key={name} className={classes(hasChanged(scene, field) && "changed")} title={about}>
+              {name} <b>{figure}</b>
+            </li>
+          ))}
+        </ul>
+      </div>
+      {open && <View scene={scene} />}
+    </section>
+  );
+}
