@@ -2,6 +2,7 @@
 // no_application.cc, and linking an application replaces them with those of application/.
 #pragma once
 
+#include "apps/heaps/allocator.h"
 #include "platform/call.h"
 #include "vms/address_space.h"
 
@@ -9,6 +10,9 @@ namespace agent::application {
 
 // Gives its variables their first values, and the subsystem its hooks.
 void install(vms::AddressSpace& space);
+
+// For a benchmark: its variables get their first values, and its heap this region.
+apps::heaps::Allocator& restart_heap(Range region);
 
 Result<u64> run(const Call& call);
 

@@ -1,8 +1,6 @@
 #include "agent/benchmarks.h"
 
-#include "agent/free_run.h"
 #include "agent/recorder.h"
-#include "agent/ring.h"
 #include "agent/subsystem.h"
 #include "bench/benchmarks.h"
 #include "bench/system.h"
@@ -15,7 +13,12 @@ void agent::run_benchmark() {
     bench::prepare(plan);
 
     watch_changes(Watch::nothing);
-    if (plan.cores > 0) free_run.run_once(bench::run);
+    const auto benchmark = static_cast<Benchmark>(plan.benchmark);
+    if (plan.cores > 0) {
+        free_run.run_once(benchmark == Benchmark::vmcache ? benchmark_vmcache
+                          : benchmark == Benchmark::heaps ? benchmark_heaps
+                                                          : bench::run);
+    }
 
     const bench::Report report = bench::report();
     static_assert(sizeof(report) == sizeof(Mailbox::bench_report));
@@ -25,6 +28,7 @@ void agent::run_benchmark() {
 namespace bench::system {
 namespace {
 
+using agent::between_timed_calls;
 using agent::space;
 using namespace linux_abi;
 
@@ -32,21 +36,12 @@ constexpr u64 read_write = prot_read | prot_write;
 constexpr u64 anonymous = map_private | map_anonymous;
 constexpr platform::WaitReason for_other_cores{platform::WaitKind::nothing, 0};
 
-// A kernel without probes answers shootdowns only here, and while it waits.
-void between_calls() {
-    constexpr u64 calls_per_heartbeat = 64;
-    agent::free_run.take_interrupts();
-    if (++agent::this_core().totals.calls % calls_per_heartbeat == 0) {
-        mailbox().heartbeat = mailbox().heartbeat + 1;
-    }
-}
-
 u64 address_or_null(Result<VirtAddr> result) { return result ? result->value : 0; }
 
 }  // namespace
 
 u64 map(u64 size) {
-    between_calls();
+    between_timed_calls();
     return address_or_null(space().calls.mmap(space(), {}, size, read_write, anonymous, 0));
 }
 
@@ -57,23 +52,28 @@ u64 map_populated_at(u64 address, u64 size) {
 }
 
 u64 allocate(u64 size) {
-    between_calls();
+    between_timed_calls();
     return address_or_null(space().calls.malloc(space(), size));
 }
 
 bool unmap(u64 address, u64 size) {
-    between_calls();
+    between_timed_calls();
     return space().calls.munmap(space(), VirtAddr(address), size).has_value();
 }
 
 bool deallocate(u64 address, u64) {
-    between_calls();
+    between_timed_calls();
     return space().calls.free(space(), VirtAddr(address)).has_value();
 }
 
 bool store(u64 address) {
-    between_calls();
+    between_timed_calls();
     return platform::store(VirtAddr(address), 1).has_value();
+}
+
+bool discard(u64 address, u64 size) {
+    between_timed_calls();
+    return space().calls.madvise(space(), VirtAddr(address), size, madv_dontneed).has_value();
 }
 
 bool searches_downwards() { return false; }

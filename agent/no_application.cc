@@ -9,6 +9,10 @@ namespace agent::application {
     platform::panic("this kernel has no application, but the server called", call.entry);
 }
 
+[[gnu::weak]] apps::heaps::Allocator& restart_heap(Range region) {
+    platform::panic("this kernel has no application, so none has a heap at", region.start.value);
+}
+
 [[gnu::weak]] bool work(u64 /*count*/) { return false; }
 
 [[gnu::weak]] std::source_location looping_at_or(std::source_location fallback) { return fallback; }

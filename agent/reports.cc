@@ -23,6 +23,19 @@ void send_cores() {
     }
 }
 
+// The records that stay small however large a system is.
+void send_totals_of_systems() {
+    constexpr std::array firsts{
+        Field::disk_blocks,  Field::page_cache_limit, Field::vmcache_start,
+        Field::btree_fanout, Field::exmap_start,      Field::exmap_interface_free,
+        Field::region_start, Field::snapshot_start,   Field::heap_kind};
+    for (const apps::Exhibit& exhibit : apps::exhibits.list) {
+        if (std::ranges::find(firsts, exhibit.fields.first) == firsts.end()) continue;
+        exhibit.for_each_word(
+            [](Field field, const void*, u64 key, u64 value) { send(field, key, value); });
+    }
+}
+
 CoreSet awaited_cores(const Core& core) {
     CoreSet cores = 0;
     if (core.waits_for == platform::WaitKind::shootdown) {
@@ -101,6 +114,7 @@ void send_held_cores() {
 
 void send_summary() {
     summary(space(), send);
+    send_totals_of_systems();
     send_cores();
     for (CoreId id = 0; id < platform::core_count(); id++) {
         const Tally& tally = all_cores[id].tally;

@@ -3,6 +3,9 @@
 #include "agent/ring.h"
 
 #pragma weak app_workload
+#pragma weak app_heap_init
+#pragma weak app_malloc
+#pragma weak app_free
 
 // From application.ld.
 extern "C" {
@@ -43,7 +46,37 @@ void restore_variables() {
     memset(application_zeros, 0, +application_zeros_end - +application_zeros);
 }
 
+void run_constructors() {
+    for (auto* constructor : std::span(+application_constructors, +application_constructors_end)) {
+        enter(Probe::app_enter, 0, constructor);
+    }
+}
+
+// The hooks alone, with nothing checked. It tells no block's size, so realloc keeps no contents.
+class BareHeap final : public apps::heaps::Allocator {
+public:
+    Result<VirtAddr> allocate(u64 size, u64 /*alignment*/) override {
+        const VirtAddr block = address_of(enter(Probe::app_enter, 0, app_malloc, size).value);
+        if (block == VirtAddr()) return fail(Error::enomem);
+        return block;
+    }
+    Result<> free(VirtAddr block) override {
+        enter(Probe::app_enter, 0, app_free, pointer_to(block));
+        return {};
+    }
+    Result<u64> usable_size(VirtAddr /*block*/) override { return 0; }
+};
+
+constinit BareHeap bare_heap;
+
 }  // namespace
+
+apps::heaps::Allocator& restart_heap(Range region) {
+    restore_variables();
+    run_constructors();
+    enter(Probe::app_enter, 0, app_heap_init, pointer_to(region.start), region.size());
+    return bare_heap;
+}
 
 void install(vms::AddressSpace& space) {
     visits = {};
@@ -51,9 +84,7 @@ void install(vms::AddressSpace& space) {
     install_in_systems(systems());
     install_interception(space);
     install_fault_handlers(space);
-    for (auto* constructor : std::span(+application_constructors, +application_constructors_end)) {
-        enter(Probe::app_enter, 0, constructor);
-    }
+    run_constructors();
 }
 
 Result<u64> run(const Call& call) {

@@ -3,6 +3,7 @@
 #include <span>
 #include <utility>
 
+#include "bench/databases.h"
 #include "bench/team.h"
 #include "platform/scramble.h"
 
@@ -14,9 +15,6 @@ constexpr u64 mappings_among_holes = 1000;
 
 // The addresses of the pages are kept far from the pages, as a program's static data is.
 constexpr u64 table_address = 0x100'0000'0000;
-
-constinit Plan plan{};
-constinit Team team;
 
 std::span<u64> whole_table() {
     return {reinterpret_cast<u64*>(table_address),
@@ -126,9 +124,20 @@ void run_with_table(unsigned core) {
             return core == 0 ? map_among_holes() : void();
         case Benchmark::overhead:
             return core == 0 ? measure_overhead() : void();
-        case Benchmark::boot:  // the server times that
+        default:  // the server times the boot
             return;
     }
+}
+
+void run_of_the_thesis(unsigned core) {
+    static constinit std::atomic<bool> has_table = false;
+    const u64 table_size = round_up(whole_table().size_bytes(), page_size);
+    if (core == 0)
+        has_table = team.require(system::map_populated_at(table_address, table_size) != 0);
+    team.meet();
+    if (has_table) run_with_table(core);
+    team.meet();
+    if (core == 0) system::unmap(table_address, table_size);
 }
 
 }  // namespace
@@ -139,17 +148,17 @@ void prepare(const Plan& next) {
 }
 
 void run(unsigned core) {
-    static constinit std::atomic<bool> has_table = false;
     if (core >= plan.cores) return;
-    const u64 table_size = round_up(whole_table().size_bytes(), page_size);
-    if (core == 0) {
-        has_table = system::map_populated_at(table_address, table_size) != 0;
-        team.repeat(1, [](u64) { return has_table.load(); });
+    switch (static_cast<Benchmark>(plan.benchmark)) {
+        case Benchmark::exmap:
+            return cycle_batches(core);
+        case Benchmark::snapshot:
+            return snapshot_beside_writers(core);
+        case Benchmark::page_present:
+            return ask_for_presence(core);
+        default:
+            return run_of_the_thesis(core);
     }
-    team.meet();
-    if (has_table) run_with_table(core);
-    team.meet();
-    if (core == 0) system::unmap(table_address, table_size);
 }
 
 Report report() { return team.report(); }

@@ -1,4 +1,4 @@
-// The thesis's workloads. The same source runs on our kernel and on Linux.
+// The benchmarks whose one source runs on our kernel and on Linux.
 #pragma once
 
 #include "bench/plan.h"

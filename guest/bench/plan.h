@@ -12,10 +12,14 @@ namespace bench {
 struct Plan {
     u64 benchmark;
     u64 cores;
-    u64 count;  // pages for each core; or holes, or allocations
-    u64 size;   // of each allocation; or of the mapping that gets the holes
+    u64 count;  // pages; or holes, or allocations
+    u64 size;   // of an allocation, a mapping, a batch, a pool or a heap
     u64 seed;
+    u64 variant;  // a PageSupply, a HeapKind, or the flags of vmcache or of a region
 };
+
+// The variants of `exmap`: who provides the frames, and how they are given back.
+enum class PageSupply : u8 { faults, faults_one_range, exmap };
 
 struct Counts {
     u64 lock_waits = 0;
@@ -34,8 +38,8 @@ struct Cost {
 struct Report {
     u64 clock = 0;  // when it was written, from which the server learns the length of a tick
     u64 failed_calls = 0;
-    u64 used_bytes = 0;  // by `overhead`
-    std::array<Cost, static_cast<u64>(Timed::malloc) + 1> costs;
+    u64 used_bytes = 0;  // by `overhead` and `heaps`
+    std::array<Cost, static_cast<u64>(Timed::replay) + 1> costs;
 };
 
 }  // namespace bench

@@ -16,6 +16,7 @@ u64 allocate(u64 size);  // from the heap
 bool unmap(u64 address, u64 size);
 bool deallocate(u64 address, u64 size);
 bool store(u64 address);
+bool discard(u64 address, u64 size);  // MADV_DONTNEED
 
 // Whether a search for free addresses begins at the highest.
 bool searches_downwards();

@@ -1,5 +1,7 @@
 #include "bench/team.h"
 
+#include <span>
+
 namespace bench {
 
 void Team::begin(unsigned cores) {
@@ -16,17 +18,26 @@ void Team::meet() {
     system::wake_all(meetings_);
 }
 
-void Team::add_laps_to(Cost& cost) {
-    u64 first_start = laps_[0].start;
-    u64 last_end = laps_[0].end;
-    for (unsigned core = 0; core < cores_; core++) {
-        const Lap& lap = laps_[core];
+Cost& Team::add_laps_of(Timed what) {
+    Cost& cost = report_.costs[static_cast<u64>(what)];
+    u64 first_start = ~u64{0};
+    u64 last_end = 0;
+    for (const Lap& lap : std::span(laps_).first(cores_)) {
+        if (lap.what != what || lap.calls == 0) continue;
         cost.calls += lap.calls;
         cost.core_ticks += lap.end - lap.start;
         first_start = std::min(first_start, lap.start);
         last_end = std::max(last_end, lap.end);
     }
-    cost.wall_ticks += last_end - first_start;
+    if (last_end != 0) cost.wall_ticks += last_end - first_start;
+    return cost;
+}
+
+// If core 0 has done something else than the others, the counts are theirs.
+void Team::add_laps() {
+    const Timed of_the_others = laps_[cores_ - 1].what;
+    if (laps_[0].what != of_the_others) add_laps_of(laps_[0].what);
+    Cost& cost = add_laps_of(of_the_others);
 
     const Counts now = system::counts();
     cost.counts.lock_waits += now.lock_waits - counts_before_.lock_waits;

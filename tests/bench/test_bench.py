@@ -1,32 +1,12 @@
 """`pagewalk bench`. Counts are exact, so they are tested; times never are."""
 
-import json
-import os
-
 import pytest
+from benching import LINUX, QUICK, needs_linux, one
 
 from pagewalk.bench.plan import Plan, Report
 from pagewalk.guest.assets import KERNEL, KERNEL_FOR_BENCHMARKS
 from pagewalk.guest.config import MachineConfig
 from pagewalk.guest.guest import Guest
-
-LINUX = os.environ.get("PAGEWALK_LINUX_KERNEL")
-QUICK = ("--repeats=2", "--warmups=0", "--json")
-
-
-@pytest.fixture
-def bench(pagewalk):
-    def rows(*args):
-        done = pagewalk("bench", *QUICK, *args)
-        assert done.returncode == 0, done.stderr
-        return json.loads(done.stdout)
-
-    return rows
-
-
-def one(rows, **keys):
-    (row,) = (row for row in rows if row.items() >= keys.items())
-    return row
 
 
 def test_rows_have_what_a_paper_needs(bench, tmp_path):
@@ -123,7 +103,7 @@ def test_a_mistake_is_named(pagewalk, args, cause):
 
 
 @pytest.mark.long
-@pytest.mark.skipif(not LINUX, reason="PAGEWALK_LINUX_KERNEL is not set to a vmlinuz")
+@needs_linux
 def test_linux_runs_the_same_source(bench):
     names = ("bulk-mmap", "pipeline", "random", "overhead")
     rows = bench(*names, "--pages=200", "--cores=1,2", "--systems=linux", f"--linux-kernel={LINUX}")

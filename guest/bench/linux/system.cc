@@ -73,6 +73,10 @@ bool store(u64 address) {
     return true;
 }
 
+bool discard(u64 address, u64 size) {
+    return call_linux(Syscall::madvise, address, size, madv_dontneed) == 0;
+}
+
 bool searches_downwards() { return true; }
 
 void wait_while(const std::atomic<u32>& word, u32 value) {

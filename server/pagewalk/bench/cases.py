@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from pagewalk.bench import host
+from pagewalk.bench import databases, host
 from pagewalk.bench.linux_kernel import HOW_TO_GET, LinuxKernel
 from pagewalk.bench.plan import Plan
 from pagewalk.errors import InputError
@@ -73,8 +73,8 @@ def cases_for(wishes: Wishes) -> list[Case]:
     return [
         case
         for benchmark in benchmarks
-        for cores in ([1] if benchmark in ("holes", "overhead") else all_cores)
-        for system in systems
+        for cores in ([1] if benchmark in ("holes", "overhead", "heaps") else all_cores)
+        for system in _able_to_run(benchmark, systems, wishes)
         for case in _cases(wishes, benchmark, system, cores)
     ]
 
@@ -113,6 +113,19 @@ def _systems(wishes: Wishes) -> list[str]:
     return systems or designs + ["linux"] * bool(wishes.linux)
 
 
+def _able_to_run(benchmark: str, systems: list[str], wishes: Wishes) -> list[str]:
+    """The designs hardly matter to guest/apps, so one will do unless more are asked for."""
+    if benchmark not in databases.BENCHMARKS:
+        return systems
+    if not wishes.systems:
+        systems = [each for each in systems if each in (wishes.machine.design, "linux")]
+    if benchmark in databases.ON_A_DISK:
+        systems = [] if wishes.osv else [each for each in systems if each != "linux"]
+    if not systems and len(wishes.benchmarks) == 1:
+        raise InputError(f"`{benchmark}` runs only on pagewalk's own kernel, and not inside OSv.")
+    return systems
+
+
 def _cores(wishes: Wishes) -> list[int]:
     for cores in wishes.cores:
         if not 1 <= cores <= MAX_CORES:
@@ -131,7 +144,10 @@ def _cases(wishes: Wishes, benchmark: str, system: str, cores: int) -> Iterator[
             yield Case(benchmark, system, config.model_copy(update={"memory": memory}), ())
         return
 
-    if benchmark == "holes":
+    if benchmark in databases.BENCHMARKS:
+        plans, needed, keys, note = databases.setup_for(benchmark, system, config, wishes.pages)
+        config = config.model_copy(update=keys)
+    elif benchmark == "holes":
         region = max(_GIB, machine.superblock_size)
         plans = [Plan(benchmark, 1, holes, region) for holes in HOLES]
         needed = 512 * max(HOLES)
@@ -150,6 +166,8 @@ def _cases(wishes: Wishes, benchmark: str, system: str, cores: int) -> Iterator[
         plans = [Plan(benchmark, cores, pages, seed=machine.seed)]
         needed = pages * cores * (PAGE_SIZE + 512)
     memory = _memory_for(needed, config, system, is_given=has_memory)
+    if benchmark == "heaps" and memory < needed:
+        raise InputError(f"`heaps` needs {format_size(needed)} of memory, twice its `heap_size`.")
     yield Case(benchmark, system, config.model_copy(update={"memory": memory}), tuple(plans), note)
 
 

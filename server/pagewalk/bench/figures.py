@@ -9,7 +9,14 @@ from pagewalk.client.table import Table
 from pagewalk.guest.assets import KERNEL_FOR_BENCHMARKS
 from pagewalk.wire.schema import BENCHMARKS
 
-_ACROSS = {"holes": "holes", "overhead": "size", "boot": "memory"}
+_ACROSS = {
+    "holes": "holes",
+    "overhead": "size",
+    "boot": "memory",
+    "vmcache": "size",
+    "exmap": "batch",
+}
+_HEADINGS = {("vmcache", "size"): "pool size"}
 
 
 class Section(NamedTuple):
@@ -59,14 +66,15 @@ def _point(row: Row) -> tuple[object, ...]:
 
 def _table(rows: list[Row]) -> Table:
     benchmark = rows[0].benchmark
-    on_linux = {_point(row): row.ns_per_op for row in rows if row.system == "linux"}
+    # All are compared with Linux's first variant.
+    on_linux = {_point(row): row.ns_per_op for row in reversed(rows) if row.system == "linux"}
     operations = list(dict.fromkeys(row.operation for row in rows))
 
     def line(row: Row) -> dict[str, Any]:
         cells: dict[str, Any] = {"operation": row.operation, "cores": row.cores}
         if across := _ACROSS.get(benchmark):
-            cells[across] = getattr(row, across)
-        cells["system"] = row.system
+            cells[_HEADINGS.get((benchmark, across), across)] = getattr(row, across)
+        cells |= {"system": row.system, "variant": row.variant}
         if benchmark == "overhead":
             cells["lost per byte"] = row.overhead
         unit, factor = ("ms", 1e6) if benchmark == "boot" else ("ns", 1)
@@ -74,7 +82,11 @@ def _table(rows: list[Row]) -> Table:
         cells["spread"] = f"±{(row.ns_max - row.ns_min) / 2 / row.ns_per_op:.0%}"
         linux = on_linux.get(_point(row))
         cells["× Linux"] = _rounded(linux / row.ns_per_op) if linux else None  # noqa: RUF001
-        if benchmark not in ("boot", "overhead"):
+        if benchmark == "heaps":
+            cells["instr."] = row.instructions_per_op and round(row.instructions_per_op)
+            if row.operation == "replay":
+                cells |= {"least memory": row.least_memory, "code size": row.code_size}
+        elif benchmark not in ("boot", "overhead"):
             cells["calls/s"] = row.ops_per_second
             cells["instr."] = row.instructions_per_op and round(row.instructions_per_op)
             cells |= {"waits": row.lock_waits, "lost CAS": row.lost_swaps, "IPIs": row.ipis}
@@ -105,8 +117,17 @@ def _plots(rows: list[Row]) -> list[Plot]:
             )
             for chosen, x in ((by_memory, "memory"), (by_cores, "cores"))
         ]
+    if benchmark == "heaps":
+        return _plots_of_heaps(rows)
     x = _ACROSS.get(benchmark, "cores")
+    if benchmark in ("vmcache", "exmap"):
+        most = max(row.cores for row in rows)
+        chosen = [row for row in rows if row.cores == most]
+        title = f"nanoseconds for each, on {most} core{'s' * (most > 1)}"
+        return [_plot(chosen, x, title, lambda row: row.ns_per_op, is_log=True)]
     plots = [_plot(rows, x, "nanoseconds for each call", lambda row: row.ns_per_op, is_log=True)]
+    if benchmark in ("snapshot", "page-present"):
+        return plots
     if any(row.cores > 1 for row in rows):
         plots.append(
             _plot(
@@ -125,6 +146,32 @@ def _plots(rows: list[Row]) -> list[Plot]:
     return plots
 
 
+def _plots_of_heaps(rows: list[Row]) -> list[Plot]:
+    """Only the pools depend on the design, so the first stands for all."""
+    points: dict[str | None, dict[str, Any]] = {}
+    for row in (row for row in rows if row.system == rows[0].system):
+        sizes = {"least memory": row.least_memory, "code size": row.code_size}
+        point = points.setdefault(row.variant, {"heap": row.variant} | sizes)
+        point[row.operation] = float(f"{row.ns_per_op:.3g}")
+    charts = {
+        "nanoseconds to start, and for each call": ("start", "replay"),
+        "bytes of memory and of code": ("least memory", "code size"),
+    }
+    return [
+        Plot(
+            Table(points.values()),
+            "heap",
+            columns,
+            None,
+            "bar",
+            f"heaps: {title}",
+            log_x=False,
+            log_y=True,
+        )
+        for title, columns in charts.items()
+    ]
+
+
 def _plot(
     rows: list[Row],
     x: str,
@@ -133,12 +180,13 @@ def _plot(
     *,
     is_log: bool = False,
 ) -> Plot:
-    """A chart for each operation, and a colour for each system."""
+    """A chart for each operation, and a colour for each system and variant."""
     points: dict[tuple[str, int], dict[str, Any]] = {}
     # The baseline is the one most often left out, and the others should then keep their colours.
     for row in sorted(rows, key=lambda row: row.system == "global"):
         across = getattr(row, x)
-        point = points.setdefault((row.system, across), {x: across, "system": row.system})
+        name = f"{row.system}, {row.variant}" if row.variant else row.system
+        point = points.setdefault((name, across), {x: across, "system": name})
         value = value_of(row)
         point[row.operation] = value and float(f"{value:.3g}")
     operations = tuple(dict.fromkeys(row.operation for row in rows))

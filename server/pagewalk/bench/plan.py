@@ -3,7 +3,24 @@
 import struct
 from typing import NamedTuple
 
-from pagewalk.wire.schema import BENCHMARKS, TIMED
+from pagewalk.wire.schema import BENCHMARKS, CONSTANTS, HEAPS, TIMED
+
+_PARALLEL = CONSTANTS["SNAPSHOT_PARALLEL"]
+_AND_INVALIDATION = _PARALLEL | CONSTANTS["SNAPSHOT_READER_INVALIDATION"]
+
+# The number by which the guest knows each. Those of `snapshot` each add a switch to the one before.
+VARIANTS = {
+    "vmcache": {"plain": CONSTANTS["VMCACHE_PLAIN"], "exmap": CONSTANTS["VMCACHE_EXMAP"]},
+    "exmap": {"faults": 0, "one-range": 1, "exmap": 2},
+    "snapshot": {
+        "fork": 0,
+        "plain": CONSTANTS["SNAPSHOT_PLAIN"],
+        "parallel": _PARALLEL,
+        "invalidation": _AND_INVALIDATION,
+        "no-free": _AND_INVALIDATION | CONSTANTS["SNAPSHOT_NO_FREE"],
+    },
+    "heaps": {name: number for number, name in enumerate(HEAPS)},
+}
 
 
 class Plan(NamedTuple):
@@ -14,9 +31,11 @@ class Plan(NamedTuple):
     amount: int = 0
     size: int = 0
     seed: int = 0
+    variant: str | None = None
 
     def pack(self) -> bytes:
-        return struct.pack("<5Q", list(BENCHMARKS).index(self.benchmark), *self[1:])
+        variant = VARIANTS[self.benchmark][self.variant] if self.variant else 0
+        return struct.pack("<6Q", list(BENCHMARKS).index(self.benchmark), *self[1:-1], variant)
 
 
 class Cost(NamedTuple):

@@ -14,6 +14,7 @@ class Row(BaseModel):
     benchmark: str
     system: str
     cores: int
+    variant: str | None = Field(None, description="Such as the allocator, in `heaps`")
     operation: str
     ns_per_op: float = Field(description="The time of one call on its own core")
     ns_min: float
@@ -28,8 +29,11 @@ class Row(BaseModel):
     ipis: int | None = None
     pages: int | None = Field(None, description="For each core")
     holes: int | None = None
-    size: int | None = Field(None, description="Of each allocation")
+    size: int | None = Field(None, description="Of each allocation, or of the pool or heap")
+    batch: int | None = Field(None, description="Pages at a time")
     overhead: float | None = Field(None, description="Bytes lost for each byte asked for")
+    least_memory: int | None = Field(None, description="In which a heap serves the whole trace")
+    code_size: int | None = Field(None, description="Of a heap, in bytes")
     memory: int
     warmups: int
     note: str | None

@@ -13,6 +13,7 @@ from typing import Any
 from pagewalk.bench import host
 from pagewalk.bench.cases import Case, Wishes, batches_of, cases_for
 from pagewalk.bench.clock import Clock
+from pagewalk.bench.code_size import code_size
 from pagewalk.bench.linux import Linux
 from pagewalk.bench.plan import Plan, Report
 from pagewalk.bench.rows import Row
@@ -78,9 +79,18 @@ class Run:
             yield from self._take_turns(batch, [partial(_time_plans, each) for each in subjects])
             for samples, subject, clock in zip(batch, subjects, clocks, strict=True):
                 samples.tick_ns = clock.tick_ns()
+                if samples.case.benchmark == "heaps":
+                    self._size_up_heaps(subject, samples)
                 if broken := subject.check():
                     cause = f"After {samples.case}, an invariant does not hold"
                     raise PagewalkError(f"{cause}: {broken[0]}.")
+
+    def _size_up_heaps(self, subject: Subject, samples: Samples) -> None:
+        for plan in samples.case.plans:
+            samples.of_variants[plan.variant] = {
+                "least_memory": _follow(subject, samples.case, plan._replace(size=0)).used_bytes,
+                "code_size": code_size(self._build, str(plan.variant)),
+            }
 
     def _take_turns(
         self, batch: list[Samples], passes: list[Callable[[Samples], None]]
@@ -106,7 +116,7 @@ class Run:
             samples.boot_ns.append(time.perf_counter_ns() - started)
 
     def _counts_instructions(self, case: Case) -> bool:
-        is_about_calls = case.benchmark not in ("boot", "overhead")
+        is_about_calls = case.benchmark not in ("boot", "overhead", "vmcache")  # it polls a disk
         return self.wishes.counts_instructions and case.config.cores == 1 and is_about_calls
 
     @contextmanager
@@ -154,9 +164,15 @@ def _time_plans(subject: Subject, samples: Samples) -> None:
 
 
 def _follow(subject: Subject, case: Case, plan: Plan) -> Report:
-    if case.benchmark == "overhead":
+    if case.benchmark in ("overhead", "vmcache", "heaps"):
         subject.forget()
     report = subject.follow(plan)
+    if report.failed_calls and case.benchmark == "heaps":
+        raise InputError(
+            f"The heap `{plan.variant}` has not served the trace in "
+            f"{format_size(case.config.heap_size)}: a malloc failed, or a block was overwritten. "
+            "If it only needs more, give a larger `heap_size` and twice that `memory`."
+        )
     if report.failed_calls:
         raise InputError(
             f"In {case}, {report.failed_calls:,} calls failed, most likely because "

@@ -22,6 +22,7 @@ class Samples:
     boot_ns: list[float] = field(default_factory=list)
     timed: dict[Plan, list[Report]] = field(default_factory=dict)
     counted: dict[Plan, Report] = field(default_factory=dict)  # with a tick for each instruction
+    of_variants: dict[str | None, dict[str, Any]] = field(default_factory=dict)  # more fields
 
     def figures(self) -> Iterator[dict[str, Any]]:
         """The measured fields of each row."""
@@ -34,7 +35,8 @@ class Samples:
                 if plan in self.counted:
                     instructions = _ticks_per_call(self.counted[plan], operation)
                     figures["instructions_per_op"] = round(instructions, 1)
-                yield figures | _amounts(plan, reports)
+                of_variant = {"variant": plan.variant} | self.of_variants.get(plan.variant, {})
+                yield figures | _amounts(plan, reports) | of_variant
 
     def _rates(self, operation: str, reports: Sequence[Report]) -> dict[str, Any]:
         costs = [report.costs[operation] for report in reports]
@@ -61,6 +63,10 @@ def _times(operation: str, samples: Sequence[float]) -> dict[str, Any]:
 
 
 def _amounts(plan: Plan, reports: Sequence[Report]) -> dict[str, Any]:
+    if plan.benchmark == "heaps":
+        return {"size": plan.size}
+    if name := {"exmap": "batch", "vmcache": "size"}.get(plan.benchmark):
+        return {"pages": plan.amount, name: plan.size}
     if plan.benchmark != "overhead":
         return {"holes" if plan.benchmark == "holes" else "pages": plan.amount}
     used = statistics.median(report.used_bytes for report in reports)

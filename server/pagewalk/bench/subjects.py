@@ -2,6 +2,7 @@
 
 from typing import Protocol
 
+from pagewalk.bench.malloc_trace import sqlite_trace
 from pagewalk.bench.plan import Plan, Report
 from pagewalk.builds.build import Build
 from pagewalk.guest.boards import Timing
@@ -30,6 +31,8 @@ class OwnKernel:
         self._guest = Guest(config, accel=accel, osv=osv, build=build, timing=timing)
 
     def follow(self, plan: Plan) -> Report:
+        if plan.benchmark == "heaps" and (disk := self._guest.qemu.disk):
+            disk.write(0, sqlite_trace().packed)
         return Report.unpack(self._guest.run_benchmark(plan.pack()))
 
     def forget(self) -> None:

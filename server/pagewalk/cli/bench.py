@@ -1,4 +1,4 @@
-"""`pagewalk bench`: the thesis's benchmarks, over cores and designs, and beside Linux."""
+"""`pagewalk bench`: the papers' benchmarks, over cores and designs, and beside Linux."""
 
 import json
 import re
@@ -34,8 +34,8 @@ PagesOption = Annotated[
     int | None,
     typer.Option(
         metavar="N",
-        show_default=f"{PAGES['bulk-mmap']}, and {PAGES['random']} in random",
-        help="Pages for each core.",
+        show_default=f"{PAGES['bulk-mmap']} in bulk-mmap; each benchmark has its own",
+        help="Pages for each core; or those of the tree or region.",
     ),
 ]
 RepeatsOption = Annotated[
