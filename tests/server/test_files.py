@@ -69,11 +69,11 @@ def example_case(example):
     return pytest.param(example, id=example.name, marks=[pytest.mark.long] if is_long else [])
 
 
-# The one left out misleads a reader, and damages nothing.
-FAILING_ON_PURPOSE = ["deadlock", *(bug for bug in BUGS if bug != "no-reader-invalidation")]
+FAILING_ON_PURPOSE = ["deadlock", *BUGS]
+DOING_DAMAGE = [name for name in FAILING_ON_PURPOSE if name != "no-reader-invalidation"]
 
 
-@pytest.mark.parametrize("name", FAILING_ON_PURPOSE)
+@pytest.mark.parametrize("name", DOING_DAMAGE)
 def test_an_example_that_fails_on_purpose_can_be_rewound_and_fails_again(server, name):
     machine = server.example(name)
     status = machine.finish()

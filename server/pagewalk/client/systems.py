@@ -51,7 +51,7 @@ class VmcacheCalls(PosixCalls):
         return self._make("vmcache_create", [fd, pool, flags, batch], core, name)
 
     def vmcache_fix(self, page: Value, *, core: int = 0, name: str | None = None) -> int:
-        """Locks a page for writing, loads it if need be, and gives its address. It becomes dirty."""
+        """Locks a page for writing, loads it if need be, dirties it, and gives its address."""
         return self._make("vmcache_fix", [page], core, name)
 
     def vmcache_fix_shared(self, page: Value, *, core: int = 0, name: str | None = None) -> int:
@@ -73,7 +73,7 @@ class VmcacheCalls(PosixCalls):
         return self._make("vmcache_resize", [page, size], core)
 
     def vmcache_evict(self, *, core: int = 0) -> int:
-        """Turns the clock's hand until it has a batch, evicts that, and gives the number of pages."""
+        """Turns the clock's hand until it has a batch, evicts that, and gives its size."""
         return self._make("vmcache_evict", [], core)
 
     def vmcache_flush(self, *, core: int = 0) -> int:
@@ -85,7 +85,7 @@ class VmcacheCalls(PosixCalls):
         return self._make("vmcache_destroy", [], core)
 
     def btree_open(self, fanout: Value = 0, *, core: int = 0) -> int:
-        """Opens the B+tree in vmcache's file, or begins one with at most that many keys in a node."""
+        """Opens the B+tree in vmcache's file, or begins one with that many keys to a node."""
         return self._make("btree_open", [fanout], core)
 
     def btree_insert(self, key: Value, value: Value, *, core: int = 0) -> int:
@@ -164,7 +164,7 @@ class SnapshotCalls(PosixCalls):
         return self._make("region_create", [size, flags], core, name)
 
     def region_read(self, addr: Value, *, core: int = 0) -> int:
-        """Reads 8 bytes of the region under its page's latch, invalidating first if readers must."""
+        """Reads 8 bytes under their page's latch, invalidating first if readers must."""
         return self._make("region_read", [addr], core)
 
     def region_add(self, addr: Value, amount: Value, *, core: int = 0) -> int:
