@@ -65,9 +65,9 @@ public:
 struct Booted {
     template <typename Ram = u64>
     explicit Booted(unsigned cores, const Ram& ram = 64 * mib, Design design = Design::superblocks,
-                    Fit fit = Fit::first, u64 superblock_size = gib)
+                    Fit fit = Fit::first, u64 superblock_size = gib, u64 bytes_to_lend = 0)
         : machine(cores, ram),
-          owned(std::make_unique<vms::AddressSpace>(design, fit, superblock_size)) {}
+          owned(std::make_unique<vms::AddressSpace>(design, fit, superblock_size, bytes_to_lend)) {}
 
     host::Machine machine;
     std::unique_ptr<vms::AddressSpace> owned;

@@ -85,7 +85,7 @@ u64 VmCache::collect(std::span<Candidate> batch) {
             change_state(*page, word, PageWord::marked);
             continue;
         }
-        if (std::ranges::contains(batch.first(count), *page, &Candidate::page)) continue;
+        if (std::ranges::count(batch.first(count), *page, &Candidate::page) != 0) continue;
         probe(Probe::clock_pick, *page, address_of(*page));
         if (pages_[*page].shape.load().dirty) {
             if (!change_state(*page, word, 1)) continue;

@@ -20,12 +20,14 @@ platform::Handlers* handlers = nullptr;
 
 Cpu& this_cpu() { return cpus[platform::current_core()]; }
 
-// Gives the entry of a 4 KiB page, also for one that is part of a huge page.
+// Gives the entry of a 4 KiB page, also for one that is part of a huge page. It permits writes only
+// if every level does.
 vms::Entry walk(VirtAddr address, Access access) {
     const platform::Layout& layout = platform::layout();
     vms::Entry entry = vms::Entry::for_table(
         layout.own_roots ? *layout.own_roots + platform::current_core() * page_size
                          : layout.page_table_root);
+    u64 withheld = 0;
     for (vms::Level level = vms::root_level;; level--) {
         vms::EntrySlot& slot = vms::table_at(entry.frame())[vms::entry_index(address, level)];
         const auto found = slot.try_update([&](vms::Entry& marked) {
@@ -34,7 +36,8 @@ vms::Entry walk(VirtAddr address, Access access) {
             return marked.permits(access);
         });
         if (!found) return {};
-        entry = *found;
+        withheld |= ~found->bits & linux_abi::pte_writable;
+        entry = {found->bits & ~withheld};
         if (entry.is_page(level)) {
             return entry.small_part(address.value % vms::entry_span(level) / page_size);
         }
