@@ -1,5 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
+import { callsOf, groupsOf } from "../api/application";
+import type { Status } from "../api/types";
 import { libraryNamesIn, namesInHeader } from "./header";
 import { suggestionsFor } from "./suggestions";
 
@@ -39,4 +41,11 @@ test("advice in comments comes first, and every other function gets arguments th
     "read(p, 1)",
     "munmap(p, 64K)",
   ]);
+});
+
+test("a function of the application takes the place of a system's call with its name", () => {
+  const open = { group: "Application", about: "", returns: "number", params: [] };
+  const calls = callsOf({ application: { functions: { open } } } as unknown as Status);
+  expect([calls.open, calls.fsync?.group]).toEqual([open, "Files"]);
+  expect(groupsOf(calls).slice(0, 2)).toEqual(["Application", "POSIX"]);
 });

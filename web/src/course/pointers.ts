@@ -1,9 +1,11 @@
 // What a link in a lesson's prose points at.
 
+import { SYSTEMS } from "../kernel/systems/systems";
 import { GLOSSARY, type TermName } from "../text/glossary";
 
 const PLACES = {
   layer: ["superblocks", "bucket", "walk", "frames"],
+  system: SYSTEMS,
   mode: ["table", "shape"],
   basics: ["pages", "table", "frames"],
   ui: ["console", "timeline", "step", "source", "cores", "gdb"],

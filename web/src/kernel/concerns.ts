@@ -4,10 +4,12 @@ import type { Change } from "../wire/table";
 import { flippedFrames } from "./focus";
 import { frameNumber, ROW_FRAMES } from "./frames";
 import { chunksIn } from "./heap";
-import type { Kernel } from "./kernel";
+import { contains, type Kernel } from "./kernel";
 import { pageOf } from "./paging";
 import type { Place, Selection } from "./place";
 import { superblockOf } from "./superblocks";
+import { heapRegion, placeInLedger } from "./systems/blocks";
+import { pageIn, vmcacheRange } from "./systems/vmcache";
 import { freeTree, nodeAt, takenAt, takenTree, vmaTree } from "./trees";
 
 export interface Concern {
@@ -40,6 +42,13 @@ function ofAddress(kernel: Kernel, { address, bucket, vma, heapPage, walk }: Pla
     const matches = ({ field, before, after }: Change) =>
       chunksIn(field, before ^ after).includes(chunk);
     return [...found, { prefix: "heap_page", key: heapPage.key, matches }];
+  }
+  const page = pageIn(vmcacheRange(kernel), address);
+  if (page !== null) found.push({ prefix: "vmcache_page", key: BigInt(page) });
+  if (contains(heapRegion(kernel), address)) {
+    const { row, bit } = placeInLedger(kernel, address);
+    const matches = ({ before, after }: Change) => ((before ^ after) & bit) !== 0n;
+    return [...found, { prefix: "heap_row.used", key: row, matches }];
   }
   const node = vma ?? takenAt(kernel, address) ?? nodeAt(kernel, freeTree(bucket), address);
   for (const field of ["kind", "start", "size", "prot", "flags"]) {

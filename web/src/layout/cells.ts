@@ -6,8 +6,8 @@ import type { Size } from "../widgets/Sized";
 /** From three lines of text down to a dot of colour. */
 const SIZES: Size[] = [
   { width: 84, height: 54 },
-  { width: 64, height: 48 },
-  { width: 58, height: 35 },
+  { width: 58, height: 48 },
+  { width: 56, height: 35 },
   { width: 34, height: 24 },
   { width: 26, height: 17 },
   { width: 16, height: 14 },

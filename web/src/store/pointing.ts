@@ -6,6 +6,7 @@ import type { NameIn, Pointer } from "../course/pointers";
 import { frameAddress } from "../kernel/frames";
 import { walk } from "../kernel/paging";
 import type { Selection } from "../kernel/place";
+import { systemsAt, systemsOf } from "../kernel/systems/systems";
 import type { Recording } from "../trace/recording";
 import { PROBES } from "../wire/schema";
 import { type Detail, type Step, stopsBefore } from "../wire/steps";
@@ -24,6 +25,7 @@ import {
   toggleLayer,
   usePage,
 } from "./store";
+import { showSystem, useSystems } from "./systems";
 
 export interface Spot {
   /** The ring goes around the first of these that is on the page. */
@@ -87,6 +89,12 @@ async function showSelection(
     if (value === null) inform(`\`${expression}\` has no frame at this step.`);
     if (value === null) return null;
   }
+  const isInSystem = kind === "address" && systemsAt(kernel, value).length > 0;
+  if (isInSystem && getPage().view === "kernel") {
+    useSystems.setState({ open: true });
+    selectForNow({ kind, value });
+    return [".system-panel"];
+  }
   const layer = { address: "bucket", frame: "frames", bucket: "bucket" } as const;
   if (kind === "bucket" || getPage().view === "kernel") showLayer(layer[kind]);
   selectForNow({ kind, value });
@@ -130,6 +138,16 @@ async function locate(recording: Recording, pointer: Pointer): Promise<Omit<Spot
       showLayer(pointer.name);
       if (pointer.name === "walk") setWalk("walk");
       return { selectors: [`.${pointer.name}-layer`] };
+    case "system": {
+      showView("kernel");
+      const { scene } = getPage();
+      if (!scene || !systemsOf(scene.kernel).includes(pointer.name)) {
+        inform("The machine does not have that at this step. Run on, and try again.");
+        return null;
+      }
+      showSystem(scene, pointer.name);
+      return { selectors: [".system-panel"] };
+    }
     case "mode": {
       const layer = pointer.name === "table" ? "walk" : "bucket";
       showLayer(layer);

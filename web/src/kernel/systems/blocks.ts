@@ -34,6 +34,11 @@ export function addressInLedger({ table }: Kernel, row: bigint, bit: number): bi
   return table.get("heap.start") + (row * ROW_UNITS + BigInt(bit)) * UNIT;
 }
 
+export function placeInLedger({ table }: Kernel, address: bigint): { row: bigint; bit: bigint } {
+  const unit = (address - table.get("heap.start")) / UNIT;
+  return { row: unit / ROW_UNITS, bit: 1n << (unit % ROW_UNITS) };
+}
+
 /** A block ends where the next one starts, or where nothing is used. */
 function endOfHeld(kernel: Kernel, firstRow: bigint, firstBit: number): bigint {
   const { table } = kernel;

@@ -140,8 +140,13 @@ export function otherTwins(
   const { bugs, design, tunings } = status.config;
   const sizes = design === BASELINE ? {} : SUPERBLOCK_SIZES;
   const tunable = design === BASELINE || design === TUNED ? {} : TUNINGS;
+  // They come first on a machine that is about its allocator.
+  const heaps = { Heaps: heapTwins(status) };
+  const hasAllocator = status.config.heap !== USUAL_HEAP;
   const builds = Object.fromEntries(kernels.map((key) => [key, "A build of your own."]));
   return {
+    Files: evictionTwins(status),
+    ...(hasAllocator && heaps),
     Builds: twinsBy("kernel", status, builds, (key) => `Run it on ${withoutHash(key)}`),
     Tunings: Object.entries(tunable).map(([tuning, about]) => {
       const others = tunings.filter((each) => each !== tuning);
@@ -153,8 +158,7 @@ export function otherTwins(
       ...twinsBy("fit", status, FITS, (fit) => `Use ${fit} fit`),
       ...twinsBy("superblock_size", status, sizes, (size) => `Use superblocks of ${size}`),
     ],
-    Files: evictionTwins(status),
-    Heaps: heapTwins(status),
+    ...heaps,
     Applications: twinsBy("app", status, apps, (app) =>
       app === NO_APP ? "Leave out the application" : `Link in ${withoutHash(app)}`,
     ).map((twin) => withoutOwnHooks(status, twin)),

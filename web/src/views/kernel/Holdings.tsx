@@ -50,18 +50,20 @@ function HeldLock({ scene, lock, core }: { scene: Scene; lock: Lock; core: numbe
   );
 }
 
+/** Systems always have frames, and exmap and the region a range each. Their panel tells of those. */
 function belongingsOf({ kernel }: Scene): { text: string; show(): void }[] {
   const trees = allBuckets(kernel).map((bucket) => shapeOf(kernel, takenTree(bucket)));
   const tree = trees.find(({ count }) => count > 0);
   const taken = tree && branchesIn(tree, 0, 1)[0];
   const [loose] = looseVmas(kernel, 1);
   const frames = lentFrames(kernel);
+  const ranges = sum(trees, ({ count }) => count);
+  const systems = systemsOf(kernel);
+  const windows = systems.filter((system) => system === "exmap" || system === "snapshots").length;
+  if (systems.length > 0 && ranges <= windows && !loose) return [];
   return [
     taken && {
-      text: plural(
-        sum(trees, ({ count }) => count),
-        "range",
-      ),
+      text: plural(ranges, "range"),
       show: () => selectAddress(readNode(kernel, taken.key).start),
     },
     loose && {
@@ -78,10 +80,7 @@ function belongingsOf({ kernel }: Scene): { text: string; show(): void }[] {
 export function Holdings({ scene }: { scene: Scene }) {
   const locks = locksHeldByHand(scene.kernel);
   const belongings = belongingsOf(scene);
-  // A system always has frames, and its own panel tells of them.
-  const ofSystems =
-    systemsOf(scene.kernel).length > 0 && lentFrames(scene.kernel).count > 0 ? 1 : 0;
-  if (locks.length + belongings.length === ofSystems) return null;
+  if (locks.length + belongings.length === 0) return null;
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it must scroll by keyboard
     <ul className="holdings" tabIndex={0} aria-label="What the application holds">

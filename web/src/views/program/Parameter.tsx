@@ -6,7 +6,7 @@ import { valuesFor } from "./values";
 
 /** The flags that change something on this machine. The field still takes any other. */
 const COMMON_FLAGS =
-  /^(PROT_(READ|WRITE|EXEC)|MAP_(PRIVATE|SHARED|ANONYMOUS|FIXED.*|POPULATE|HUGETLB)|MREMAP_(MAYMOVE|FIXED)|PTE_(PRESENT|WRITABLE|HUGE|NX)|MS_.*|FAIL_(READS|WRITES)|(VMCACHE|SNAPSHOT)_(?!PLAIN).*)$/;
+  /^(PROT_(READ|WRITE|EXEC)|MAP_(PRIVATE|ANONYMOUS|FIXED.*|POPULATE|HUGETLB)|MREMAP_(MAYMOVE|FIXED)|PTE_(PRESENT|WRITABLE|HUGE|NX)|MS_.*|FAIL_(READS|WRITES)|(VMCACHE|SNAPSHOT)_(?!PLAIN).*)$/;
 const MOST_OFFERED = 8;
 
 interface ParameterProps {
@@ -21,6 +21,7 @@ export function Parameter({ scene, param, value, onChange }: ParameterProps) {
   const id = useId();
   const constants = param.choices ? constantsWith(param.choices, CONSTANTS) : [];
   const isFlags = param.type === "flags";
+  const hasDisk = scene.kernel.table.get("disk.blocks") !== 0n;
   const set = value
     .split("|")
     .map((flag) => flag.trim())
@@ -32,7 +33,7 @@ export function Parameter({ scene, param, value, onChange }: ParameterProps) {
       ? valuesFor(scene, param).slice(0, MOST_OFFERED)
       : []),
     ...constants
-      .filter((flag) => isFlags && COMMON_FLAGS.test(flag))
+      .filter((flag) => isFlags && (COMMON_FLAGS.test(flag) || (hasDisk && flag === "MAP_SHARED")))
       .map((text) => ({ text, label: text, about: text })),
   ];
   const field = {

@@ -81,7 +81,7 @@ export function ConfigTags({ config }: { config: Config }) {
       )}
       {disk !== NO_DISK && (
         <Tag
-          kind="placement"
+          kind="system"
           about={`A disk of ${disk}. Mapped files may have ${plural(resident_limit, "frame")}, and ${eviction} chooses the page to evict: ${EVICTIONS[eviction]?.replaceAll("`", "")}`}
         >
           <HardDrive aria-hidden />
@@ -91,7 +91,7 @@ export function ConfigTags({ config }: { config: Config }) {
       )}
       {heap !== USUAL_HEAP && (
         <Tag
-          kind="placement"
+          kind="system"
           about={`What serves malloc${heap_size === USUAL_HEAP_SIZE ? "" : `, from ${heap_size}`}: ${HEAPS[heap]?.replaceAll("`", "")}`}
         >
           {heap === OWN ? "own heap" : heap}

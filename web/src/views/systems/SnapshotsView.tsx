@@ -218,7 +218,7 @@ export function SnapshotsView({ scene }: { scene: Scene }) {
       {pageCount(region) > COLUMNS && (
         <Cells
           className="region-map"
-          heading={<>All {formatCount(pageCount(region))} pages of the region</>}
+          heading={<>The region’s {formatCount(pageCount(region))} pages</>}
           label="The region’s pages"
           count={pageCount(region)}
           current={current}

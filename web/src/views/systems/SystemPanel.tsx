@@ -1,19 +1,11 @@
 // The systems above the kernel API, one at a time, over the four layers.
 
 import { ChevronDown, ChevronRight } from "lucide-react";
-import { type ComponentType, useState } from "react";
-import { specOf } from "../../api/application";
-import { HEAP_CALLS } from "../../kernel/focus";
+import { type ComponentType, useLayoutEffect } from "react";
 import { ALLOCATOR_LOCK, FILES_LOCK, holdersOf, REGION_LOCK, readLock } from "../../kernel/locks";
-import { cachedPageIn } from "../../kernel/systems/storage";
-import {
-  SYSTEMS,
-  type SystemName,
-  systemOfStep,
-  systemsAt,
-  systemsOf,
-} from "../../kernel/systems/systems";
+import type { SystemName } from "../../kernel/systems/systems";
 import type { Scene } from "../../store/scene";
+import { choiceAt, showSystem, useSystems } from "../../store/systems";
 import { countersOf, systemTitle } from "../../text/systems";
 import { classes, Segmented } from "../../widgets/controls";
 import { LockState } from "../kernel/LockState";
@@ -38,35 +30,16 @@ const TABS: Record<SystemName, Tab> = {
   heap: { View: AllocatorView, about: "What serves malloc", lock: ALLOCATOR_LOCK },
 };
 
-/** Those that show the selection, or else the one that the step is in. */
-function systemsInFocus({ kernel, follows, place, moment }: Scene): SystemName[] {
-  const atAddress = systemsAt(kernel, place.address);
-  if (!follows)
-    return place.frameChosen && cachedPageIn(kernel, place.frame) ? ["files"] : atAddress;
-  const { call, past } = moment;
-  const group = HEAP_CALLS.includes(call?.function ?? "") ? "heap" : specOf(call)?.group;
-  const latest = past.findLast(systemOfStep);
-  const working = latest ? systemOfStep(latest) : SYSTEMS.find((s) => s === group?.toLowerCase());
-  return working && systemsOf(kernel).includes(working) ? [working] : atAddress;
-}
-
-/** The user's choice holds until the step or the selection goes to another system. */
-function useTab(scene: Scene, systems: SystemName[]) {
-  const inFocus = systemsInFocus(scene);
-  const [choice, setChoice] = useState<{ tab?: SystemName; focus: string }>({ focus: "" });
-  const focus = inFocus.join();
-  if (focus !== choice.focus) {
-    const stays = !focus || inFocus.some((each) => each === choice.tab);
-    setChoice({ tab: stays ? choice.tab : inFocus[0], focus });
-  }
+function useTab(scene: Scene, systems: SystemName[]): SystemName {
+  const { tab, focus } = choiceAt(scene, useSystems());
+  useLayoutEffect(() => useSystems.setState({ tab, focus }), [tab, focus]);
   const usual = systems.find((each) => each !== "files") ?? "files";
-  const tab = systems.find((each) => each === choice.tab) ?? usual;
-  return [tab, (chosen: SystemName) => setChoice({ tab: chosen, focus })] as const;
+  return systems.find((each) => each === tab) ?? usual;
 }
 
 export function SystemPanel({ scene, systems }: { scene: Scene; systems: SystemName[] }) {
-  const [open, setOpen] = useState(true);
-  const [tab, setTab] = useTab(scene, systems);
+  const open = useSystems((state) => state.open);
+  const tab = useTab(scene, systems);
   const { View, lock: key } = TABS[tab];
   const lock = key === undefined ? null : readLock(scene.kernel, key);
   const Arrow = open ? ChevronDown : ChevronRight;
@@ -83,7 +56,7 @@ export function SystemPanel({ scene, systems }: { scene: Scene; systems: SystemN
           aria-expanded={open}
           aria-label="The systems"
           title={open ? "Fold the systems" : "Unfold the systems"}
-          onClick={() => setOpen(!open)}
+          onClick={() => useSystems.setState({ open: !open })}
         >
           <Arrow aria-hidden />
         </button>
@@ -98,10 +71,7 @@ export function SystemPanel({ scene, systems }: { scene: Scene; systems: SystemN
               about: TABS[value].about,
             }))}
             value={tab}
-            onChange={(chosen) => {
-              setTab(chosen);
-              setOpen(true);
-            }}
+            onChange={(chosen) => showSystem(scene, chosen)}
           />
         )}
         {lock && holdersOf(lock).length > 0 && <LockState lock={lock} brief={systems.length > 2} />}

@@ -65,6 +65,7 @@ export function VmcacheView({ scene }: { scene: Scene }) {
             return {
               tone: STATE_TONES[page.state],
               title: page.span > 1 ? `${page.id} · ${sizeOf(page)}` : String(id),
+              longTitle: `${page.id} v${page.version}`,
               lines: [stateName(page), `v${page.version}`],
               dirty: page.dirty,
               joined: page.id !== id,

@@ -7,6 +7,8 @@ export interface Cell {
   tone: Tone;
   /** Short, since it is the last to go as cells shrink. */
   title: string;
+  /** Takes the title's place where there is room for one line but not for two. */
+  longTitle?: string;
   /** The most telling first. */
   lines?: string[];
   dirty?: boolean;
@@ -41,7 +43,8 @@ function paintWords(brush: Brush, box: Box, cell: Cell, isWordy: boolean): void 
   const size = isWordy ? 12 : 9.5;
   if (box.height < 13 || (!isWordy && cell.title.length > fitting(size))) return;
   const top = box.y + (box.height - lines.length * LINE) / 2;
-  brush.text(clip(cell.title, fitting(size)), { x, y: top }, ink, size);
+  const title = (lines.length === 1 && cell.longTitle) || cell.title;
+  brush.text(clip(title, fitting(size)), { x, y: top }, ink, size);
   for (const [i, line] of lines.entries()) {
     brush.text(clip(line, fitting(9.5)), { x, y: top + (i + 1) * LINE }, ink, 9.5);
   }

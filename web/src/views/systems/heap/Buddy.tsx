@@ -118,7 +118,7 @@ export function Buddy({ scene }: { scene: Scene }) {
       <div className="part-head">
         <h3>
           <Term name="buddy">Buddy</Term>{" "}
-          <span className="muted">a pale block has been halved</span>
+          <span className="muted">each plain bar has been halved into the blocks below it</span>
         </h3>
         <BlockLegend blocks={blocks} />
         <h3 className="lists-head">Free lists</h3>
