@@ -1,10 +1,13 @@
 """Seeded calls that leave something in every structure of a kernel, and seeded damage."""
 
+from itertools import islice
+
 from kernel_view import ANONYMOUS, AREA, LINEAR, PAGE, POPULATE, RW, M
 from random_calls import random_api_call, random_call
 
 from pagewalk.debugger.layouts import kernel_layout
-from pagewalk.walker import Kernel, UnreadableError
+from pagewalk.walker import Kernel, UnreadableError, snapshot
+from pagewalk.walker.invariants import violations
 from pagewalk.walker.paging import managed_entries
 from pagewalk.wire.schema import CONSTANTS, FUNCTIONS
 
@@ -54,6 +57,19 @@ def kernel_of(guest):
         return data
 
     return Kernel(kernel_layout(guest.build), read, guest.qemu.kernel_start)
+
+
+def differences(guest):
+    return list(guest.snapshot().changes_to(snapshot(kernel_of(guest)), with_observed=True))
+
+
+def sentences(kernel):
+    return [str(violation) for violation in islice(violations(kernel), 20)]
+
+
+def agents_sentences(guest):
+    guest.hazards.clear()  # they come from the trace, not from the structures
+    return guest.check()
 
 
 def targets(kernel, state):

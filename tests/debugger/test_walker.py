@@ -2,17 +2,15 @@
 
 import random
 import re
-from itertools import islice
 
 import pytest
 from kernel_view import ANONYMOUS, DESIGNS, FIXED, LINEAR, PAGE, POPULATE, RW, M, mmap
-from shaking import Shaker, damaged, kernel_of, targets
+from shaking import Shaker, agents_sentences, damaged, differences, kernel_of, sentences, targets
 
 from pagewalk.debugger.layouts import kernel_layout
 from pagewalk.guest.config import MachineConfig
 from pagewalk.guest.guest import Guest
 from pagewalk.walker import Layout, snapshot, translate
-from pagewalk.walker.invariants import violations
 from pagewalk.walker.paging import pages
 from pagewalk.walker.users import frame_users
 from pagewalk.walker.vmas import find_vma, vmas
@@ -36,19 +34,6 @@ def shaken(guest, seed, rounds):
     shaker = Shaker(random.Random(seed), call, guest.config.cores)
     shaker.shake(rounds)
     return shaker
-
-
-def differences(guest):
-    return list(guest.snapshot().changes_to(snapshot(kernel_of(guest)), with_observed=True))
-
-
-def sentences(kernel):
-    return [str(violation) for violation in islice(violations(kernel), 20)]
-
-
-def agents_sentences(guest):
-    guest.hazards.clear()  # they come from the trace, not from the structures
-    return guest.check()
 
 
 def test_a_layout_survives_json_and_tells_its_version():

@@ -69,6 +69,13 @@ def suggestion(word: str, known: Iterable[str]) -> str:
     return f" Did you mean {matches[0]}?" if matches else ""
 
 
+def wants_all(text: str, command: str) -> bool:
+    """For a command whose only argument may be `all`."""
+    if text not in ("", "all"):
+        raise gdb.GdbError(f"Usage: vm {command} [all]")
+    return bool(text)
+
+
 def below(limit: int, value: int, noun: str) -> int:
     if not 0 <= value < limit:
         known = f"They go from 0 to {limit - 1}" if limit else "This design has none"

@@ -11,7 +11,19 @@ import gdb
 from pagewalk.gdb_helpers import probes, relay
 from pagewalk.gdb_helpers.arguments import page_names, suggestion
 from pagewalk.gdb_helpers.output import paint, sentence, show, table
-from pagewalk.gdb_helpers.views import buckets, check, cores, frames, paging, space
+from pagewalk.gdb_helpers.views import (
+    buckets,
+    check,
+    cores,
+    exmap,
+    files,
+    frames,
+    heap,
+    paging,
+    snapshots,
+    space,
+    vmcache,
+)
 from pagewalk.walker import UnreadableError
 from pagewalk.wire.generated import CALLS, CONSTANTS, PROBES
 
@@ -89,7 +101,11 @@ _VIEWS: tuple[View, ...] = (
     paging.walk,
     frames.frame,
     frames.llfree,
-    frames.heap,
+    heap.heap,
+    files.files,
+    vmcache.vmcache,
+    exmap.exmap,
+    snapshots.snapshots,
     cores.locks,
     cores.cores,
     check.check,
@@ -100,6 +116,10 @@ _VIEWS: tuple[View, ...] = (
 )
 _COMPLETIONS: dict[View, Callable[[], Iterable[str]]] = {
     buckets.bucket: lambda: ("all", "outside"),
+    **dict.fromkeys(
+        (heap.heap, files.files, vmcache.vmcache, exmap.exmap, snapshots.snapshots),
+        lambda: ("all",),
+    ),
     space.vma: page_names,
     paging.walk: page_names,
     _break: probes.all_sites,
@@ -163,7 +183,8 @@ def _overview() -> Iterator[str]:
     yield from sentence(
         "ADDR is any expression, and may use the page's names and sizes: vm walk a + 4K. "
         "To print, watch or set: $vma(ADDR), $pte(ADDR[, LEVEL]), $node(KEY), $entry(PHYSICAL), "
-        "$superblock(N), $bucket(N), $space(). `help vm COMMAND` says more."
+        "$superblock(N), $bucket(N), $space(), $systems(), $vmcache_page(N), $btree_node(N), "
+        "$heap_allocator(). `help vm COMMAND` says more."
     )
 
 

@@ -11,10 +11,8 @@ from pagewalk.walker.kernel import WORD_MASK
 from pagewalk.walker.layout import Layout, Member, Symbol, Type
 from pagewalk.wire.generated import MAILBOX
 
-# The agent keeps the subsystem in an array of bytes, whose symbol does not tell the type.
-_SPACE = "agent::(anonymous namespace)::space_storage"
 _SYMBOLS = {
-    "space": _SPACE,
+    "space": "agent::(anonymous namespace)::space_storage",
     "all_cores": "agent::all_cores",
     "chunk_sizes": "vms::chunk_sizes",
     "cores": "(anonymous namespace)::cores",
@@ -39,6 +37,21 @@ _CONSTANTS = (
 )
 # No member has these types.
 _OTHER_TYPES = ("vms::Entry", "vms::TreeKind")
+# A kernel that was built with an earlier release may have none of the systems in guest/apps.
+_SYSTEM_SYMBOLS = {
+    "exhibits": "apps::exhibits",
+    "systems": "agent::(anonymous namespace)::systems_storage",
+}
+_SYSTEM_CONSTANTS = (
+    "apps::heaps::least_alignment",
+    "apps::heaps::mimalloc::segment_size",
+    "apps::heaps::tinyalloc::descriptor_count",
+    "apps::heaps::tlsf::columns",
+    "apps::heaps::tlsf::rows",
+)
+_SYSTEM_TYPES = ("apps::BTreeNode", "apps::heaps::mimalloc::Mimalloc")
+# The agent keeps some objects in an array of bytes, and only this wrapper tells their type.
+_STORAGE = "agent::(anonymous namespace)::Storage"
 _HOLDERS = ("Tracked", "TrackedAtomic", "std::atomic")
 _RENAMED = {
     "std::span": {"data": "__data_", "size": "__size_"},
@@ -75,8 +88,12 @@ def data_members(type_: gdb.Type, base: int = 0) -> Iterator[tuple[gdb.Field, in
             yield field, base + position
 
 
+def _symbol(name: str) -> gdb.Symbol | None:
+    return gdb.lookup_global_symbol(name) or gdb.lookup_static_symbol(name)
+
+
 def lookup(name: str) -> gdb.Symbol:
-    symbol = gdb.lookup_global_symbol(name) or gdb.lookup_static_symbol(name)
+    symbol = _symbol(name)
     if symbol is None:
         raise gdb.GdbError(f"The debug information has no {name}. Is this pagewalk's kernel?")
     return symbol
@@ -126,13 +143,15 @@ def read_layout() -> Layout:
     """Needs the kernel's file, but no machine."""
     types = _Types()
     image_base = MAILBOX["constants"]["kernel_base"] & WORD_MASK
+    has_systems = _symbol(_SYSTEM_SYMBOLS["exhibits"]) is not None
     symbols = {}
-    for name, in_kernel in _SYMBOLS.items():
+    for name, in_kernel in (_SYMBOLS | (_SYSTEM_SYMBOLS if has_systems else {})).items():
         value = lookup(in_kernel).value()
-        type_ = value.type.template_argument(0) if in_kernel == _SPACE else value.type
+        type_ = value.type.template_argument(0) if family(value.type) == _STORAGE else value.type
         assert value.address is not None
         symbols[name] = Symbol(types.add(type_), int(value.address) - image_base)
-    for name in _OTHER_TYPES:
+    for name in _OTHER_TYPES + (_SYSTEM_TYPES if has_systems else ()):
         types.add(gdb.lookup_type(name))
-    constants = {name: int(lookup(name).value()) for name in _CONSTANTS}
+    names = _CONSTANTS + (_SYSTEM_CONSTANTS if has_systems else ())
+    constants = {name: int(lookup(name).value()) for name in names}
     return Layout(types.found, symbols, constants, image_base)

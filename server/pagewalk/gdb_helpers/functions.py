@@ -12,11 +12,23 @@ from pagewalk.gdb_helpers.arguments import below, evaluate
 from pagewalk.gdb_helpers.debug_info import plain
 from pagewalk.gdb_helpers.target import current_kernel
 from pagewalk.gdb_helpers.values import from_bits, number
+from pagewalk.gdb_helpers.views.vmcache import NO_VMCACHE
+from pagewalk.walker.allocators.heap import backend, heap
 from pagewalk.walker.buckets import bucket, buckets
+from pagewalk.walker.exhibits import exhibits_of
 from pagewalk.walker.nodes import read_node
 from pagewalk.walker.paging import walk
 from pagewalk.walker.superblocks import owner_bytes
+from pagewalk.walker.systems.vmcache import frame_of, vmcache
 from pagewalk.walker.vmas import find_vma
+
+_ALLOCATORS = {
+    "bootalloc": "Bump",
+    "buddy": "Buddy",
+    "tlsf": "Tlsf",
+    "tinyalloc": "Tiny",
+    "mimalloc": "Mimalloc",
+}
 
 
 def _at(address: int, type_name: str) -> gdb.Value:
@@ -83,12 +95,64 @@ def _space() -> gdb.Value:
     return _at(kernel.image_address(kernel.space.physical), "vms::AddressSpace")
 
 
+def _systems() -> gdb.Value:
+    """$systems(): the files, vmcache, exmap, the region and the heap."""
+    kernel = current_kernel()
+    if not kernel.has_systems:
+        raise gdb.GdbError("This kernel was built before pagewalk had these systems.")
+    return _at(kernel.image_address(kernel.symbol("systems").physical), "apps::Systems")
+
+
+def _vmcache_page(page: int) -> gdb.Value:
+    """$vmcache_page(N): the state word and the shape of one of vmcache's pages."""
+    for pages in exhibits_of(current_kernel(), "vmcache_page"):
+        return _at(
+            pages.first + below(pages.places, page, "page") * pages.stride, "apps::PageRecord"
+        )
+    raise gdb.GdbError(NO_VMCACHE)
+
+
+def _btree_node(page: int) -> gdb.Value:
+    """$btree_node(N): the B+tree's node in a resident page."""
+    kernel = current_kernel()
+    cache = vmcache(kernel)
+    if cache is None:
+        raise gdb.GdbError(NO_VMCACHE)
+    if frame_of(kernel, cache, below(cache.pages, page, "page")) is None:
+        raise gdb.GdbError(f"Page {page} is not resident, so its node is only on the disk.")
+    return _at(cache.address_of(page), "apps::BTreeNode")
+
+
+def _heap_allocator() -> gdb.Value:
+    """$heap_allocator(): the allocator that `machine.heap` has chosen."""
+    kernel = current_kernel()
+    found = heap(kernel)
+    if found is None:
+        return _space()["heap"]
+    if found.name not in _ALLOCATORS:
+        raise gdb.GdbError("The allocator is the application's own. Print its variables by name.")
+    return _at(backend(kernel).value, f"apps::heaps::{found.name}::{_ALLOCATORS[found.name]}")
+
+
 def _address(address: int) -> gdb.Value:
     """$address("a + 4K"): an address, written with the page's names."""
     return from_bits(address, gdb.lookup_type("void").pointer())
 
 
-FUNCTIONS = (_node, _vma, _entry, _pte, _superblock, _bucket, _space, _address)
+FUNCTIONS = (
+    _node,
+    _vma,
+    _entry,
+    _pte,
+    _superblock,
+    _bucket,
+    _space,
+    _systems,
+    _vmcache_page,
+    _btree_node,
+    _heap_allocator,
+    _address,
+)
 
 
 class _Function(gdb.Function):

@@ -6,6 +6,7 @@ import os
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from threading import Event
 
 import gdb
@@ -14,9 +15,10 @@ from pagewalk.gdb_helpers import hooks
 from pagewalk.gdb_helpers.interrupts import shielded_action
 
 WIDTH = 80
+MOST_ROWS = 100
 _COLOURS = {"bold": 1, "dim": 2, "red": 31, "green": 32, "yellow": 33}
 _ESCAPE = re.compile("\x1b\\[[0-9]*m")
-_ASCII = str.maketrans("┌└│─…█·", ",`|-:#.")
+_ASCII = str.maketrans("┌└├│─…█·", ",`||-:#.")
 # gdb does not tell Python that `pipe` has taken the output.
 _is_piped = Event()
 
@@ -46,6 +48,18 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> Iterator[st
     if top := next(texts, ""):
         yield paint(top, "dim")
     yield from texts
+
+
+def long_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], *, is_whole: bool
+) -> Iterator[str]:
+    """After an empty line, and only if there are rows. It is cut short unless `is_whole`."""
+    rest = iter(rows)
+    if shown := list(islice(rest, None if is_whole else MOST_ROWS)):
+        yield ""
+        yield from table(headings, shown)
+    if next(rest, None) is not None:
+        yield paint(f"These are the first {MOST_ROWS}. Add `all` for the rest.", "dim")
 
 
 def facts(rows: Iterable[tuple[str, str]]) -> Iterator[str]:

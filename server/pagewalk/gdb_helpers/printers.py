@@ -11,7 +11,7 @@ from typing import Union
 
 import gdb
 
-from pagewalk.gdb_helpers import wording
+from pagewalk.gdb_helpers import system_printers, wording
 from pagewalk.gdb_helpers.debug_info import data_members, family, lookup, plain
 from pagewalk.gdb_helpers.values import REFERENCES, contents, enumerator, find, member, number
 from pagewalk.wire.generated import CONSTANTS, FIELDS
@@ -21,7 +21,7 @@ Describe = Callable[[gdb.Value], Shown]
 
 # A reference to anything larger would bury the other locals.
 _LARGEST_SHOWN = 256
-_FIELD_TYPES = [field["type"] for field in FIELDS.values()]
+_FIELD_NAMES = list(FIELDS)
 
 
 def _address(value: gdb.Value) -> str:
@@ -117,10 +117,13 @@ def _tracked(value: gdb.Value) -> Shown:
     if plain(held.type).code != gdb.TYPE_CODE_INT:
         return held
     bits = number(held)
-    meaning = _FIELD_TYPES[int(plain(value.type).template_argument(1))]  # type: ignore[call-overload]
+    field = _FIELD_NAMES[int(plain(value.type).template_argument(1))]  # type: ignore[call-overload]
+    meaning = FIELDS[field]["type"]
     if meaning == "owner":
         free, reserved = (_constant(f"vms::Superblocks::{each}") for each in ("free", "reserved"))
         return f"{bits} <{wording.owner(bits, free, reserved)}>"
+    if meaning == "named":
+        return f"{bits} <{wording.name_in(field, bits)}>"
     if meaning == "cores":
         return _core_set(held)
     return f"{bits:#x}" if meaning == "value" else str(bits)
@@ -160,6 +163,7 @@ _PRINTERS: dict[str, Describe] = {
     "std::optional": _optional,
     "std::source_location": _source_location,
     "std::span": lambda span: f"{number(span['__data_']):#x} <{int(span['__size_'])} elements>",
+    "apps::ShownLock": lambda lock: f"<{_lock(lock)}>",
     "vms::Attributes": lambda value: _attributes(value["prot"], value["flags"]),
     "vms::ChildWord": _child_word,
     "vms::Entry": _entry,
@@ -177,18 +181,25 @@ _PRINTERS: dict[str, Describe] = {
     "vms::TreeWord": _tree_word,
     "vms::UnlessHeld": lambda value: value["guard_"],
     "vms::VmaFlags": _flags,
+    **system_printers.PRINTERS,
 }
 _ALIASES: dict[str | None, Describe] = {
     **dict.fromkeys(("u8", "unsigned char"), lambda byte: str(int(byte))),
     "CoreSet": _core_set,
 }
-_CHILDREN = {"vms::Node": ("parent", "left", "right"), "vms::RbTree": ("root_", "lock_")}
+_CHILDREN = {
+    "vms::Node": ("parent", "left", "right"),
+    "vms::RbTree": ("root_", "lock_"),
+    **system_printers.CHILDREN,
+}
 # What follows a pointer's address.
 _BRIEFS: dict[str, Callable[[gdb.Value], str]] = {
     "vms::Bucket": _bucket,
     "vms::Node": _brief_node,
     "vms::RbTree": _tree,
     "vms::RwLock": _lock,
+    "apps::ShownLock": _lock,
+    **system_printers.BRIEFS,
 }
 
 
@@ -232,7 +243,7 @@ class _PrinterWithChildren(_Printer):
 def _printer_for(value: gdb.Value) -> _Printer | None:
     type_ = plain(value.type)
     if type_.code == gdb.TYPE_CODE_PTR:
-        is_ours = family(type_.target()).startswith("vms::")
+        is_ours = family(type_.target()).startswith(("vms::", "apps::"))
         return _Printer(value, _pointer) if is_ours else None
     if type_.code in REFERENCES:
         target = plain(type_.target())

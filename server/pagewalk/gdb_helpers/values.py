@@ -39,15 +39,21 @@ def from_bits(bits: int, type_: gdb.Type) -> gdb.Value:
 
 
 def contents(value: gdb.Value) -> gdb.Value:
-    """What a tracked field, an atomic or an array holds. It can be assigned to and watched."""
+    """What a tracked field, an atomic or an array holds. A watchpoint's old value stays old."""
     value = referent(value)
     kind = family(value.type)
     if kind == "TrackedAtomic":
-        held = plain(value.type).template_argument(0)
-        if value.address is None:
-            return from_bits(int(value["bits_"]), held)
-        return value.address.reinterpret_cast(held.pointer()).dereference()
+        return from_bits(int(value["bits_"]), plain(value.type).template_argument(0))
     return member(value, _CONTENTS[kind]) if kind in _CONTENTS else value
+
+
+def place_of_contents(value: gdb.Value) -> gdb.Value:
+    """The same as it is in memory now, so that it can be assigned to and watched."""
+    value = referent(value)
+    if family(value.type) == "TrackedAtomic" and value.address is not None:
+        held = plain(value.type).template_argument(0)
+        return value.address.reinterpret_cast(held.pointer()).dereference()
+    return contents(value)
 
 
 def number(value: gdb.Value) -> int:

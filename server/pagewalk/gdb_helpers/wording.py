@@ -7,7 +7,10 @@ from itertools import groupby
 
 from pagewalk.walker.cores import cores_in
 from pagewalk.walker.kernel import WORD_MASK
+from pagewalk.walker.systems.btree import BTreeNode
+from pagewalk.walker.systems.vmcache import EVICTED, LOCKED, MARKED, UNLOCKED
 from pagewalk.wire.generated import CONSTANTS, FIELDS
+from pagewalk.wire.names import unpack_name
 
 LEVELS = {4: "PML4", 3: "PDPT", 2: "PD", 1: "PT"}
 _KINDS = {"vma": "VMA", "free": "free range", "taken": "taken range", "loose": "loose VMA"}
@@ -24,6 +27,7 @@ _ENTRY_BITS = {
     "nx": CONSTANTS["PTE_NX"],
     "by-hand": 1 << FIELDS["pte.value"]["parts"]["by_hand"][0],
 }
+_PAGE_STATES = {UNLOCKED: "Unlocked", LOCKED: "Locked", MARKED: "Marked", EVICTED: "Evicted"}
 
 
 def plural(count: int, noun: str) -> str:
@@ -86,3 +90,44 @@ def lock_state(readers: int, writer: int | None, reader_cores: int = 0, by_hand:
 
 def owner(byte: int, free: int, reserved: int) -> str:
     return {free: "free", reserved: "reserved"}.get(byte, f"core {byte}")
+
+
+def page_state(state: int) -> str:
+    return _PAGE_STATES.get(state, f"Shared {state}")
+
+
+def btree_node(node: BTreeNode) -> str:
+    if node.height == 0:
+        return "no node"
+    kind = "leaf" if node.height == 1 else f"inner node of height {node.height}"
+    following = f", before page {node.next}" if node.next else ""
+    return f"{kind} with {plural(node.key_count, 'key')}{following}"
+
+
+def keys(values: Sequence[int], width: int) -> str:
+    """All of them if they fit, and otherwise the first few and the last."""
+    texts = [f"{key:#x}" if key >> 32 else str(key) for key in values]
+    kept = len(texts)
+    text = " ".join(texts)
+    while len(text) > width and (kept := min(kept - 1, len(texts) - 2)) > 0:
+        text = " ".join([*texts[:kept], "...", texts[-1]])
+    return text
+
+
+def segment_use(pages: int, large: int) -> str:
+    """Of a segment of mimalloc, which has a bit for each page in use, or one large block."""
+    return f"one block of {large:,} bytes" if large else plural(bin(pages).count("1"), "page")
+
+
+def file_name(word: int) -> str:
+    return f'"{unpack_name(word)}"'
+
+
+def name_in(field: str, value: int) -> str:
+    """What a value of a field of the type `named` is called."""
+    return str(dict(enumerate(FIELDS[field]["names"])).get(value, value))
+
+
+def flags_in(field: str, word: int) -> list[str]:
+    """The bits that are set in a field of the type `packed`."""
+    return [name for name, (bit, _) in FIELDS[field]["parts"].items() if word >> bit & 1]

@@ -14,7 +14,14 @@ import gdb
 import gdb.xmethod
 
 from pagewalk.gdb_helpers.debug_info import data_members, family, plain
-from pagewalk.gdb_helpers.values import contents, from_bits, member, number, referent
+from pagewalk.gdb_helpers.values import (
+    contents,
+    from_bits,
+    member,
+    number,
+    place_of_contents,
+    referent,
+)
 from pagewalk.wire.generated import CONSTANTS
 
 Method = Callable[..., Any]
@@ -121,7 +128,11 @@ _METHODS: dict[str, dict[str, Method]] = {
         ),
     },
     "Tracked": {"get": contents, **_HOLDER},
-    "TrackedAtomic": {"load": contents, **_ARITHMETIC},
+    "TrackedAtomic": {"load": place_of_contents, **_ARITHMETIC},
+    "apps::FrameArray": {
+        "size": lambda array: _length(array["items_"]),
+        "operator[]": lambda array, index: _element(array["items_"], index),
+    },
     "std::array": {"size": _length, "operator[]": _element},
     "std::atomic": {"load": contents, **_HOLDER},
     "std::expected": {"error": lambda value: member(value, "__unex_"), **_maybe("__has_val_")},

@@ -49,6 +49,19 @@ def lent_frames(kernel: Kernel) -> Iterator[int]:
         yield from (row * row_frames + bit for bit in range(row_frames) if bits >> bit & 1)
 
 
+class LentFrames:
+    """`physical in LentFrames(kernel)`: whether the application had the frame at that address."""
+
+    def __init__(self, kernel: Kernel) -> None:
+        self._rows = lent_rows(kernel)
+        self._row_frames = kernel.constant("vms::row_frames")
+        self._page_size = kernel.page_size
+
+    def __contains__(self, physical: int) -> bool:
+        row, bit = divmod(physical // self._page_size, self._row_frames)
+        return row < len(self._rows) and bool(self._rows[row] >> bit & 1)
+
+
 class UsedFrames:
     """`number in UsedFrames(kernel)`: whether the allocator had a frame as used."""
 

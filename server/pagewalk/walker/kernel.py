@@ -29,12 +29,19 @@ class Range(NamedTuple):
     start: int
     end: int
 
+    @classmethod
+    def of(cls, start: int, size: int) -> Range:
+        return cls(start, start + size & WORD_MASK)
+
     @property
     def size(self) -> int:
         return self.end - self.start & WORD_MASK
 
     def contains(self, address: int) -> bool:
         return self.start <= address < self.end
+
+    def covers(self, other: Range) -> bool:
+        return self.start <= other.start and other.end <= self.end
 
     def overlaps(self, start: int, end: int) -> bool:
         return self.start < end and start < self.end
@@ -159,6 +166,11 @@ class Kernel:
     def constant(self, name: str) -> int:
         return self.layout.constants[name]
 
+    @property
+    def has_systems(self) -> bool:
+        """Those of guest/apps. A kernel that was built with an earlier release may not."""
+        return "exhibits" in self.layout.symbols
+
     @cached_property
     def design(self) -> str:
         return self.space["design"].name
@@ -188,6 +200,18 @@ class Kernel:
 
     def physical(self, in_linear_map: int) -> int:
         return in_linear_map - self.linear_base & WORD_MASK
+
+    def physical_of_pointer(self, pointer: int) -> int:
+        """For one that may lead to a global, or into the linear map."""
+        in_image = pointer - self.layout.image_base
+        return self.start + in_image if in_image >= 0 else self.physical(pointer)
+
+    def follow(self, pointer: Object, type_name: str | None = None) -> Object | None:
+        """What a pointer leads to, unless it is null or that does not lie in RAM."""
+        target = type_name or str(pointer.type.target)
+        physical = self.physical_of_pointer(pointer.value)
+        is_sound = pointer.value and self.can_read(physical, self.layout.types[target].size)
+        return Object(self, target, physical) if is_sound else None
 
     def image_address(self, physical: int) -> int:
         """The address by which the kernel writes a global. A watchpoint must have that one."""

@@ -9,6 +9,9 @@ from pagewalk.walker.buckets import buckets
 from pagewalk.walker.kernel import Kernel, Object
 from pagewalk.walker.pooled import pooled_frames
 
+# In the order of `apps::SystemLock`.
+_OF_SYSTEMS = ("the files", "the heap allocator", "the region's tables", "the region's transfers")
+
 
 class Lock(NamedTuple):
     key: int
@@ -48,3 +51,7 @@ def locks(kernel: Kernel) -> Iterator[Lock]:
     yield read_lock(kernel.space["heap.lock_"], "the heap")
     if pooled := pooled_frames(kernel):
         yield read_lock(pooled["lock_"], "the list of free frames")
+    if kernel.has_systems:
+        for pointer, guards in zip(kernel.symbol("exhibits")["locks"].elements(), _OF_SYSTEMS):
+            if lock := kernel.follow(pointer):
+                yield read_lock(lock, guards)

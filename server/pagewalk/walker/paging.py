@@ -42,6 +42,10 @@ class Entry(NamedTuple):
         return bool(self.bits & PRESENT)
 
     @property
+    def is_writable(self) -> bool:
+        return self.is_present and bool(self.bits & WRITABLE)
+
+    @property
     def is_page(self) -> bool:
         """Whether it stands for a page, and not for a table."""
         return self.level == 1 or bool(self.bits & HUGE)
@@ -91,6 +95,11 @@ def walk(kernel: Kernel, address: int) -> Iterator[Entry]:
         if entry.is_page or not entry.is_present:
             return
         table = entry.frame
+
+
+def page_entry(kernel: Kernel, address: int) -> Entry | None:
+    """That of the page at an address, whatever its size. None if it is empty or has no table."""
+    return next((entry for entry in walk(kernel, address) if entry.is_page and entry.bits), None)
 
 
 def translate(kernel: Kernel, address: int) -> int | None:
@@ -146,8 +155,11 @@ def managed_entries(kernel: Kernel, within: Range | None = None) -> Iterator[Ent
     return filter(is_managed, entries(kernel, descend=is_managed))
 
 
+def page_entries(kernel: Kernel, within: Range | None = None) -> Iterator[Entry]:
+    """Those of them that stand for pages, and not for tables."""
+    return (entry for entry in managed_entries(kernel, within) if entry.is_page)
+
+
 def pages(kernel: Kernel, within: Range | None = None) -> Iterator[Entry]:
     """The entries of the pages that have a frame: present, or hidden by PROT_NONE."""
-    for entry in managed_entries(kernel, within):
-        if entry.is_page and entry.bits & (PRESENT | HIDDEN):
-            yield entry
+    return (entry for entry in page_entries(kernel, within) if entry.bits & (PRESENT | HIDDEN))

@@ -7,6 +7,7 @@ from itertools import compress
 
 from pagewalk.walker.buckets import buckets, slab_contents, slabs
 from pagewalk.walker.cores import cores, shootdowns
+from pagewalk.walker.exhibits import exhibits
 from pagewalk.walker.frames import boot_ranges, lent_rows, used_rows
 from pagewalk.walker.heap import heap_pools, heap_records, heap_slabs
 from pagewalk.walker.kernel import Kernel
@@ -22,7 +23,7 @@ from pagewalk.wire.state import State
 def snapshot(kernel: Kernel) -> State:
     """Equals the agent's snapshot, but needs no help from the guest."""
     state = State()
-    for part in (_geometry, _buckets, _paging, _frames, _heap, _cores):
+    for part in (_geometry, _buckets, _paging, _frames, _heap, _systems, _cores):
         part(kernel, state)
     return state
 
@@ -113,6 +114,14 @@ def _heap(kernel: Kernel, state: State) -> None:
         for record, start, chunk_size, words in heap_records(slab):
             bits = {f"used_{index}": word for index, word in enumerate(words)}
             _put(state, "heap_page", record, start=start, chunk_size=chunk_size, **bits)
+
+
+def _systems(kernel: Kernel, state: State) -> None:
+    for exhibit in exhibits(kernel):
+        keys, columns = exhibit.read()
+        for field, values in zip(exhibit.fields, columns):
+            differ = map(field.default.__ne__, values)
+            state.columns[field.id].update(compress(zip(keys, values), differ))
 
 
 def _cores(kernel: Kernel, state: State) -> None:

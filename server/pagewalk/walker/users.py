@@ -5,22 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from pagewalk.walker.allocators.heap import heap
 from pagewalk.walker.buckets import buckets, slabs
 from pagewalk.walker.frames import boot_ranges, lent_frames
 from pagewalk.walker.heap import HeapPage, heap_pages, heap_slabs
 from pagewalk.walker.kernel import Kernel
 from pagewalk.walker.paging import Entry, managed_entries, root_table
 from pagewalk.walker.pooled import free_blocks, page_pools
+from pagewalk.walker.systems.files import cached_pages
 
 
 class FrameUser(NamedTuple):
     """`role` is hole, kernel, metadata, root_table, table, page, slab, heap_slab, heap_page, lent,
-    or for the global design's free frames page_pool or free_list."""
+    page_cache, heap_region, or for the global design's free frames page_pool or free_list."""
 
     role: str
     entry: Entry | None = None  # of a table or a page
     heap_page: HeapPage | None = None
-    number: int | None = None  # of a slab's bucket, or of a pool
+    number: int | None = None  # of a slab's bucket, of a pool, or of a cached block
 
 
 def frame_users(kernel: Kernel, number: int) -> Iterator[FrameUser]:
@@ -42,6 +44,11 @@ def frame_users(kernel: Kernel, number: int) -> Iterator[FrameUser]:
             yield FrameUser("heap_page", heap_page=page)
     if number in lent_frames(kernel):
         yield FrameUser("lent")
+    for cached in cached_pages(kernel):
+        if cached.frame == frame:
+            yield FrameUser("page_cache", number=cached.block)
+    if (found := heap(kernel)) and found.region.contains(kernel.linear_base + frame):
+        yield FrameUser("heap_region")
     for pool in page_pools(kernel):
         if number in pool.frames():
             yield FrameUser("page_pool", number=pool.key)

@@ -32,7 +32,7 @@ def check(_: str) -> Iterator[str]:
     """
     kernel = current_kernel()
     busy = sum(1 << core.number for core in cores(kernel) if core.state != "idle")
-    wrong = (each for each in violations(kernel) if not (busy and _is_part_of_a_call(kernel, each)))
+    wrong = violations(kernel, lambda each: bool(busy) and _is_part_of_a_call(kernel, each))
     found = list(islice(wrong, _MOST))
     if not found:
         yield paint("All invariants hold.", "green")
@@ -45,8 +45,8 @@ def check(_: str) -> Iterator[str]:
     if busy:
         yield from sentence(
             f"A call is under way on {wording.core_set(busy)}, and may have left its work half "
-            "done. The invariants are promised only between calls. Held locks, reserved "
-            "superblocks and retired entries were not counted."
+            "done. The invariants are promised only between calls. Held locks, fixed pages, "
+            "reserved superblocks and retired entries were not counted."
         )
     if found:
         count = wording.plural(len(found), "violation")
@@ -56,7 +56,7 @@ def check(_: str) -> Iterator[str]:
 def _is_part_of_a_call(kernel: Kernel, violation: Violation) -> bool:
     if violation.name == "superblock_byte":
         return violation.second == kernel.constant("vms::Superblocks::reserved")
-    return violation.name in ("lock_held", "entry_retired")
+    return violation.name in ("lock_held", "entry_retired", "page_fixed")
 
 
 def _details(kernel: Kernel, violation: Violation) -> Iterator[str]:

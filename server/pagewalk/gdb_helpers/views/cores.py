@@ -10,6 +10,7 @@ from pagewalk.gdb_helpers import relay, stack, wording
 from pagewalk.gdb_helpers.output import facts, paint, table
 from pagewalk.gdb_helpers.stops import threads
 from pagewalk.gdb_helpers.target import current_kernel
+from pagewalk.gdb_helpers.views.vmcache import describe_page
 from pagewalk.walker import Kernel
 from pagewalk.walker import cores as walker_cores
 from pagewalk.walker import locks as walker_locks
@@ -20,6 +21,21 @@ _WAITS = {
     "node_pool": "the spare nodes of bucket {}",
     "page_pool": "a pool of frames",
     "fault": "the end of the fault of core {}",
+    "disk": "its turn at the disk",
+    "eviction": "the end of another core's eviction from vmcache",
+    "interface": "an interface of exmap, on which another core is freeing",
+}
+# For these two kinds, the key says which.
+_WAITS_BY_KEY = {
+    ("snapshot", 0): "the latch of a page of the region",
+    ("snapshot", 1): "the moment at which a new snapshot is fixed",
+    ("snapshot", 2): "the cores that help with a snapshot's page tables",
+    ("snapshot", 3): "the end of another core's copy on write",
+    ("table", 0): "the list of the systems' records",
+    ("table", 1): "the table of file mappings",
+    ("table", 2): "a free list of exmap",
+    ("table", 3): "mimalloc's table of segments",
+    ("table", 4): "the heap's ledger",
 }
 
 
@@ -90,4 +106,7 @@ def _awaited(kernel: Kernel, core: walker_cores.Core) -> str:
     if core.waits_for == "shootdown":
         pending = list(walker_cores.shootdowns(kernel))[core.number].pending
         return f"the answer of {wording.core_set(pending)} to its shootdown"
-    return _WAITS.get(core.waits_for, "").format(core.wait_key)
+    if core.waits_for == "page":
+        return describe_page(kernel, core.wait_key)
+    by_kind = _WAITS.get(core.waits_for, "").format(core.wait_key)
+    return _WAITS_BY_KEY.get((core.waits_for, core.wait_key), by_kind)

@@ -1,4 +1,4 @@
-"""Physical memory: who uses a frame, the two allocators, and the heap."""
+"""Physical memory: who uses a frame, and the two allocators."""
 
 from __future__ import annotations
 
@@ -14,7 +14,6 @@ from pagewalk.gdb_helpers.target import current_kernel
 from pagewalk.gdb_helpers.views.space import describe_node
 from pagewalk.walker import Kernel
 from pagewalk.walker.frames import UsedFrames, used_rows
-from pagewalk.walker.heap import heap_pools
 from pagewalk.walker.llfree import Child, children, frame_trees, histories, reservations
 from pagewalk.walker.pooled import free_blocks, page_pools, pooled_frames
 from pagewalk.walker.users import FrameUser, frame_users
@@ -27,6 +26,7 @@ _ROLES = {
     "root_table": "the PML4, the root of the page table",
     "heap_slab": "the records of the heap's pages",
     "lent": "the application's, through the kernel API",
+    "heap_region": "part of the heap allocator's region",
     "free_list": "part of a run in the list of free frames",
 }
 
@@ -76,6 +76,8 @@ def _use(kernel: Kernel, user: FrameUser, start: int) -> Iterator[tuple[str, str
         yield "use", f"a heap page of {page.chunk_size}-byte chunks, {page.chunks_used} in use"
     elif user.role == "slab":
         yield "use", f"a slab of tree nodes for bucket {user.number}"
+    elif user.role == "page_cache":
+        yield "use", f"the page cache's copy of block {user.number}"
     elif user.role == "page_pool":
         yield "use", f"kept ready in {_pool_name(kernel, user.number)}"
     else:
@@ -178,17 +180,3 @@ def _pools_and_list(kernel: Kernel) -> Iterator[str]:
         for run in free_blocks(kernel)
     )
     yield from table((">Start", ">End", ">Frames"), runs)
-
-
-def heap(_: str) -> Iterator[str]:
-    """vm heap: malloc's pools of equal chunks."""
-    kernel = current_kernel()
-    rows = (
-        [
-            str(cell)
-            for cell in (number, size, pages, used, pages * (kernel.page_size // size) - used)
-        ]
-        for number, size, pages, used in heap_pools(kernel)
-        if size
-    )
-    return table((">Pool", ">Chunk size", ">Pages", ">Chunks used", ">Chunks free"), rows)

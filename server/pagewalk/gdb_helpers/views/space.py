@@ -8,6 +8,7 @@ from pagewalk.gdb_helpers import wording
 from pagewalk.gdb_helpers.arguments import evaluate, page_names
 from pagewalk.gdb_helpers.output import facts, paint, sentence, table
 from pagewalk.gdb_helpers.target import current_kernel
+from pagewalk.gdb_helpers.views.files import describe_file
 from pagewalk.walker import Kernel
 from pagewalk.walker.buckets import bucket_at
 from pagewalk.walker.nodes import Node, flag_names, node_reader
@@ -20,6 +21,7 @@ from pagewalk.walker.superblocks import (
     superblock_runs,
     superblock_size,
 )
+from pagewalk.walker.systems.files import file_mappings
 from pagewalk.walker.trees import search
 from pagewalk.walker.vmas import find_vma, vmas
 
@@ -86,11 +88,20 @@ def vma(text: str) -> Iterator[str]:
             ("names", ", ".join(n for n, at in page_names().items() if found.range.contains(at))),
             ("prot", wording.protection(found.prot)),
             ("flags", " ".join(flag_names(kernel, found.flags))),
+            ("file", _file_at(kernel, found.start)),
             ("frames", f"{backed // kernel.page_size:,}, for {total}"),
             ("node", f"{found.address:#x}, {found.colour}"),
             *((name, describe_link(kernel, target)) for name, target in links.items() if target),
         ]
     )
+
+
+def _file_at(kernel: Kernel, address: int) -> str:
+    for mapping in file_mappings(kernel):
+        if mapping.range.contains(address):
+            offset = mapping.offset + address - mapping.start
+            return f"{describe_file(kernel, mapping.file)}, from {offset:#x}"
+    return ""
 
 
 def describe_link(kernel: Kernel, target: int) -> str:
