@@ -45,6 +45,7 @@ def test_a_bad_block_is_refused_with_its_fault_and_the_heap_goes_on(server):
     assert machine.violations() == []
 
 
+@pytest.mark.long
 def test_a_bad_victim_is_refused_and_no_page_is_lost(server):
     machine = machine_with(server, FAULTY, **THREE_FRAMES)
     map_file(machine)

@@ -9,13 +9,16 @@ from pagewalk.machine.journal.entries import Ended, Evaluated, Started
 from pagewalk.machine.replay import call_of
 from pagewalk.scenario.counters import signed
 from pagewalk.scenario.expectation import is_keyword
-from pagewalk.wire.schema import FUNCTIONS, Functions
+from pagewalk.wire.schema import Functions
 from pagewalk.wire.writing import spell_call
 
 Names = Mapping[str, int]
 
 # Their results hold wherever the kernel puts a mapping, and whichever frames it takes.
 _STABLE = {"load", "mincore", "malloc_usable_size", "validate", "find_intersecting_vmas"}
+_STABLE |= {"page_present", "region_read", "snapshot_sum"}
+# So do these, which take no address.
+_CONTENTS = {"disk_load", "vmcache_read", "btree_insert", "btree_lookup", "btree_scan"}
 _LINEAR_MAP = 0x4000_0000_0000
 _POINTERS = range(2**40, 2**47)
 _USED_NAME = re.compile(r"\b[^\W\d]\w*\b(?!\s*[(=])")
@@ -45,7 +48,7 @@ def text_of(made: Started | Evaluated, seen: Names, then: Names, functions: Func
             return text
     if isinstance(made, Evaluated):
         text = _number(made.value or 0)
-    elif made.function in FUNCTIONS:
+    elif not functions[made.function].entry:
         text = spell_call(made.function, made.args)
     else:
         text = f"{made.function}({', '.join(map(_number, made.args))})"
@@ -64,8 +67,10 @@ def expectation_of(start: Started, end: Ended, seen: Names, functions: Functions
 
 
 def _is_stable(start: Started, functions: Functions) -> bool:
-    if start.function not in FUNCTIONS:
+    if functions[start.function].entry:
         return functions[start.function].returns in ("number", "size")
+    if start.function in _CONTENTS:
+        return True
     return start.function in _STABLE and start.args[0] < _LINEAR_MAP
 
 

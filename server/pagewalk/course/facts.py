@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from pagewalk.client.structures import Entry, Node, Span
 from pagewalk.course.observation import Observation
+from pagewalk.course.system_facts import SYSTEM_FACTS
 from pagewalk.errors import InputError
 from pagewalk.wire.schema import CONSTANTS, ERROR_BY_CODE, FIELDS, MEASURES, PAGE_SIZE
 
@@ -36,6 +37,7 @@ def _measure(name: str) -> Fact:
 
 # `vmas` and `calls` are defined again below, with arguments.
 FACTS |= {name: _measure(name) for name in MEASURES}
+FACTS |= {function.__name__: function for function in SYSTEM_FACTS}
 
 
 def _overlap(span: Span, address: int, size: int) -> int:

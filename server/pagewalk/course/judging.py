@@ -13,7 +13,6 @@ from pagewalk.course.result import GoalResult, Result
 from pagewalk.course.rules import check_calls
 from pagewalk.course.verdicts import why_not
 from pagewalk.errors import InputError, MachineError
-from pagewalk.machine.journal.entries import Started
 from pagewalk.machine.journal.rules import Rules
 from pagewalk.machine.machine import Machine
 from pagewalk.machine.replay import replay
@@ -58,7 +57,7 @@ def _replay(task: Task, attempt: Attempt, machine: Machine, before: Observation)
             rules.admit(deed)
     except InputError as error:
         raise InputError(f"The record of the calls has been edited. {error.message}") from None
-    check_calls(task, [deed for deed in attempt.journal if isinstance(deed, Started)], before.state)
+    check_calls(task, attempt.journal, before.state, machine.build.functions)
     for _ in replay(machine, attempt.entries_after(machine.call_count)):
         if machine.keeper.wake().first_damage is not None:
             raise InputError(

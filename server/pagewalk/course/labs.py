@@ -11,6 +11,7 @@ from pagewalk.course.observation import observe
 from pagewalk.course.result import GoalResult, Result
 from pagewalk.course.verdicts import why_not
 from pagewalk.errors import InputError, MachineError
+from pagewalk.guest.needs import check_machine
 from pagewalk.machine.machine import Machine
 from pagewalk.scenario.runner import run_scenario
 
@@ -44,6 +45,7 @@ def _run(test: Test, task: Task, app: str, boot: Boot) -> tuple[GoalResult, Scen
         return GoalResult.of(test.goal, None), None
     try:
         trial = test.trial_with(app)
+        check_machine(trial.scenario.machine, trial.scenario.machine.build(), osv=None)
     except InputError as error:
         return GoalResult.of(
             test.goal, False, f"The test cannot call this code. {error.message}"

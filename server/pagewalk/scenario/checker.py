@@ -30,7 +30,7 @@ class Checker:
         self._cores = cores
         self._names: Names = dict.fromkeys(bound)
         self._withheld: dict[str, str] = {}  # why a name that a line binds cannot be used
-        self._checked: dict[str, tuple[str | None, str | None]] = {}
+        self._checked: dict[str, tuple[str | None, str | None, bool]] = {}
 
     def check(self, calls: list[WrittenCall]) -> list[Line]:
         """The lines of one group. Each sees the names of earlier groups, and its own core's."""
@@ -82,7 +82,8 @@ class Checker:
                 statement = check_line(do, names, self._functions)
             except InputError as error:
                 raise _within(fields["do"], do, self._explain(error, counters)) from None
-            meaning = (statement.function, statement.name)
+            is_own = bool(statement.function and self._functions[statement.function].entry)
+            meaning = (statement.function, statement.name, is_own)
             if not own_names:  # or else the same text may be wrong on another core
                 self._checked[do] = meaning
         expect = fill_in(fields["expect"], "`expect`", counters) if "expect" in fields else None

@@ -17,8 +17,10 @@ _ERRORS = {*ERROR_BY_CODE.values(), *errno.errorcode.values()}
 _RESULT_FROM_STRACE = re.compile(r"-(?:1\s+)?(E[A-Z0-9]+)(?:\s*\(.*\))?")  # -EINVAL too
 # In C these return -1 when they fail, so `expect: -1` and `expect: MAP_FAILED` mean any errno.
 _POSIX_CALLS = {"mmap", "munmap", "mprotect", "madvise", "mremap", "mincore"}
+_POSIX_CALLS |= {"open", "msync", "fsync"}
 # These return NULL when nothing is left, so `expect: NULL` means ENOMEM.
-_ALLOCATORS = {"malloc", "frames_alloc", "reserve_range", "new_vma"}
+_ALLOCATORS = {"malloc", "calloc", "realloc", "aligned_alloc"}
+_ALLOCATORS |= {"frames_alloc", "reserve_range", "new_vma"}
 
 
 def _keyword(expect: str, names: Mapping[str, int | None]) -> str | None:
@@ -87,7 +89,7 @@ def can_judge(line: Line, names: Mapping[str, int]) -> bool:
 
 
 def _as_in_c(line: Line, outcome: Outcome) -> int | None:
-    if outcome.error and line.function in _POSIX_CALLS:
+    if outcome.error and line.function in _POSIX_CALLS and not line.is_own:
         return WORD_MASK
     return 0 if outcome.error == "ENOMEM" and line.function in _ALLOCATORS else outcome.value
 
@@ -106,6 +108,7 @@ def spell_outcome(line: Line, outcome: Outcome) -> str:
 def _number(line: Line, value: int) -> str:
     if value < 4096:
         return str(value)
-    if line.function and result_type(line.function) in ("address", "frame", "pte"):
+    returns = result_type(line.function) if line.function and not line.is_own else "value"
+    if returns in ("address", "frame", "pte"):
         return hex(value)
     return f"{value - 2**64 if value > WORD_MASK - 4096 else value} ({value:#x})"

@@ -10,7 +10,10 @@ Schedule = tuple[Move | Answer, ...]
 
 
 class Line(NamedTuple):
-    """One call. `function` is None for a plain expression, and `binds` is the name it assigns."""
+    """One call. `function` is None for a plain expression, and `binds` is the name it assigns.
+
+    `is_own` tells a function of the application from the kernel's call of the same name.
+    """
 
     core: int
     do: str
@@ -19,6 +22,7 @@ class Line(NamedTuple):
     line: int
     function: str | None = None
     binds: str | None = None
+    is_own: bool = False
 
 
 class View(NamedTuple):
