@@ -342,6 +342,18 @@ def test_a_write_from_gdb_becomes_a_step_of_the_trace(routes, attach_gdb):
 
 
 @pytest.mark.long
+@pytest.mark.parametrize(
+    ("line", "function"),
+    [("btree_lookup(10)", "apps::BTree::lookup"), ("munmap(base - 4K, 4K)", "apps::Files::munmap")],
+)
+def test_step_leads_into_the_systems(furnish, attach_gdb, line, function):
+    session = furnish(VMCACHE)
+    session.call(line, 0, hold=True)
+    gdb = attach_gdb(session)
+    assert any(f"{function} (" in gdb("step") for _ in range(80))
+
+
+@pytest.mark.long
 def test_a_watchpoint_stops_at_a_change_of_a_pages_word_or_node(furnish, attach_gdb):
     gdb = attach_gdb(furnish(VMCACHE))
     gdb("watch -l $vmcache_page(2).word")

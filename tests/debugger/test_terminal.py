@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+from contextlib import suppress
 
 import pytest
 from browsing import CLAIM, CLAIM_FILE, MMAP, Pane, place, processes_in_session
@@ -84,7 +85,12 @@ def test_it_is_a_real_terminal_whose_history_lasts(machine):
         pane.send("command", text="print 6 * 7")
         pane.sees("= 42")
     history = machine.server.state / "pagewalk" / "gdb_history"
-    eventually(lambda: history.exists() and history.read_text().endswith("print 6 * 7\n"))
+
+    def is_saved():
+        with suppress(FileNotFoundError):  # gdb renames the file while it appends
+            return history.read_text().endswith("print 6 * 7\n")
+
+    eventually(is_saved)
 
     with Pane(machine) as pane:
         pane.panel()

@@ -7,14 +7,16 @@ import gdb
 from pagewalk.gdb_helpers import hooks, relay
 from pagewalk.gdb_helpers.stops import selected_core
 
-# Not agent/core.cc, agent/calls.cc or function_ref.h, through which the subsystem is entered.
+# Not core.cc, calls.cc, system_calls.cc or function_ref.h, through which the subsystem is entered.
 _SKIPPED = (
-    "-gfile agent/[!c]*.cc",
+    "-gfile agent/[!cs]*.cc",
+    "-gfile agent/s[!y]*.cc",
     "-gfile agent/chooser.cc",
     "-gfile agent/*.h",
     "-gfile agent/inspect/*",
     "-gfile agent/application/crossing.h",
     "-function agent::application::leave",
+    "-rfunction ^agent::.*::changed_by",
     "-function vms::original_calls",
     "-gfile guest/platform/[!f]*.h",
     "-gfile guest/platform/*/*",
