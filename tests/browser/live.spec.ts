@@ -17,7 +17,7 @@ test("the live view shows the kernel's own counts, pauses into the detailed view
   const vmas = page.getByRole("img", { name: /^VMAs, by core/ });
   await app.show(machine);
   await page.getByRole("radio", { name: "Live" }).click();
-  await page.getByLabel("Pages for each core").fill("300");
+  await page.getByLabel("Count").fill("300");
   await click(app, /^fill/);
   const sizes = await treeSizes(page, server, machine.id, ["0x0", "0x2"]);
   expect(sizes[0]).toBeGreaterThanOrEqual(300);

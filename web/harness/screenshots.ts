@@ -11,6 +11,7 @@ import {
 import { click } from "../../tests/browser/gestures";
 import { run } from "../../tests/browser/scripting";
 import { guess, mainButton, openLesson, openQuestion } from "../../tests/browser/studying";
+import { SYSTEM_SCENES } from "./systemScenes";
 import { App, expect, ROOT, Server, test } from "./test";
 
 const ANONYMOUS = "MAP_PRIVATE|MAP_ANONYMOUS";
@@ -198,6 +199,28 @@ test("live.png", async ({ app, page, server }) => {
   await expect(page.getByTestId("run-time")).toHaveText(/for \d\d\.\d s/);
   await save(app, "live");
 });
+
+/** Runs the lines, and goes back to the last step with that title. */
+async function saveSystem(
+  app: App,
+  name: string,
+  scenario: { steps: unknown[] },
+  title: string,
+): Promise<void> {
+  const view = { name: "kernel", detail: "phase", layers: ["walk", "frames"] };
+  const text = JSON.stringify({ ...scenario, view });
+  const machine = await app.server.api("POST", `open?name=${name}.yaml`, text);
+  await app.show(machine);
+  await app.press("Shift+ArrowRight", scenario.steps.length);
+  await app.stepUntil(title, "ArrowLeft");
+  await app.page.mouse.click(700, 2);
+  await expect(app.page.locator(".excerpt.shown .current").first()).toBeInViewport();
+  await save(app, name);
+}
+
+for (const [name, { stopAt, ...scenario }] of Object.entries(SYSTEM_SCENES)) {
+  test(`${name}.png`, ({ app }) => saveSystem(app, name, scenario, stopAt));
+}
 
 test("program.png", async ({ page }) => {
   test.skip(!process.env.PAGEWALK_OSV_KERNEL, "PAGEWALK_OSV_KERNEL is not set to an OSv kernel");

@@ -38,21 +38,36 @@ function place({ nodes }: Level, below: PlacedNode[], width: number, pitch: numb
   }
 }
 
+/** The children of one node, and of as many of its neighbours as fit whole. */
+function familiesAround(families: PlacedNode[][], index: number, most: number): PlacedNode[] {
+  let [first, end] = [index, index + 1];
+  const fits = (from: number, to: number) =>
+    from >= 0 && to <= families.length && families.slice(from, to).flat().length <= most;
+  while (fits(first - 1, end) || fits(first, end + 1)) {
+    const isLeftsTurn = index - first < end - index;
+    if (fits(first - 1, end) && (isLeftsTurn || !fits(first, end + 1))) first--;
+    else end++;
+  }
+  return families.slice(first, end).flat();
+}
+
 /** `pitch` is the least room that a node needs. */
 export function layOutTree(read: NodeReader, path: number[], width: number, pitch: number) {
   const most = Math.max(1, Math.floor(width / pitch));
   const seen = new Set([ROOT_PAGE]);
   const levels: Level[] = [];
-  let all: PlacedNode[] = [{ page: ROOT_PAGE, x: 0, parent: null, share: 0 }];
-  for (let followed = ROOT_PAGE; all.length > 0; ) {
-    const onPath = all.findIndex(({ page }) => page === path[levels.length]);
-    const underPath = all.findIndex(({ parent }) => parent?.page === followed);
-    const around = onPath >= 0 ? onPath : Math.max(underPath, 0);
-    followed = all[around]?.page ?? ROOT_PAGE;
-    const [first, end] = windowAround(all.length, around, most);
-    const nodes = all.slice(first, end);
-    levels.push({ nodes, before: first, after: all.length - end });
-    all = nodes.flatMap((node) => childrenOf(read, node, seen));
+  let families: PlacedNode[][] = [[{ page: ROOT_PAGE, x: 0, parent: null, share: 0 }]];
+  for (let followed = 0; ; ) {
+    const near = familiesAround(families, followed, most);
+    const all = families.flat();
+    if (near.length === 0) break;
+    const onPath = near.find(({ page }) => page === path[levels.length]);
+    const next = (onPath ?? families[followed]?.[0] ?? near[0]) as PlacedNode;
+    const nodes = near.slice(...windowAround(near.length, near.indexOf(next), most));
+    const before = all.indexOf(nodes[0] as PlacedNode);
+    levels.push({ nodes, before, after: all.length - before - nodes.length });
+    families = nodes.map((node) => childrenOf(read, node, seen));
+    followed = nodes.indexOf(next);
   }
   for (let depth = levels.length - 1; depth >= 0; depth--) {
     place(levels[depth] as Level, levels[depth + 1]?.nodes ?? [], width, pitch);

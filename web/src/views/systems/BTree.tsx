@@ -17,7 +17,7 @@ const WIDEST = 150;
 /** Room on each side for the counts of what is left out. */
 const MARGIN = 22;
 const LETTER = 6.1;
-const LOWEST_LEVEL = 24;
+const LOWEST_LEVEL = 32;
 
 interface BTreeProps {
   scene: Scene;
@@ -58,10 +58,14 @@ function Nodes({ scene, current, isMarked, onPick, size }: BTreeProps & { size: 
       <g key={nodes[0]?.page} transform={`translate(${MARGIN} 0)`}>
         {nodes.map(({ page, x, parent, share }) => {
           const [node, word] = [read(page), readPage(scene.kernel, page)];
-          const from = parent && `${parent.x + (share - 0.5) * above},${topOf(depth - 1) + height}`;
+          // Above the first row lie levels that have no room.
+          const from =
+            parent && depth > 0
+              ? `${parent.x + (share - 0.5) * above},${topOf(depth - 1) + height}`
+              : `${x},${y - 5}`;
           return (
             <g key={page}>
-              {parent && depth > 0 && (
+              {parent && (
                 <path
                   className={classes("edge", path.includes(page) && "on-path")}
                   d={`M${from}L${x},${y}`}

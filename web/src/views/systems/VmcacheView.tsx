@@ -82,7 +82,7 @@ export function VmcacheView({ scene }: { scene: Scene }) {
           <>
             <Term name="resident set">Resident set</Term>{" "}
             <span className="muted">
-              {count("used")} of {count("pool")} frames
+              {count("used")} of {count("pool")}
             </span>
           </>
         }

@@ -28,7 +28,7 @@ function paintGround(brush: Brush, box: Box, { colour, fill }: Tone, isWordy: bo
     brush.fill(box, "vacant", radius, isWordy ? 0.55 : 1);
     return;
   }
-  const strengths = { soft: box.height > 12 ? 0.2 : 0.7, hatched: radius ? 0.04 : 0.3, solid: 1 };
+  const strengths = { soft: box.height > 12 ? 0.2 : 0.52, hatched: radius ? 0.04 : 0.22, solid: 1 };
   brush.fill(box, colour, radius, strengths[fill]);
   if (fill === "hatched" && radius) brush.hatch(grow(box, -1), `${colour}-faint`);
   if (radius) brush.outline(grow(box, -0.5), colour, radius);

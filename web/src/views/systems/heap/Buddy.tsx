@@ -23,6 +23,7 @@ import { describeBlock, nameOfBlock, pointerOf, stateClasses } from "./looks";
 
 const SIZES_WIDTH = 38;
 const LISTS_WIDTH = 172;
+const MORE_WIDTH = 32;
 const NARROWEST = 24;
 const LETTER = 5.8;
 
@@ -31,9 +32,12 @@ function Orders({ scene, blocks, size }: { scene: Scene; blocks: Block[]; size: 
   const select = useSelect();
   const roots = alignedPieces(heapRegion(kernel));
   const highest = max(roots, (root) => orderOf(sizeOf(root))) ?? 0;
-  const room = size.width - SIZES_WIDTH - LISTS_WIDTH;
+  const whole = size.width - SIZES_WIDTH - LISTS_WIDTH;
+  const margin = blocks.length * NARROWEST > whole ? MORE_WIDTH : 0;
+  const [left, room] = [SIZES_WIDTH + margin, whole - 2 * margin];
   const around = currentBlock(scene, blocks) ?? 0;
-  const leaves = blocks.slice(...windowAround(blocks.length, around, Math.floor(room / NARROWEST)));
+  const [first, end] = windowAround(blocks.length, around, Math.floor(room / NARROWEST));
+  const leaves = blocks.slice(first, end);
   const width = room / leaves.length;
   const pitch = Math.min(size.height / (highest + 1), 34);
   const height = pitch - (pitch > 16 ? 4 : 2);
@@ -50,7 +54,7 @@ function Orders({ scene, blocks, size }: { scene: Scene; blocks: Block[]; size: 
         <rect
           key={start}
           className="halved"
-          x={SIZES_WIDTH + (under[0]?.[0] ?? 0) * width + 1}
+          x={left + (under[0]?.[0] ?? 0) * width + 1}
           width={under.length * width - 2}
           height={height}
           rx={3}
@@ -80,6 +84,22 @@ function Orders({ scene, blocks, size }: { scene: Scene; blocks: Block[]; size: 
     );
   }
 
+  /** Leads to the nearest of the blocks that are left out. */
+  function more(count: number, next: Block | undefined, x: number, where: string) {
+    if (!next) return null;
+    const label = `${formatCount(count)} more ${where}`;
+    return (
+      <text
+        className="more"
+        x={x}
+        y={height / 2}
+        {...pressable(label, () => select.address(next.start))}
+      >
+        +{count}
+      </text>
+    );
+  }
+
   return Array.from({ length: highest + 1 }, (_, order) => order).map((order) => {
     const list = buddyList(kernel, order);
     const shown = list.slice(0, list.length > 2 ? 1 : 2).map((start) => heapOffset(kernel, start));
@@ -90,9 +110,11 @@ function Orders({ scene, blocks, size }: { scene: Scene; blocks: Block[]; size: 
         <text className="order" x={SIZES_WIDTH - 6} y={height / 2}>
           {formatSize(sizeOfOrder(order))}
         </text>
+        {order === 0 && more(first, blocks[first - 1], left - margin / 2, "below")}
+        {order === 0 && more(blocks.length - end, blocks[end], left + room + margin / 2, "above")}
         {halved(order)}
         {leaves.map(
-          (block, i) => orderOf(sizeOf(block)) === order && leaf(block, SIZES_WIDTH + i * width),
+          (block, i) => orderOf(sizeOf(block)) === order && leaf(block, left + i * width),
         )}
         <g
           className={classes(
