@@ -2,7 +2,7 @@
 
 const SMALL = { cores: 2, memory: "64M" };
 const lines = (...calls: string[]) => calls.map((call) => ({ do: call }));
-const KEYS = [38, 75, 15, 52, 89, 29, 66, 6, 43, 80, 20, 57, 94, 34];
+const KEYS = [38, 75, 15, 52, 89, 29, 66, 6, 43, 80, 20, 57, 94, 34, 71];
 
 export const SYSTEM_SCENES = {
   storage: {
@@ -22,11 +22,11 @@ export const SYSTEM_SCENES = {
   },
   vmcache: {
     title: "A B+tree in vmcache",
-    description: "A full leaf is split while it, its parent and the new page are Locked.",
-    machine: { ...SMALL, disk: "1M" },
+    description: "A full node is split while it, its parent and the new page are Locked.",
+    machine: { ...SMALL, cores: 1, disk: "1M" },
     steps: lines(
       'fd = open("table", 64K)',
-      "base = vmcache_create(fd, 10, VMCACHE_EXMAP)",
+      "base = vmcache_create(fd, 7, VMCACHE_EXMAP)",
       "btree_open(4)",
       ...KEYS.map((key) => `btree_insert(${key}, 1)`),
     ),

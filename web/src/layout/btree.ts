@@ -1,7 +1,8 @@
 // The B+tree level by level. A level that is too wide shows the neighbours of one path.
 
 import { mean } from "d3-array";
-import { type NodeReader, ROOT_PAGE } from "../kernel/systems/btree";
+import { ascending } from "../kernel/kernel";
+import type { NodeReader } from "../kernel/systems/btree";
 import { windowAround } from "./cells";
 
 export interface PlacedNode {
@@ -51,23 +52,46 @@ function familiesAround(families: PlacedNode[][], index: number, most: number): 
   return families.slice(first, end).flat();
 }
 
+interface Shape {
+  read: NodeReader;
+  /** By depth, the nodes that have no parent to hang from, and the path that must be drawn. */
+  tops: number[][];
+  path: (number | undefined)[];
+}
+
 /** `pitch` is the least room that a node needs. */
-export function layOutTree(read: NodeReader, path: number[], width: number, pitch: number) {
+export function layOutTree({ read, tops, path }: Shape, width: number, pitch: number): Level[] {
   const most = Math.max(1, Math.floor(width / pitch));
-  const seen = new Set([ROOT_PAGE]);
+  const seen = new Set(tops.flat());
+  const leastKey = (page: number) => read(page)?.keyAt(0) ?? 0n;
   const levels: Level[] = [];
-  let families: PlacedNode[][] = [[{ page: ROOT_PAGE, x: 0, parent: null, share: 0 }]];
-  for (let followed = 0; ; ) {
-    const near = familiesAround(families, followed, most);
+  for (let followed: PlacedNode | undefined; ; ) {
+    const depth = levels.length;
+    const children = (levels.at(-1)?.nodes ?? []).map((node) => ({
+      key: leastKey(node.page),
+      family: childrenOf(read, node, seen),
+    }));
+    const strays = (tops[depth] ?? []).map((page) => ({
+      key: leastKey(page),
+      family: [{ page, x: 0, parent: null, share: 0 }],
+    }));
+    const families: PlacedNode[][] = [...children, ...strays]
+      .filter(({ family }) => family.length > 0)
+      .sort((a, b) => ascending(a.key, b.key))
+      .map(({ family }) => family);
+    if (families.length === 0 && depth >= tops.length) break;
     const all = families.flat();
-    if (near.length === 0) break;
-    const onPath = near.find(({ page }) => page === path[levels.length]);
-    const next = (onPath ?? families[followed]?.[0] ?? near[0]) as PlacedNode;
-    const nodes = near.slice(...windowAround(near.length, near.indexOf(next), most));
-    const before = all.indexOf(nodes[0] as PlacedNode);
+    const above = followed;
+    const next =
+      all.find(({ page }) => page === path[depth]) ??
+      all.find(({ parent }) => parent === above) ??
+      all[0];
+    const index = families.findIndex((family) => next && family.includes(next));
+    const near = next ? familiesAround(families, index, most) : [];
+    const nodes = near.slice(...windowAround(near.length, near.indexOf(next as PlacedNode), most));
+    const before = Math.max(all.indexOf(nodes[0] as PlacedNode), 0);
     levels.push({ nodes, before, after: all.length - before - nodes.length });
-    families = nodes.map((node) => childrenOf(read, node, seen));
-    followed = nodes.indexOf(next);
+    followed = next;
   }
   for (let depth = levels.length - 1; depth >= 0; depth--) {
     place(levels[depth] as Level, levels[depth + 1]?.nodes ?? [], width, pitch);

@@ -148,7 +148,7 @@ const treeOf =
     const children = childrenOf(page);
     return {
       count: children.length,
-      isLeaf: !children.length,
+      height: children.length ? 2 : 1,
       keyAt: () => 0n,
       children: () => children,
     };
@@ -161,9 +161,9 @@ test("a wide B+tree shows the whole path to any node, and no two nodes overlap",
         (child) => child < 2000,
       ),
     );
-    const path = pathTo(read, target);
+    const path = pathTo(read, [[0]], target);
     expect([path[0], path.at(-1)]).toEqual([0, target]);
-    const levels = layOutTree(read, path, 560, 80);
+    const levels = layOutTree({ read, tops: [[0]], path }, 560, 80);
     for (const [depth, page] of path.entries())
       expect(levels[depth]?.nodes.map((node) => node.page)).toContain(page);
     for (const { nodes } of levels)
@@ -174,5 +174,29 @@ test("a wide B+tree shows the whole path to any node, and no two nodes overlap",
 
 test("a B+tree that a store has damaged into a ring is drawn once", () => {
   const read = treeOf((page) => [(page + 1) % 3]);
-  expect(layOutTree(read, pathTo(read, 7), 560, 80)).toHaveLength(3);
+  expect(layOutTree({ read, tops: [[0]], path: pathTo(read, [[0]], 7) }, 560, 80)).toHaveLength(3);
+});
+
+test("resident nodes under an evicted parent keep their level, and the order of their keys", () => {
+  const nodes: Record<number, [key: bigint, children: number[]]> = {
+    1: [50n, [4, 5]],
+    4: [50n, []],
+    7: [90n, []],
+    8: [10n, []],
+  };
+  const read: NodeReader = (page) => {
+    const [key, children] = nodes[page] ?? [];
+    return children
+      ? { count: 1, height: 1, keyAt: () => key ?? 0n, children: () => children }
+      : null;
+  };
+  const tops = [[0], [1], [7, 8]];
+  const path = pathTo(read, tops, 5);
+  expect([...path]).toEqual([undefined, 1, 5]);
+  const levels = layOutTree({ read, tops, path }, 560, 80);
+  expect(levels.map((level) => level.nodes.map(({ page }) => page))).toEqual([
+    [0],
+    [1],
+    [8, 4, 5, 7],
+  ]);
 });

@@ -1,10 +1,13 @@
 import { least } from "d3-array";
 import { type FrameUse, frameAddress, frameUse, mapperOf } from "../../kernel/frames";
-import { ascending } from "../../kernel/kernel";
+import { ascending, contains } from "../../kernel/kernel";
 import { PAGE } from "../../kernel/paging";
+import { heapRegion } from "../../kernel/systems/blocks";
+import { cachedPageIn } from "../../kernel/systems/storage";
 import type { Scene } from "../../store/scene";
 import { select } from "../../store/store";
 import { formatWord, hex } from "../../text/format";
+import { blockName } from "../../text/systems";
 import type { Box } from "../../widgets/Canvas";
 import { classes, pressable } from "../../widgets/controls";
 import type { Tone } from "./actor";
@@ -47,6 +50,9 @@ function contentsOf(scene: Scene, frame: bigint, count: number, use: FrameUse): 
   const unread = kernel.geometry.hasProgram ? "bytes not recorded" : "all zeros";
   if (use === "data") return named(label(address), holds ?? (count > 1 ? "512 frames" : unread));
   if (use === "absent" && kernel.geometry.isInOsv) return "OSv’s own";
+  const cached = use === "lent" && cachedPageIn(kernel, frame);
+  if (cached) return holds ? named(label(address), holds) : blockName(kernel, cached.block);
+  if (use === "lent" && !holds && contains(heapRegion(kernel), address)) return USES.heap;
   if (!holds) return USES[use];
   if (use === "heap" || use === "lent") return named(label(address), holds);
   return frame === scene.staleAccess?.frame ? `${USES[use]}, ${holds}` : USES[use];

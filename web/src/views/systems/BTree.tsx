@@ -1,8 +1,8 @@
 // The B+tree, as far as its nodes are resident. Each node has the look of its page's state.
 
-import { type BTreeNode, nodeReader, pathTo, ROOT_PAGE } from "../../kernel/systems/btree";
+import { type BTreeNode, nodeReader, pathTo, ROOT_PAGE, topsOf } from "../../kernel/systems/btree";
 import { readPage } from "../../kernel/systems/vmcache";
-import { layOutTree } from "../../layout/btree";
+import { type Level, layOutTree } from "../../layout/btree";
 import { windowAround } from "../../layout/cells";
 import type { Scene } from "../../store/scene";
 import { clip, formatCount, formatWord, plural } from "../../text/format";
@@ -38,9 +38,10 @@ function keysOf(node: BTreeNode | null, letters: number): string {
 
 function Nodes({ scene, current, isMarked, onPick, size }: BTreeProps & { size: Size }) {
   const read = nodeReader(scene.kernel);
-  const path = pathTo(read, current ?? ROOT_PAGE);
+  const tops = topsOf(scene.kernel, read);
+  const path = pathTo(read, tops, current ?? ROOT_PAGE);
   const room = size.width - 2 * MARGIN;
-  const all = layOutTree(read, path, room, PITCH);
+  const all = layOutTree({ read, tops, path }, room, PITCH);
   const fitting = Math.max(1, Math.floor(size.height / LOWEST_LEVEL));
   const levels = all.slice(...windowAround(all.length, path.length - 1, fitting));
   const pitch = Math.min(size.height / levels.length, 64);
@@ -55,19 +56,19 @@ function Nodes({ scene, current, isMarked, onPick, size }: BTreeProps & { size: 
   return levels.map(({ nodes, before, after }, depth) => {
     const [y, width = 0, above = 0] = [topOf(depth), widths[depth], widths[depth - 1]];
     return (
-      <g key={nodes[0]?.page} transform={`translate(${MARGIN} 0)`}>
+      <g key={all.indexOf(levels[depth] as Level)} transform={`translate(${MARGIN} 0)`}>
         {nodes.map(({ page, x, parent, share }) => {
           const [node, word] = [read(page), readPage(scene.kernel, page)];
-          // Above the first row lie levels that have no room.
+          // A stub leads to a parent that is on the disk, or in a level that has no room.
           const from =
             parent && depth > 0
               ? `${parent.x + (share - 0.5) * above},${topOf(depth - 1) + height}`
-              : `${x},${y - 5}`;
+              : `${x},${y - 8}`;
           return (
             <g key={page}>
-              {parent && (
+              {page !== ROOT_PAGE && (
                 <path
-                  className={classes("edge", path.includes(page) && "on-path")}
+                  className={classes("edge", !parent && "stray", path.includes(page) && "on-path")}
                   d={`M${from}L${x},${y}`}
                 />
               )}
@@ -100,6 +101,11 @@ function Nodes({ scene, current, isMarked, onPick, size }: BTreeProps & { size: 
             </g>
           );
         })}
+        {nodes.length === 0 && (
+          <text className="more" x={room / 2} y={y + height / 2}>
+            This level is on the disk
+          </text>
+        )}
         {[before, after].map(
           (count, side) =>
             count > 0 && (

@@ -44,7 +44,13 @@ function paintWords(brush: Brush, box: Box, cell: Cell, isWordy: boolean): void 
   if (box.height < 13 || (!isWordy && cell.title.length > fitting(size))) return;
   const top = box.y + (box.height - lines.length * LINE) / 2;
   const title = (lines.length === 1 && cell.longTitle) || cell.title;
-  brush.text(clip(title, fitting(size)), { x, y: top }, ink, size);
+  const aside = title === cell.title ? 0 : (cell.cores?.length ? 6 : 0) - (cell.dirty ? 6 : 0);
+  brush.text(
+    clip(title, fitting(size)),
+    { x: x + aside, y: top },
+    ink,
+    title === cell.title ? size : 10.5,
+  );
   for (const [i, line] of lines.entries()) {
     brush.text(clip(line, fitting(9.5)), { x, y: top + (i + 1) * LINE }, ink, 9.5);
   }
