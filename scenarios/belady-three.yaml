@@ -7,7 +7,7 @@ description: >-
 machine: {cores: 1, memory: 32M, disk: 1M, resident_limit: 3, eviction: fifo}
 view: {name: kernel, detail: phase, layers: [walk]}
 steps:
-  - do: fd = open("pages", 24K)
+  - do: fd = open("book", 24K)
   - do: a = mmap(NULL, 24K, PROT_READ, MAP_SHARED, fd, 0)
   - {do: page_present(a + 1 * 4K), expect: 0}
   - {do: load(a + 1 * 4K), say: Fault 1.}

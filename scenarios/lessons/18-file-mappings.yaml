@@ -22,7 +22,7 @@ description: |
   [page cache](<term:page cache>). On this machine that cache has just three frames, so a fourth page
   needs an [eviction](term:eviction).
 
-  [The Files tab](show:system/files) shows the disk, the cache and the mapping.
+  Once a file is open, [the Files tab](show:system/files) shows the disk, the cache and the mapping.
 steps:
   - do: fd = open("notes", 32K)
     say: A new file of eight pages, full of zeros.
@@ -65,7 +65,7 @@ steps:
       explain: >-
         It [came first](show:probe/victim_oldest). Being dirty, it [was written](show:probe/disk_write) on its
         way out, so the disk now has ${on_disk(fd, 0)}, and nobody called `msync`.
-  - do: other = open("pages", 24K)
+  - do: other = open("book", 24K)
   - do: b = mmap(NULL, 24K, PROT_READ, MAP_SHARED, other, 0)
   - say: Read the pages 1 2 3 4 1 2 5 1 2 3 4 5 of another file. Work it through on paper first.
     steps:
@@ -98,7 +98,7 @@ tasks:
       Now store a 1 at the start of each of the pages 0 to 4, once. Choose the order so that all twelve
       accesses take ten faults.
     setup:
-      - fd = open("pages", 20K)
+      - fd = open("book", 20K)
       - a = mmap(NULL, 20K, PROT_READ|PROT_WRITE, MAP_SHARED, fd, 0)
       - {repeat: 4, do: "load(a + ${(first + i * hop) % 5} * 4K)"}
       - {repeat: 2, do: "load(a + ${(first + i * hop) % 5} * 4K)"}

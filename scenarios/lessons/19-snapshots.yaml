@@ -19,8 +19,8 @@ description: |
   and the other after it, money seems to appear. The sum needs a [snapshot](term:snapshot): all of the
   memory as it was at one instant.
 
-  [The Snapshots tab](show:system/snapshots) shows the frames behind the [region](term:region) and behind
-  each snapshot.
+  Once there is a [region](term:region), [the Snapshots tab](show:system/snapshots) shows the frames behind
+  it and behind each snapshot.
 steps:
   - do: bank = region_create(${size:size})
   - say: Each of the $pages pages gets a frame, and an account with $balance in it.

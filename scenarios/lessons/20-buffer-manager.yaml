@@ -38,8 +38,8 @@ steps:
   - do: fd = open("table", 64K)
   - do: base = vmcache_create(fd, 4)
     say: >-
-      [vmcache](show:system/vmcache) reserves addresses for the whole file, and may use four frames. The
-      program **fixes** a page before it uses it, and unfixes it afterwards.
+      vmcache [reserves addresses](show:probe/vmcache_begin) for the whole file, and may use four frames.
+      The program **fixes** a page before it uses it, and unfixes it afterwards.
   - do: p = vmcache_fix($page)
     predict:
       ask: This is the first page to be loaded. How far above `base` does it lie?
@@ -150,7 +150,8 @@ tasks:
         points: 2
     hints:
       - The version rises only when a page leaves the state Locked.
-      - "`vmcache_evict()` does that. Run all of it after the reader has noted the version, and before it compares."
+      - A card names the step that its core takes *next*. Move core 1 until that is **Validate**.
+      - Then let `vmcache_evict()` on core 0 run to its end. It locks the page in order to evict it.
     solution:
       steps:
         - together:

@@ -165,6 +165,8 @@ ALIAS_CHAIN = "steps:\n- &a0 [load(0)]\n" + "".join(f"- &a{n + 1} [*a{n}]\n" for
         ("machine:\n  cpus: 2\nsteps: []", 2, "`cores`"),
         ("steps:\n- {do: munmap(0, 4K), expect: 0}", 2, "Quote it"),
         ("steps:\n- {do: mmap(0, 0, 0, 0, -1, 0)}", 2, "Quote it"),
+        ('steps:\n- {do: open("a", 4K)}', 2, "do: 'open("),
+        ('steps:\n- {do: "fd = open("a", 4K)"}', 2, "in single quotes"),
         ("steps:\n- do: *p = 7", 2, "quote the call"),
         ("steps:\n- do: load(0)\n- do: load(b)", 3, "column 12: Unknown name `b`"),
         ('steps:\n- {do: "laod(0)"}', 2, "column 9: Unknown function"),

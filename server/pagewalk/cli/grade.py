@@ -78,7 +78,8 @@ def grade(
     own_files = [Path(name) for name in (assignment, roster_file, output) if name]
     _check_output(output, own_files[:-1])
     files = find_files(submissions, apart_from=own_files)
-    with work.boot()(lesson.tasks[0].machine):
+    without_hooks = {"heap": "pools", "eviction": "clock"}  # which a lab's code would bring
+    with work.boot()(lesson.tasks[0].machine.model_copy(update=without_hooks)):
         pass  # A host that can boot nothing must not give the whole class 0.
 
     grades = [owner_of(each, class_list, lesson.name) for each in files]

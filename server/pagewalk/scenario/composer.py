@@ -89,9 +89,10 @@ class Composer:
         if not style and not text[:1].isascii():
             self._refuse_typography(node, event)
         if not event.style and text.count("(") > text.count(")") and self._ends_at_comma(event):
+            example = """'open("data", 4K)'""" if '"' in text else '"munmap(a, 4K)"'
             raise node.error(
                 f"YAML cut the call at its comma, after {quote(text)}. "
-                'Quote it, with straight quotes: do: "munmap(a, 4K)".'
+                f"Quote it, with straight quotes: do: {example}."
             )
         if event.anchor:
             self._anchors[event.anchor] = (node, len(text) + 1, 0)

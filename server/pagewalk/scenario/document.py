@@ -19,6 +19,7 @@ _OTHER_SPACES = re.compile("[\x0c\x85\xa0\u2002-\u200a\u2028\u2029\u202f\u3000]"
 # A line of tabs alone, or the fence that came along from a Markdown page.
 _BLANK_OR_FENCE = re.compile(r"^(?:[ \t]++|```\w*+ *+)$", re.MULTILINE)
 _INVISIBLE = re.compile("[\u200b\u2060\ufeff]")
+_NAME_IN_QUOTED_CALL = re.compile(r'"[^"]*\(\s*"[\w.$-]+"')
 _UNQUOTED_CALL = re.compile(
     r"""\b(?:do|expect):\s+[^"'\s][^#]*?[\[{]|\bdo:\s+[\[*]|\bdo:\s+\w.*: """
 )
@@ -121,6 +122,8 @@ def _syntax_error(text: str, error: MarkedYAMLError) -> InputError:
         advice = "Check the quotes on this line."
     elif line.count("{") != line.count("}") or line.count("[") != line.count("]"):
         advice = "Check the brackets on this line."
+    elif _NAME_IN_QUOTED_CALL.search(line):
+        advice = """Put a call with a file's name in single quotes: 'open("data", 4K)'."""
     elif _UNQUOTED_CALL.search(line) and '"' not in line:
         advice = "Quote the call."
     else:
