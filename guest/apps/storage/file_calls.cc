@@ -103,7 +103,8 @@ Result<VirtAddr> Files::replace_locked(Range replaced, u64 added,
 }
 
 Result<> Files::mark_vma_as_file(VirtAddr start) {
-    const vms::WriteGuard guard(*TRY(vms::api::vma_lock(space_, start)));
+    vms::RwLock& lock = *TRY(vms::api::vma_lock(space_, start));
+    const vms::WriteGuard guard(lock);
     if (vms::Node* vma = TRY(vms::api::find_intersecting_vma(space_, start))) {
         vms::VmaFlags flags = vma->flags;
         flags.file = 1;
