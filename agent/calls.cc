@@ -32,7 +32,9 @@ Result<u64> count_vmas(vms::AddressSpace& space, VirtAddr address, u64 size) {
 Result<u64> execute(vms::AddressSpace& space, const vms::Calls& posix, const Call& call) {
     const auto& args = call.args;
     const VirtAddr address(args[0]);
-    if (const auto result = intercept(systems(), posix, call)) return *result;
+    if (systems_have_mappings()) {
+        if (const auto result = intercept(systems(), posix, call)) return *result;
+    }
     switch (call.function) {
         case Function::mmap:
             // An anonymous mapping ignores its file descriptor, args[4].

@@ -52,6 +52,12 @@ void boot_subsystem() {
 
 vms::AddressSpace& space() { return *space_storage.get(); }
 apps::Systems& systems() { return *systems_storage.get(); }
+
+bool systems_have_mappings() {
+    return apps::Disk::exists() || systems().exmap.peek() != nullptr ||
+           systems().region.peek() != nullptr;
+}
+
 const vms::Calls& calls_below_application() { return below_application; }
 apps::Workloads& workloads() { return *workloads_storage.get(); }
 

@@ -12,6 +12,9 @@ vms::AddressSpace& space();
 apps::Systems& systems();
 apps::Workloads& workloads();
 
+// False on most machines, where gdb's `step` then goes straight from a call into the subsystem.
+bool systems_have_mappings();
+
 // What the user's application reaches when it makes a call, also one that it has replaced.
 const vms::Calls& calls_below_application();
 

@@ -8,7 +8,7 @@ namespace agent {
 
 Result<u64> execute_in_systems(apps::Systems& systems, const vms::Calls& posix, const Call& call);
 
-// Nothing if the systems have no say in this call of the kernel's, as on most machines.
+// Nothing if the systems have no say in this call of the kernel's.
 std::optional<Result<u64>> intercept(apps::Systems& systems, const vms::Calls& posix,
                                      const Call& call);
 

@@ -75,3 +75,13 @@ def test_an_application_keeps_a_name_that_a_system_has_taken(connected):
         assert m.call("x = btree_insert(1, 2, 3)") == 6
         with Machine.open(m.journal()) as again:
             assert again.names["x"] == 6
+
+
+@pytest.mark.long
+def test_the_trace_has_the_bits_that_loading_a_page_leaves(connected):
+    with Machine(cores=1, disk="1M") as m:
+        base = m.vmcache_create(m.open_file("db", 128 * K), 12)
+        m.vmcache_resize(20, 8 * K)
+        m.vmcache_read(20)
+        second = base + 21 * 4 * K
+        assert m.state().walk(second)[-1].value == m.pte(second)

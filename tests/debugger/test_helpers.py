@@ -288,7 +288,7 @@ def test_step_stays_in_the_subsystem_and_every_local_prints(session, attach_gdb)
     session.call(f"mmap(NULL, 4K, {RW})", 0, hold=True)
     gdb = attach_gdb(session)
     assert "Core 0 is held before call_begin" in gdb.greeting
-    assert any("vms::mmap" in gdb("step") for _ in range(20))
+    assert any("vms::mmap" in gdb("step") for _ in range(10))
     gdb("vm break superblock_claim")
     gdb("vm run")
     gdb("delete")

@@ -46,6 +46,25 @@ def test_an_idle_machine_stops_and_comes_back_in_the_middle_of_its_calls(server,
     assert sleepy.calls() == steady.calls()
 
 
+@pytest.mark.long
+@pytest.mark.parametrize("end", ["idle", "killed"])
+def test_the_disk_outlives_its_qemu_with_what_was_written_back(start_server, end):
+    server = start_server(*(["--idle-seconds", "0"] if end == "idle" else []))
+    machine = server.create(cores=1, disk="64K")
+    machine.value('fd = open("data", 8K)')
+    machine.value("a = mmap(NULL, 8K, PROT_READ|PROT_WRITE, MAP_SHARED, fd, 0)")
+    for line in ("store(a, 7)", "msync(a, 8K)", "store(a + 4K, 8)"):
+        machine.value(line)
+    if end == "killed":
+        os.kill(machine.status()["pid"], signal.SIGKILL)
+    eventually(lambda: machine.status()["pid"] is None)
+
+    image = machine.get("/disk").content
+    assert (len(image), image[:8], image[4096], image[8192]) == (65536, b"pagewalk", 7, 0)
+    if end == "idle":
+        assert (machine.value("disk_load(fd, 0)"), machine.value("load(a + 4K)")) == (7, 8)
+
+
 def test_a_machine_that_cannot_come_back_skips_no_line_of_its_scenario(start_server, tmp_path):
     qemu = tmp_path / "qemu"
     qemu.symlink_to(find_qemu())

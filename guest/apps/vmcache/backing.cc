@@ -58,6 +58,7 @@ Result<> Backing::map_by_faults(Range pages, Contents contents) {
         u64 count = 0;
         for (; count < transfers.size() && page < pages.end; page = page + page_size) {
             TRY(platform::touch(page));
+            note_use(Range::of(page, sizeof(u64)), Access::write);
             transfers[count++] = transfer_of(page);
         }
         if (contents == Contents::any) continue;

@@ -84,7 +84,7 @@ def unknown_function(word: str, functions: Functions = FUNCTIONS) -> str:
         return f"There is no `{word}`: a line is one call or one expression. Give the call alone."
     if guess := nearest(word, functions):
         return f"Unknown function {quote(word)}. Did you mean {signature(functions[guess])}?"
-    if own := ", ".join(name for name in functions if name not in FUNCTIONS):
+    if own := ", ".join(name for name, function in functions.items() if function.entry):
         return f"Unknown function {quote(word)}. The application has {own}; static ones are hidden."
     return f"Unknown function {quote(word)}. {_ALL_CALLS}"
 
