@@ -19,24 +19,24 @@ bool destroy_instance(apps::Instance<T>& instance) {
 
 }  // namespace
 
-u64 create_exmap(u64 size, u64 pool_frames) {
+u64 create_exmap(u64 size, u64 pool_frames, u64 interfaces) {
     apps::Systems& systems = agent::systems();
     const auto start = [&](apps::Exmap& exmap) {
         timed_exmap = &exmap;
-        return exmap.start(size, pool_frames, platform::core_count(), std::nullopt);
+        return exmap.start(size, pool_frames, interfaces, std::nullopt);
     };
     if (!systems.exmap.create(start, systems.space, systems.files)) return 0;
     return timed_exmap->surface().start.value;
 }
 
-bool exmap_alloc(unsigned core, std::span<const Range> pages) {
+bool exmap_alloc(u64 interface, std::span<const Range> pages) {
     agent::between_timed_calls();
-    return timed_exmap->alloc(core, pages) == pages.size();
+    return timed_exmap->alloc(interface, pages) == pages.size();
 }
 
-bool exmap_free(unsigned core, std::span<const Range> pages) {
+bool exmap_free(u64 interface, std::span<const Range> pages) {
     agent::between_timed_calls();
-    return timed_exmap->free(core, pages) == pages.size();
+    return timed_exmap->free(interface, pages) == pages.size();
 }
 
 bool destroy_exmap() { return destroy_instance(agent::systems().exmap); }

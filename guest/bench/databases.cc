@@ -26,15 +26,22 @@ bool store_to_all(std::span<const Range> pages) {
     return ok;
 }
 
+bool is_on_exmap() { return static_cast<PageSupply>(plan.variant) >= PageSupply::exmap; }
+
+// A core that frees into a second interface has to steal every frame back.
+u64 interface_count() {
+    const bool steals = static_cast<PageSupply>(plan.variant) == PageSupply::exmap_by_stealing;
+    return steals ? std::min<u64>(2 * plan.cores, 64) : plan.cores;
+}
+
 // A buffer manager's victims are scattered, so one range for all is the best that faults can do.
 bool cycle(unsigned core, std::span<const Range> pages) {
-    const auto supply = static_cast<PageSupply>(plan.variant);
-    if (supply == PageSupply::exmap) {
+    if (is_on_exmap()) {
         return system::exmap_alloc(core, pages) && store_to_all(pages) &&
-               system::exmap_free(core, pages);
+               system::exmap_free((core + plan.cores) % interface_count(), pages);
     }
     bool ok = store_to_all(pages);
-    if (supply == PageSupply::faults_one_range) {
+    if (static_cast<PageSupply>(plan.variant) == PageSupply::faults_one_range) {
         return system::discard(pages[0].start.value, pages.back().end - pages[0].start) && ok;
     }
     for (const Range& page : pages) ok = system::discard(page.start.value, page_size) && ok;
@@ -75,13 +82,17 @@ void time_beside_writers(unsigned core, u64 region, Timed what, bool (*call)()) 
     });
 }
 
-// The writers make a fixed number of updates, so every kernel has about as many copies to free.
-void scan_beside_updates(unsigned core, u64 region, u64 least_sum, u64 greatest_sum) {
+bool is_writer(unsigned core) { return core != 0 || plan.cores == 1; }
+
+// Their number is fixed, so that every kernel has about as many copies to free.
+void time_updates(unsigned core, u64 region, Timed what) {
     const u64 updates = std::max<u64>(1, plan.count / 4 / std::max<u64>(1, plan.cores - 1));
-    if (core != 0 || plan.cores == 1) {
-        team.time(core, Timed::update, updates,
-                  [=](u64) { return update_at_random(core, region); });
-    }
+    team.time(core, what, is_writer(core) ? updates : 0,
+              [=](u64) { return update_at_random(core, region); });
+}
+
+void scan_beside_updates(unsigned core, u64 region, u64 least_sum, u64 greatest_sum) {
+    if (is_writer(core)) time_updates(core, region, Timed::update);
     if (core != 0) return;
     team.time(core, Timed::scan, 1, [=](u64) {
         const std::optional<u64> sum = system::sum_snapshot();
@@ -96,10 +107,10 @@ void cycle_batches(unsigned core) {
     const u64 batch_size = std::clamp<u64>(plan.size, 1, largest_batch);
     const u64 stretch = 2 * largest_batch * page_size;
     const u64 size = plan.cores * stretch;
-    const bool is_exmap = static_cast<PageSupply>(plan.variant) == PageSupply::exmap;
     const u64 surface = made_by_first_core(core, [=] {
-        return is_exmap ? system::create_exmap(size, 2 * plan.cores * largest_batch)
-                        : system::map(size);
+        return is_on_exmap()
+                   ? system::create_exmap(size, 4 * plan.cores * largest_batch, interface_count())
+                   : system::map(size);
     });
     if (surface == 0) return;
 
@@ -114,7 +125,8 @@ void cycle_batches(unsigned core) {
             return cycle(core, std::span(pages).subspan(first, batch_size));
         });
     });
-    if (core == 0) team.require(is_exmap ? system::destroy_exmap() : system::unmap(surface, size));
+    if (core == 0)
+        team.require(is_on_exmap() ? system::destroy_exmap() : system::unmap(surface, size));
 }
 
 // Each page starts with a 1 and each update adds one, which bounds the snapshot's sum.
@@ -128,6 +140,7 @@ void snapshot_beside_writers(unsigned core) {
     });
     if (region == 0) return;
 
+    time_updates(core, region, Timed::add);
     for (u64 round = 0; round < rounds_of_snapshots; round++) {
         const u64 least_sum = plan.count + updates_so_far();
         time_beside_writers(core, region, Timed::create, system::create_snapshot);

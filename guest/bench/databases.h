@@ -18,9 +18,9 @@ void ask_for_presence(unsigned core);
 namespace bench::system {
 
 // A stock Linux has no exmap, so there the first gives 0.
-u64 create_exmap(u64 size, u64 pool_frames);
-bool exmap_alloc(unsigned core, std::span<const Range> pages);
-bool exmap_free(unsigned core, std::span<const Range> pages);
+u64 create_exmap(u64 size, u64 pool_frames, u64 interfaces);
+bool exmap_alloc(u64 interface, std::span<const Range> pages);
+bool exmap_free(u64 interface, std::span<const Range> pages);
 bool destroy_exmap();
 
 // Memory that can have one snapshot. The first gives 0 if it fails.

@@ -19,7 +19,7 @@ struct Plan {
 };
 
 // The variants of `exmap`: who provides the frames, and how they are given back.
-enum class PageSupply : u8 { faults, faults_one_range, exmap };
+enum class PageSupply : u8 { faults, faults_one_range, exmap, exmap_by_stealing };
 
 struct Counts {
     u64 lock_waits = 0;

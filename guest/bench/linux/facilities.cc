@@ -47,9 +47,9 @@ void await_other_order_than(u32 order) {
 
 }  // namespace
 
-u64 create_exmap(u64 /*size*/, u64 /*pool_frames*/) { return 0; }
-bool exmap_alloc(unsigned /*core*/, std::span<const Range> /*pages*/) { return false; }
-bool exmap_free(unsigned /*core*/, std::span<const Range> /*pages*/) { return false; }
+u64 create_exmap(u64 /*size*/, u64 /*pool_frames*/, u64 /*interfaces*/) { return 0; }
+bool exmap_alloc(u64 /*interface*/, std::span<const Range> /*pages*/) { return false; }
+bool exmap_free(u64 /*interface*/, std::span<const Range> /*pages*/) { return false; }
 bool destroy_exmap() { return false; }
 
 u64 create_region(u64 size, u64 /*flags*/) {

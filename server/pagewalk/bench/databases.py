@@ -37,9 +37,9 @@ def setup_for(benchmark: str, system: str, config: MachineConfig, pages: int | N
     if benchmark == "snapshot":
         own = [name for name in VARIANTS[benchmark] if (name == "fork") == (system == "linux")]
         return Setup([plan._replace(variant=name) for name in own], 2 * size)
-    supplies = [name for name in VARIANTS[benchmark] if (name, system) != ("exmap", "linux")]
+    supplies = ("faults", "one-range") if system == "linux" else VARIANTS[benchmark]
     plans = [plan._replace(variant=name, size=batch) for name in supplies for batch in BATCHES]
-    return Setup(plans, config.cores * 4 * max(BATCHES) * PAGE_SIZE)
+    return Setup(plans, config.cores * 8 * max(BATCHES) * PAGE_SIZE)
 
 
 def _vmcache(plan: Plan) -> Setup:

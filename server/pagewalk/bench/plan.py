@@ -11,7 +11,7 @@ _AND_INVALIDATION = _PARALLEL | CONSTANTS["SNAPSHOT_READER_INVALIDATION"]
 # The number by which the guest knows each. Those of `snapshot` each add a switch to the one before.
 VARIANTS = {
     "vmcache": {"plain": CONSTANTS["VMCACHE_PLAIN"], "exmap": CONSTANTS["VMCACHE_EXMAP"]},
-    "exmap": {"faults": 0, "one-range": 1, "exmap": 2},
+    "exmap": {"faults": 0, "one-range": 1, "exmap": 2, "stealing": 3},
     "snapshot": {
         "fork": 0,
         "plain": CONSTANTS["SNAPSHOT_PLAIN"],
