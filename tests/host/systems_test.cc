@@ -89,6 +89,27 @@ TEST(HeapTrial, NoticesBlocksThatOverlap) {
     EXPECT_GT(booted.run(Workload::heap_trial, 0, 3000).surprises, 0U);
 }
 
+// The thief's dice decide which list it tries first, so there are several rounds.
+TEST(ExmapPool, AThiefFindsAFrameThatIsFreedBehindItsSearch) {
+    constexpr u64 thief = 0;
+    constexpr u64 behind = 1;
+    constexpr u64 ahead = 2;
+    const WithSystems booted(1);
+    apps::FramePool pool(booted.space);
+    ASSERT_TRUE(pool.fill(2, 3));
+    std::array<PhysAddr, 2> frames;
+    ASSERT_EQ(pool.take(thief, frames), 2U);
+    for (u64 round = 0; round < 20; round++) {
+        pool.give(ahead, frames[0]);
+        host::before_probe(Probe::exmap_steal, 1, [&] {
+            pool.hold_back(behind, frames[1]);
+            pool.release_held_back(behind);
+            pool.take(ahead, std::span(frames).last(1));
+        });
+        ASSERT_EQ(pool.take(thief, std::span(frames).first(1)), 1U) << "in round " << round;
+    }
+}
+
 // On the thesis's design and with every tuning, for each of a system's flags.
 class WithFlags : public testing::TestWithParam<std::tuple<u64, u64>> {
 protected:

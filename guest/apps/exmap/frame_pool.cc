@@ -46,6 +46,7 @@ void FramePool::give(u64 interface, PhysAddr frame) {
     const vms::SpinGuard guard(own.list_lock);
     own.numbers[own.free.load()] = vms::Frame::at(frame).number;
     own.free.store_unordered(own.free.load() + 1);
+    arrivals_++;
 }
 
 void FramePool::hold_back(u64 interface, PhysAddr frame) {
@@ -61,11 +62,12 @@ void FramePool::release_held_back(u64 interface) {
     for (const u32 number : own.numbers.all().last(own.waiting)) own.numbers[free++] = number;
     own.waiting = 0;
     own.free.store_unordered(free);
+    arrivals_++;
 }
 
 // False only if every list was empty, and no frame can have slipped behind the search.
 bool FramePool::steal(u64 thief, u64 needed) {
-    const u64 thefts_before = thefts_;
+    const u64 arrivals_before = arrivals_;
     if (count_ > 1) {
         if (steal_from(interfaces_[thief].last_victim.load(), thief, needed)) return true;
         if (steal_from(fuller_of_two_others(thief), thief, needed)) return true;
@@ -73,7 +75,7 @@ bool FramePool::steal(u64 thief, u64 needed) {
     for (u64 distance = 1; distance < count_; distance++) {
         if (steal_from((thief + distance) % count_, thief, needed)) return true;
     }
-    return interfaces_[thief].free.load() != 0 || thefts_ != thefts_before;
+    return interfaces_[thief].free.load() != 0 || arrivals_ != arrivals_before;
 }
 
 bool FramePool::steal_from(u64 victim, u64 thief, u64 needed) {
@@ -88,9 +90,9 @@ bool FramePool::steal_from(u64 victim, u64 thief, u64 needed) {
     const u64 least = std::min(needed, there);
     const u64 loot = least + std::min((there - least) / 2, most_extra_loot);
     if (loot == 0) return false;
-    thefts_++;
     std::copy_n(&from.numbers[there - loot], loot, &to.numbers[to.free.load()]);
     to.free.store(to.free.load() + loot);
+    arrivals_++;
     from.free.store(there - loot);
     to.last_victim.store(victim);
     to.steals = to.steals + 1;

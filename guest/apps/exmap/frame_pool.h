@@ -54,7 +54,7 @@ private:
     vms::AddressSpace& space_;
     std::array<Interface, most_interfaces> interfaces_;
     u64 count_ = 0;
-    std::atomic<u64> thefts_ = 0;
+    std::atomic<u64> arrivals_ = 0;  // raised whenever a list has gained frames
     Shown shown_;
 };
 
