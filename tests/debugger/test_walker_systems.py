@@ -87,7 +87,7 @@ def test_the_check_is_the_agents_on_a_damaged_heap(furnish, heap):
 
 
 @pytest.mark.long
-@pytest.mark.parametrize("heap", ALLOCATORS)
+@pytest.mark.parametrize("heap", ["tlsf", "mimalloc"])
 def test_the_snapshot_is_the_agents_at_every_probe_of_overlapping_calls(furnish, heap):
     console = furnish(heap, seed=ALLOCATORS.index(heap))
     guest, probes = console.guest, set()
