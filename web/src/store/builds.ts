@@ -12,6 +12,13 @@ interface Builds {
   kernels: string[];
 }
 
+/** The editor opens on the first, and this one needs nothing of its machine. */
+const SIMPLEST = "lazy-squares.c";
+
+function simplestFirst(examples: ExampleApplication[]): ExampleApplication[] {
+  return examples.toSorted((a, b) => Number(b.name === SIMPLEST) - Number(a.name === SIMPLEST));
+}
+
 export const useBuilds = create<Builds>(() => ({ examples: null, apps: [], kernels: [] }));
 
 function withLatest(keys: string[], key: string | null): string[] {
@@ -33,7 +40,8 @@ usePage.subscribe(({ status }, before) => {
 /** Without them the choice is only smaller, and a server that does not answer has a banner. */
 export async function loadExampleApplications(): Promise<ExampleApplication[]> {
   const examples =
-    useBuilds.getState().examples ?? (await fetchExampleApplications().catch(() => null));
+    useBuilds.getState().examples ??
+    (await fetchExampleApplications().then(simplestFirst, () => null));
   useBuilds.setState({ examples });
   return examples ?? [];
 }
