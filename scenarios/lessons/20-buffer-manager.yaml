@@ -6,7 +6,7 @@ minutes: 20
 params:
   draft: 100..999
   page: 2..6
-  count: 5..7
+  count: 8..10
   start: 8..9
   reads: 2..4
 machine: {cores: 2, memory: 32M, disk: 1M, resident_limit: 3, eviction: fifo}
@@ -35,7 +35,7 @@ steps:
       And when the disk fails, a load has no way to return an error. Any use of a pointer, anywhere in the
       program, may end in SIGBUS.
   - do: disk_fail(FAIL_NOTHING)
-  - do: fd = open("table", 64K)
+  - do: fd = open("table", 80K)
   - do: base = vmcache_create(fd, 4)
     say: >-
       vmcache [reserves addresses](show:probe/vmcache_begin) for the whole file, and may use four frames.
@@ -96,7 +96,7 @@ tasks:
       Page $page has a change that must not reach the disk yet. Read the $count pages from $start to
       ${start + count - 1} through the pool of four frames. You have ${count + 2} calls, and must leave no page fixed.
     setup:
-      - fd = open("table", 64K)
+      - fd = open("table", 80K)
       - base = vmcache_create(fd, 4)
       - p = vmcache_fix($page)
       - store(p, $draft)
@@ -113,7 +113,7 @@ tasks:
         otherwise: The disk has ${on_disk(fd, page * 4K)} there, after ${change(evictions())} evictions.
         points: 2
       - goal: No page is fixed at the end
-        that: all(page_state(k) == 0 or page_state(k) > 253 for k in range(16))
+        that: all(page_state(k) == 0 or page_state(k) > 253 for k in range(20))
         otherwise: A page that stays fixed takes a frame from the pool for ever.
         points: 0
     hints:
@@ -124,7 +124,7 @@ tasks:
         - vmcache_fix_shared($page)
         - {repeat: $count, do: "vmcache_read(${start + i})"}
         - vmcache_unfix($page)
-      explain: This holds for a scan of any length. With `mmap`, no call can promise it.
+      explain: A fix holds for a scan of any length. With `mmap`, no call can promise it.
     mistakes:
       - when: on_disk(fd, page * 4K) != 0
         say: Page $page was not fixed when the hand came to it twice, so it was written and evicted.
@@ -138,7 +138,7 @@ tasks:
       Press [Race](show:ui/cores), and give core 1 that line, and core 0 a call that interferes. Each click on
       a core's card then moves that core by one step. Let both calls return before you check.
     setup:
-      - fd = open("table", 64K)
+      - fd = open("table", 80K)
       - base = vmcache_create(fd, 4)
       - vmcache_read($page)
     allow: [vmcache_read, vmcache_fix, vmcache_fix_shared, vmcache_unfix, vmcache_evict, store]

@@ -96,7 +96,7 @@ tasks:
       - a = malloc($hole)
       - rest = malloc(48K)
       - free(a)
-    allow: [malloc, free]
+    allow: [malloc]
     most_calls: 3
     names: [p]
     checks:
