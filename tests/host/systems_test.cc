@@ -190,8 +190,11 @@ TEST_P(SnapshotStress, EachHoldsOneInstantAndNoFrameIsLost) {
     for (u64 seed = 0; seed < rounds(1); seed++) {
         SCOPED_TRACE("seed " + std::to_string(seed));
         ASSERT_TRUE(systems.region.create(start, systems.space));
-        const Tally tally = booted.run(Workload::oltp_olap, seed, 8);
-        EXPECT_EQ(tally.surprises + tally.out_of_memory, 0U);
+        // A run may be over before any writer has met a snapshot.
+        while (systems.region.peek()->state().copies.load() < 100) {
+            const Tally tally = booted.run(Workload::oltp_olap, seed, 8);
+            ASSERT_EQ(tally.surprises + tally.out_of_memory, 0U);
+        }
         EXPECT_GT(lent_frames(), 0U);
         ASSERT_TRUE(systems.region.destroy(finish));
         EXPECT_EQ(lent_frames(), 0U);
