@@ -295,9 +295,7 @@ test("the dialog boots a disk, the form opens a file, and the menu gives the ima
     heap: "buddy",
     heap_size: "1M",
   };
-  expect((await app.server.api("GET", `machines/${await app.machine()}`)).config).toMatchObject(
-    wanted,
-  );
+  expect((await app.server.api("GET", "machines")).at(-1).config).toMatchObject(wanted);
 
   await click(app, "Form");
   await page.getByRole("radio", { name: "Systems" }).click();
