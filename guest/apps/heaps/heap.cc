@@ -32,12 +32,14 @@ Heap::Heap(HeapKind kind, u64 size, PhysRange lent)
 
 Result<VirtAddr> Heap::allocate(u64 size, u64 alignment) {
     if (!std::has_single_bit(alignment)) return fail(Error::einval);
-    if (size > state_.size || alignment > state_.size) return fail(Error::enomem);
+    if (size > state_.size || alignment > state_.size) return vms::refuse(Refusal::heap_full, size);
     alignment = std::max(alignment, least_alignment);
 
     probe(Probe::allocator_ask, size);
     const auto guard = lock_if_needed();
-    const VirtAddr start = TRY(backend_->allocate(size, alignment));
+    const Result<VirtAddr> given = backend_->allocate(size, alignment);
+    if (!given && given.error() == Error::enomem) return vms::refuse(Refusal::heap_full, size);
+    const VirtAddr start = TRY(given);
     if (!start.is_aligned_to(alignment)) return vms::refuse(Refusal::block_misaligned, start);
     if (!region().contains(start)) return vms::refuse(Refusal::block_outside, start);
     const u64 room = std::max<u64>({TRY(backend_->usable_size(start)), size, 1});
