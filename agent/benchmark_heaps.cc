@@ -20,7 +20,7 @@ struct TracedCall {
 };
 
 constexpr u64 most_held_blocks = 4096;
-constexpr u64 starts_of_a_heap = 16;
+constexpr u64 starts_of_a_heap = 256;
 
 class TraceReplay {
 public:

@@ -47,6 +47,18 @@ def test_a_writer_helps_with_the_tables_or_waits(start, flags):
     assert (console.run(f"load({view})"), console.run("load(r)")) == (1, 2)
 
 
+def test_new_faults_do_not_overtake_a_destruction_that_waits(start):
+    console = start(cores=3)
+    console.run("r = region_create(8K); touch(r, 8K); s = snapshot_create()")
+    script = [Start(1, "store", (console.r, 1)), Move(1, "region_copy")]
+    script += [Start(0, "snapshot_destroy", (console.s,)), Move(0)]
+    script += [Start(2, "store", (console.r + 4096, 2)), Move(2)]
+    held = console.guest.follow(script).held
+    assert (held[0].waits_for.cores, held[2].waits_for.kind) == ((1,), "snapshot")
+    console.guest.advance()
+    assert (console.run("load(r + 4K)"), console.guest.state.get("region.copies")) == (2, 1)
+
+
 @pytest.mark.parametrize(("flags", "faults"), [(0, 15), (PRESENT_CHECK, 0)])
 def test_the_present_check_spares_the_scan_its_faults(start, flags, faults):
     console = start()

@@ -59,12 +59,20 @@ Result<VirtAddr> Region::create_snapshot() {
     return view;
 }
 
+// The lock has no queue, so one fault after another could keep it read for ever.
+void Region::lock_tables_for_job() {
+    wanted_jobs_++;
+    tables_.lock_for_writing();
+    wanted_jobs_--;
+    platform::wake_waiters(for_a_job_to_start);
+}
+
 // Returns with `tables_` locked. One bit in an upper entry stops the writes to 512 pages.
 void Region::fix_instant() {
     wanted_instants_++;
     {
         const vms::WriteGuard between_transfers(transactions_);
-        tables_.lock_for_writing();
+        lock_tables_for_job();
         probe(Probe::snapshot_freeze, primary().start, primary().size());
         live_snapshots_++;
         allow_writes_above_locked(false);
@@ -76,15 +84,16 @@ void Region::fix_instant() {
 
 Result<> Region::destroy_snapshot(VirtAddr view) {
     Snapshot* snapshot = snapshot_at(view);
-    {
-        const vms::WriteGuard guard(tables_);
-        if (snapshot == nullptr || snapshot->start.load() != view) {
-            return vms::refuse(Refusal::not_a_snapshot, view);
-        }
+    lock_tables_for_job();
+    const bool exists = snapshot != nullptr && snapshot->start.load() == view;
+    if (exists) {
         snapshot->start.store({});
         tear_down_locked(view);
         live_snapshots_--;
     }
+    tables_.unlock_after_writing();
+    if (!exists) return vms::refuse(Refusal::not_a_snapshot, view);
+
     std::ignore = vms::api::remove_empty_tables(space_, tables_of(view));
     snapshot->is_claimed = false;
     return {};

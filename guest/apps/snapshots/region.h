@@ -71,6 +71,7 @@ private:
     static constexpr platform::WaitReason for_the_instant{platform::WaitKind::snapshot, 1};
     static constexpr platform::WaitReason for_the_helpers{platform::WaitKind::snapshot, 2};
     static constexpr platform::WaitReason for_a_replacement{platform::WaitKind::snapshot, 3};
+    static constexpr platform::WaitReason for_a_job_to_start{platform::WaitKind::snapshot, 4};
 
     struct Latch : vms::SpinLock {
         Latch() : SpinLock(for_a_latch) {}
@@ -81,6 +82,7 @@ private:
     u64 table_count() const { return stride() / huge_page_size; }
     Range tables_of(VirtAddr view) const { return Range::of(view, stride()); }
     Snapshot* snapshot_at(VirtAddr address);
+    void lock_tables_for_job();
     void fix_instant();
     void tear_down_locked(VirtAddr view);
 
@@ -112,6 +114,7 @@ private:
     std::array<Snapshot, most_snapshots> snapshots_;
     std::atomic<u64> live_snapshots_ = 0;
     std::atomic<u64> wanted_instants_ = 0;  // no transfer begins while a creator waits
+    std::atomic<u64> wanted_jobs_ = 0;      // and no fault while a job waits for `tables_`
     VirtAddr view_of_job_;
     ShownLock transactions_{SystemLock::transactions};
     ShownLock tables_{SystemLock::region};

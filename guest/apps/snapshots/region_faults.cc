@@ -18,6 +18,7 @@ vms::Entry region_entry(PhysAddr frame, Access most) {
 // Whenever another core gets in between, it just returns, and the access faults again.
 Result<> Region::serve_fault(VirtAddr address, Access access) {
     probe(Probe::region_fault, address, access);
+    platform::wait_until(for_a_job_to_start, [this] { return wanted_jobs_ == 0; });
     if (has(linux_abi::snapshot_parallel)) help_until_unlocked();
     const vms::ReadGuard guard(tables_);
     const VirtAddr page = address.rounded_down(page_size);

@@ -20,6 +20,7 @@ _OF_SNAPSHOTS = (
     "a snapshot's instant to be fixed",
     "the cores that help with its tables",
     "the shootdown of the core that has copied its page",
+    "another core to start making or destroying a snapshot",
 )
 
 

@@ -13,6 +13,7 @@ const OF_SNAPSHOTS = [
   "a snapshot’s instant to be fixed",
   "the cores that help with its tables",
   "the shootdown of the core that has copied its page",
+  "another core to start making or destroying a snapshot",
 ];
 
 /** Null if the core does not wait. */

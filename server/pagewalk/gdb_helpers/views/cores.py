@@ -31,6 +31,7 @@ _WAITS_BY_KEY = {
     ("snapshot", 1): "the moment at which a new snapshot is fixed",
     ("snapshot", 2): "the cores that help with a snapshot's page tables",
     ("snapshot", 3): "the end of another core's copy on write",
+    ("snapshot", 4): "another core to start making or destroying a snapshot",
     ("table", 0): "the list of the systems' records",
     ("table", 1): "the table of file mappings",
     ("table", 2): "a free list of exmap",
