@@ -123,11 +123,12 @@ def _plots(rows: list[Row]) -> list[Plot]:
     if benchmark in ("vmcache", "exmap"):
         most = max(row.cores for row in rows)
         chosen = [row for row in rows if row.cores == most]
-        title = f"nanoseconds for each, on {most} core{'s' * (most > 1)}"
-        return [_plot(chosen, x, title, lambda row: row.ns_per_op, is_log=True)]
-    plots = [_plot(rows, x, "nanoseconds for each call", lambda row: row.ns_per_op, is_log=True)]
+        each = "page" if benchmark == "exmap" else "call, by the pool's size"
+        title = f"on {most} core{'s' * (most > 1)}, nanoseconds for each {each}"
+        return [_plot(chosen, x, title, lambda row: row.ns_per_op, is_log=benchmark == "exmap")]
     if benchmark in ("snapshot", "page-present"):
-        return plots
+        return [_plot(rows, x, "microseconds for each call", lambda row: row.ns_per_op / 1e3)]
+    plots = [_plot(rows, x, "nanoseconds for each call", lambda row: row.ns_per_op, is_log=True)]
     if any(row.cores > 1 for row in rows):
         plots.append(
             _plot(
@@ -147,27 +148,18 @@ def _plots(rows: list[Row]) -> list[Plot]:
 
 
 def _plots_of_heaps(rows: list[Row]) -> list[Plot]:
-    """Only the pools depend on the design, so the first stands for all."""
-    points: dict[str | None, dict[str, Any]] = {}
-    for row in (row for row in rows if row.system == rows[0].system):
-        sizes = {"least memory": row.least_memory, "code size": row.code_size}
-        point = points.setdefault(row.variant, {"heap": row.variant} | sizes)
+    points: dict[tuple[str, str | None], dict[str, Any]] = {}
+    for row in rows:
+        point = points.setdefault((row.system, row.variant), {"design": row.system})
+        point |= {"heap": row.variant, "least memory": row.least_memory, "code size": row.code_size}
         point[row.operation] = float(f"{row.ns_per_op:.3g}")
     charts = {
-        "nanoseconds to start, and for each call": ("start", "replay"),
-        "bytes of memory and of code": ("least memory", "code size"),
+        "heaps: nanoseconds to start, and for each call": ("start", "replay"),
+        "heaps: bytes of memory and of code": ("least memory", "code size"),
     }
+    table = Table(points.values())
     return [
-        Plot(
-            Table(points.values()),
-            "heap",
-            columns,
-            None,
-            "bar",
-            f"heaps: {title}",
-            log_x=False,
-            log_y=True,
-        )
+        Plot(table, "design", columns, "heap", "bar", title, log_x=False, log_y=False)
         for title, columns in charts.items()
     ]
 
