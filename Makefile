@@ -10,7 +10,7 @@ NPM_RUN := npm --prefix web run --silent
 PYTEST := $(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadfile
 
 .PHONY: run build test test-long lint wheel lock clean
-.PHONY: prerequisites programs test-programs kernel kernels assets
+.PHONY: prerequisites programs test-programs test-packages kernel kernels assets
 .DELETE_ON_ERROR:
 .NOTPARALLEL:
 
@@ -20,7 +20,7 @@ run: build
 build: programs assets
 
 # The tests start hundreds of Pythons, which PYTHONDONTWRITEBYTECODE would have compile anew.
-test: test-programs lint
+test: test-programs test-packages lint
 	$(MAKE) --no-print-directory -C guest test
 	$(BIN)/python -m compileall -q server
 	$(PYTEST) $(PYTEST_ARGS)
@@ -59,6 +59,11 @@ programs: | .venv/pyvenv.cfg
 
 test-programs: | .venv/pyvenv.cfg
 	@$(BIN)/python tools/install_programs.py test
+
+# Each installer keeps only one CPU busy.
+test-packages: | .venv/pyvenv.cfg
+	@$(MAKE) -s $(NODE_MODULES) & $(MAKE) -s .venv/build.stamp .venv/test.stamp; \
+		status=$$?; wait $$! && exit $$status
 
 assets: kernels $(PAGE)
 

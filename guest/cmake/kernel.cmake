@@ -42,6 +42,8 @@ foreach(source ${VMS} ${INSPECT} ${X86} ${BARE} ${OSV})
   cmake_path(GET folder FILENAME group)
   set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
 endforeach()
+file(GLOB BENCH_IN_AGENT CONFIGURE_DEPENDS ${ROOT}/agent/benchmark*.cc)
+set_source_files_properties(${BENCH} ${BENCH_IN_AGENT} PROPERTIES UNITY_GROUP bench)
 
 # Beside each lies its object file, into which the server links a user's application. Only that has
 # the C functions of pagewalk.h, so `break mmap` means the subsystem's in every other kernel.

@@ -94,6 +94,7 @@ def test_the_command_prints_the_compilers_whole_output(tmp_path):
     assert missing.returncode == 2 and "absent.c: No such file" in missing.stderr
 
 
+@pytest.mark.long
 def test_an_installed_copy_compiles_and_steps_an_application(installed, tmp_path):
     (tmp_path / "my table.c").write_text(LAZY.read_text())
     (tmp_path / "s.yaml").write_text(

@@ -68,6 +68,7 @@ def test_a_journal_replays_with_or_without_its_kernel(server, tmp_path):
     assert given.returncode == 0 and "recorded on" not in given.stdout
 
 
+@pytest.mark.long
 def test_machines_keep_their_build_when_the_servers_is_replaced(start_server, installed):
     server = start_server("--idle-seconds", "0", PYTHONPATH=str(installed))
     old = server.create()

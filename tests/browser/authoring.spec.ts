@@ -23,7 +23,11 @@ async function rehearse(page, outcome) {
   await expect(state(page)).toHaveText(outcome);
 }
 
-test("the console's calls become a scenario, and then a lesson", async ({ app, page, server }) => {
+test("the console's calls become a scenario, and then a lesson @long", async ({
+  app,
+  page,
+  server,
+}) => {
   await app.show(await server.api("POST", "machines", { cores: 2 }));
   await app.type(`a = ${map("16K")}`);
   await app.type("store(a, 7)", 1);

@@ -39,7 +39,7 @@ test("a branch is live where it was made, and its journal reopens by dropping it
   expect(await app.title()).toBe("munmap returns 0");
 });
 
-test("one scenario runs on both designs, and the counts are each kernel's own", async ({
+test("one scenario runs on both designs, and the counts are each kernel's own @long", async ({
   app,
   page,
   server,

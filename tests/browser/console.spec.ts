@@ -28,7 +28,7 @@ test("a typo is explained and stays for mending; markup stays text", async ({ ap
   expect(await app.position()).toBe(0);
 });
 
-test("a busy core and a lack of memory each offer a way on", async ({ app, page }) => {
+test("a busy core and a lack of memory each offer a way on @long", async ({ app, page }) => {
   await app.type("a = mmap(NULL, 64M, PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)", 0, "Shift+Enter");
   await app.type("touch(0x20003c000000, 64M)");
   await expect(page.locator(".reply")).toContainText("EBUSY");

@@ -35,7 +35,7 @@ async function openTask(app, lesson, task) {
   return app.page.locator(".lesson-body").innerText();
 }
 
-test("a lesson is completed by keyboard alone", async ({ app, page }) => {
+test("a lesson is completed by keyboard alone @long", async ({ app, page }) => {
   const { keyboard } = page;
   const main = mainButton(page);
   async function pressMain(text) {

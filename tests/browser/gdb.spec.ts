@@ -138,7 +138,7 @@ test("a selection is printed and watched, and the picture shows what gdb writes 
   await expect(page.getByRole("button", { name: /^Open gdb here.*gdb wrote/ })).toBeDisabled();
 });
 
-test("gdb opens at a step of the past, on a branch that the next one replaces", async ({
+test("gdb opens at a step of the past, on a branch that the next one replaces @long", async ({
   app,
   page,
   server,

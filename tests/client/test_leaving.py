@@ -74,6 +74,7 @@ def test_the_scripts_own_server_ends_with_it(start_script, ending):
 
 
 @pytest.mark.parametrize("ending", [None, signal.SIGINT, signal.SIGKILL])
+@pytest.mark.long
 def test_a_running_server_keeps_only_what_was_kept(server, start_script, ending):
     variables = {} if ending else {"RAISE": "1"}
     script, qemu, _ = start_script(f"{server.url}/?token={server.token}", **variables)

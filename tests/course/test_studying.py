@@ -148,6 +148,7 @@ def test_a_lesson_that_is_sent_makes_the_server_open_no_file(school):
     assert "opens no file" in refused(school.http.post("/api/open?name=a.yaml", content=text), 400)
 
 
+@pytest.mark.long
 def test_an_instructors_folder_is_read_afresh_and_a_bad_file_is_named(start_server, tmp_path):
     server = start_server("--scenarios", str(tmp_path), "--student", "ada")
     for name in ("week-10", "week-2"):

@@ -53,6 +53,7 @@ def proxied():
         parent.communicate(timeout=PATIENCE)
 
 
+@pytest.mark.long
 def test_it_serves_its_proxy_alone_and_ends_with_it(proxied):
     http, own = proxied.http, {"Origin": f"https://{SITE}"}
     assert stat.S_IMODE(proxied.path.stat().st_mode) == 0o600

@@ -35,6 +35,7 @@ def test_json_of_a_complete_search():
     [(STORE, "an invariant is broken"), (ROOT / "scenarios/mistakes/deadlock.yaml", "Deadlock")],
     ids=["invariant", "deadlock"],
 )
+@pytest.mark.long
 def test_the_saved_journal_replays_to_the_same_failure(tmp_path, file, part):
     journal = tmp_path / "found.journal"
     assert pagewalk("explore", file, "--journal", journal).returncode == 1

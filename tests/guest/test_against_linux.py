@@ -246,9 +246,8 @@ def test_mremap_takes_equal_neighbours_as_one_mapping(guest):
     assert_same_mappings(guest)
 
 
-@pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(s, marks=pytest.mark.long) for s in range(1, 20))]
-)
+@pytest.mark.long
+@pytest.mark.parametrize("seed", range(20))
 def test_huge_pages_keep_their_contents_through_random_calls(guest, seed):
     rng, sizes = random.Random(seed), [PAGE, 3 * PAGE, M, 2 * M]
 

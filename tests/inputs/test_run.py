@@ -46,6 +46,7 @@ def test_all_pass(pagewalk, files):
         ),
     ],
 )
+@pytest.mark.long
 def test_the_linux_cases_pass_wherever_mappings_are_placed(pagewalk, keys):
     files = [case for case in CASES if case.parent.name == "linux"]
     done = pagewalk("run", *(f"--set={key}" for key in keys.split()), *files)
@@ -114,6 +115,7 @@ def test_a_trace_is_saved_even_if_an_expectation_fails(pagewalk, tmp_path):
     assert [call["text"] for call in TraceFile(tmp_path / "out").calls()] == [MAP, "load(a)"]
 
 
+@pytest.mark.long
 def test_a_trace_replaces_a_trace_but_no_scenario_or_log(pagewalk, tmp_path):
     out = tmp_path / "out.json"
     for _ in range(2):

@@ -78,6 +78,7 @@ def test_a_machine_that_cannot_come_back_skips_no_line_of_its_scenario(start_ser
     assert [line["passed"] for line in machine.lines()] == [True, True]
 
 
+@pytest.mark.long
 def test_the_ninth_machine_stops_the_one_idle_longest(start_server):
     server = start_server("--set", "cores=1", "--set", "memory=32M")
     machines = [server.create() for _ in range(8)]
@@ -171,6 +172,7 @@ def test_a_qemu_killed_in_a_job_ends_the_job(server):
 
 
 @pytest.mark.skipif(not hasattr(resource, "prlimit"), reason="limits another process's files")
+@pytest.mark.long
 def test_a_full_disk_ends_the_machine_and_keeps_what_was_stored(start_server):
     server = start_server()
     machine = server.open("long.strace", mmap_log(1_000_000))

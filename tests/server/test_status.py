@@ -4,6 +4,7 @@ import socket
 import threading
 from contextlib import closing
 
+import pytest
 from serving import PATIENCE, eventually
 
 from pagewalk.guest.config import MachineConfig
@@ -12,6 +13,7 @@ from pagewalk.machine.jobs import Finishing
 from pagewalk.machine.pool import Pool, PoolSettings
 
 
+@pytest.mark.long
 def test_a_job_is_shown_until_it_has_dealt_with_its_machines_failure():
     may_end = threading.Event()
 
