@@ -26,6 +26,7 @@ CRASHES = PROGRAMS / "crashes.c"
         ("call_for_ever(1)", "calling", "belongs in `app_workload`"),
     ],
 )
+@pytest.mark.long
 def test_a_crash_is_explained_and_rewound(server, call, marker, cause):
     machine = machine_with(server, CRASHES, memory="32M")
     machine.value(f"a = mmap(NULL, 4K, {RW})")

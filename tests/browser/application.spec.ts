@@ -30,7 +30,7 @@ async function build(page, outcome = "Built") {
 const saved = (page, name) =>
   page.evaluate((key) => JSON.parse(localStorage[key]).source, `pagewalk-app:${name}`);
 
-test("an example is built, called and stepped at its lines, and its crash is rewound", async ({
+test("an example is built, called and stepped at its lines, and its crash is rewound @long", async ({
   app,
   page,
 }) => {

@@ -2,7 +2,7 @@ import { readFile } from "node:fs/promises";
 import { expect, test } from "../../web/harness/test";
 import { click, map, seriousFindings } from "./gestures";
 
-test("benchmarks are chosen, run, plotted and downloaded", async ({ app, page, server }) => {
+test("benchmarks are chosen, run, plotted and downloaded @long", async ({ app, page, server }) => {
   await app.open();
   await page.getByRole("radio", { name: "Bench" }).click();
   await page.getByLabel("bulk-mmap").uncheck();

@@ -89,7 +89,7 @@ const scenario = (bugs) =>
     ],
   });
 
-test("Explore finds a planted bug, tells its schedule and opens it", async ({
+test("Explore finds a planted bug, tells its schedule and opens it @long", async ({
   app,
   page,
   server,

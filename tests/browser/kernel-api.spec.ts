@@ -3,7 +3,7 @@ import { compareWithKernel } from "./comparing";
 
 const MAP = "mmap(NULL, 8K, PROT_READ|PROT_WRITE, MAP_PRIVATE|MAP_ANONYMOUS)";
 
-test("mmap and munmap by hand are drawn as the kernel has them, line by line", async ({
+test("mmap and munmap by hand are drawn as the kernel has them, line by line @long", async ({
   app,
   page,
   server,

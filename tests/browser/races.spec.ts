@@ -114,7 +114,7 @@ test("any of 64 cores can be chosen, and a typo starts nothing", { tag: "@long" 
   expect(steps.map(({ core }) => core)).toEqual([63, 62]);
 });
 
-test("a deadlock is drawn with its cycle, and rewinding undoes it", async ({
+test("a deadlock is drawn with its cycle, and rewinding undoes it @long", async ({
   app,
   page,
   server,

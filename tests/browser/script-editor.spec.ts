@@ -77,7 +77,7 @@ test("text outlasts the gallery, a reload, a second tab and a deletion, and no l
   await expect(editor(page)).toHaveText("print('mine')");
 });
 
-test("a dropped or picked source file opens in its editor, and the machine stays", async ({
+test("a dropped or picked source file opens in its editor, and the machine stays @long", async ({
   app,
   page,
 }) => {

@@ -62,6 +62,7 @@ def start_script(tmp_path_factory):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.long
 def test_the_scripts_own_server_ends_with_it(start_script, ending):
     script, qemu, folder = start_script()
     family = [qemu]

@@ -121,6 +121,7 @@ def test_a_lab_is_compiled_run_and_stepped(school):
     assert "hidden" in refused(student.post("stride", "start", source=source, test=1), 400)
 
 
+@pytest.mark.long
 def test_progress_outlives_the_server_and_a_damaged_file_is_set_aside(start_server, tmp_path):
     data = {"PAGEWALK_DATA_DIR": str(tmp_path)}
     first = start_server(**data)

@@ -70,6 +70,7 @@ class Editor:
 
 
 @pytest.mark.parametrize("adapter", [cppdbg, pytest.param(cdt, marks=pytest.mark.long)])
+@pytest.mark.long
 def test_an_editor_breaks_in_its_own_file_steps_pauses_and_leaves(server, machine, adapter):
     command, setup = adapter()
     path = ROOT / CLAIM_FILE

@@ -19,6 +19,7 @@ def values(variables):
     return {each["name"]: each["value"] for each in variables}
 
 
+@pytest.mark.long
 def test_clicks_break_in_the_claim_step_through_it_and_complete_the_call(machine):
     with Pane(machine) as pane:
         assert pane.message("attached")["machine"] == machine.opened["id"]
@@ -161,6 +162,7 @@ def test_gdb_ends_with_all_that_it_started_and_leaves_a_usable_machine(server, m
 @pytest.mark.parametrize(
     "number", [signal.SIGKILL, pytest.param(signal.SIGTERM, marks=pytest.mark.long)]
 )
+@pytest.mark.long
 def test_nothing_outlives_the_server(start_server, number):
     server = start_server()
     machine = server.create()

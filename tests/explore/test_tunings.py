@@ -37,6 +37,7 @@ RACES_OF_TUNINGS = {
 
 @pytest.mark.parametrize("preemptions", [1, pytest.param(2, marks=pytest.mark.long)])
 @pytest.mark.parametrize("name", RACES_OF_TUNINGS)
+@pytest.mark.long
 def test_no_schedule_fails(name, preemptions):
     search = searched(RACES_OF_TUNINGS[name], Bounds(preemptions, schedules=20_000), design="tuned")
     assert (search.failure, search.complete) == (None, True)

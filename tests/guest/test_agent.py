@@ -221,6 +221,7 @@ def test_a_search_that_goes_round_a_cycle_panics(victim):
         victim.call("munmap", victim.pages[2], PAGE)
 
 
+@pytest.mark.long
 def test_a_call_that_goes_round_for_ever_is_a_hang(boot):
     guest = boot(memory="32M")
     a = mmap(guest, PAGE, flags=POPULATE).value

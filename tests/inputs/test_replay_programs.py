@@ -83,6 +83,7 @@ def busy_program(tmp_path_factory):
         ("orphan", ""),
     ],
 )
+@pytest.mark.long
 def test_a_fresh_recording_ends_as_it_did_on_linux(
     busy_program, tmp_path, mode, flags, to_terminal
 ):

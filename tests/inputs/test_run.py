@@ -197,6 +197,7 @@ def test_progress_shows_on_a_terminal_and_leaves_json_alone():
     ],
     ids=lambda value: value if isinstance(value, str) else "",
 )
+@pytest.mark.long
 def test_bad_input_gets_one_line_even_without_qemu(pagewalk, args, part):
     done = pagewalk(*args, env=os.environ | {"PAGEWALK_QEMU": "/no/such/qemu"})
     assert (done.returncode, done.stdout, done.stderr.count("\n")) == (2, "", 1), done.stderr

@@ -107,6 +107,7 @@ def assert_can_be_rewound(machine, status):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.long
 def test_every_machine_that_fuzzing_corrupts_can_be_rewound(server, seed):
     design = "global" if seed % 4 == 3 else "superblocks"
     app = "guard-pages" if seed % 5 == 4 else "none"
