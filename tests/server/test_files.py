@@ -65,7 +65,7 @@ def test_a_line_that_uses_the_name_of_a_failed_call_fails_alone(server):
 
 
 def example_case(example):
-    """`pagewalk run` has every example in the quick set, so here one of each sort will do."""
+    """The tests of `pagewalk run` have the examples too, so one of each sort is quick here."""
     is_long = example.name not in ("first-mapping", "lost-swap", "own-heap", "btree", "ls")
     return pytest.param(example, id=example.name, marks=[pytest.mark.long] if is_long else [])
 
