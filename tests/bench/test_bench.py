@@ -94,6 +94,11 @@ def test_the_fast_paths_leave_the_state_that_the_stepped_kernel_leaves(design):
         (["--systems=linux"], "needs --linux-kernel"),
         ([f"--linux-kernel={__file__}"], "not a Linux kernel"),
         (["bulk-alloc", "--set=memory=32M", "--cores=1", "--systems=tuned"], "too little"),
+        (["vmcache", "--cores=2", "--pages=10"], "has 128 to"),
+        (["heaps", "--set=memory=64M"], "twice its `heap_size`"),
+        pytest.param(
+            ["heaps", "--set=heap_size=8M"], "`bootalloc` has not served", marks=pytest.mark.long
+        ),
     ],
 )
 def test_a_mistake_is_named(pagewalk, args, cause):

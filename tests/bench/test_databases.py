@@ -55,22 +55,6 @@ def test_each_heap_and_the_users_own_serve_the_trace(bench):
     assert least["app"] > 1.8 * trace.most_held  # a page of SQLite's is just over 4K
 
 
-@pytest.mark.parametrize(
-    ("args", "cause"),
-    [
-        (["vmcache", "--cores=2", "--pages=10"], "has 128 to"),
-        (["heaps", "--set=memory=64M"], "twice its `heap_size`"),
-        pytest.param(
-            ["heaps", "--set=heap_size=8M"], "`bootalloc` has not served", marks=pytest.mark.long
-        ),
-    ],
-)
-def test_a_mistake_is_named(pagewalk, args, cause):
-    done = pagewalk("bench", *args)
-    assert (done.returncode, done.stdout) == (2, "")
-    assert cause in done.stderr
-
-
 @pytest.mark.long
 @needs_linux
 def test_linux_forks_discards_and_reads_pagemap(bench):

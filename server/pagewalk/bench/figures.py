@@ -16,7 +16,6 @@ _ACROSS = {
     "vmcache": "size",
     "exmap": "batch",
 }
-_HEADINGS = {("vmcache", "size"): "pool size"}
 
 
 class Section(NamedTuple):
@@ -73,7 +72,7 @@ def _table(rows: list[Row]) -> Table:
     def line(row: Row) -> dict[str, Any]:
         cells: dict[str, Any] = {"operation": row.operation, "cores": row.cores}
         if across := _ACROSS.get(benchmark):
-            cells[_HEADINGS.get((benchmark, across), across)] = getattr(row, across)
+            cells["pool size" if benchmark == "vmcache" else across] = getattr(row, across)
         cells |= {"system": row.system, "variant": row.variant}
         if benchmark == "overhead":
             cells["lost per byte"] = row.overhead

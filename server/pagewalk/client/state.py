@@ -1,6 +1,5 @@
 """The kernel's state at one position, read from the entities of agent/wire/entities.toml."""
 
-from collections import ChainMap
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
@@ -138,10 +137,11 @@ class State:
             known = dict.fromkeys(name.partition(".")[0] for name in FIELDS)
             raise ValueError(f"There is no entity {entity!r}. Choose one of {', '.join(known)}.")
         columns = ("key", *(name for each in fields for name in _columns(each, 0)))
-        rows = (
-            {"key": key} | dict(ChainMap(*(_columns(f, self._get(f.name, key)) for f in fields)))
-            for key in self._keys(entity)
-        )
+        rows = [{"key": key} for key in self._keys(entity)]
+        for row in rows:
+            key = row["key"]
+            for field in fields:
+                row |= _columns(field, self._get(field.name, key))
         return Table(rows, columns=columns)
 
     def vma_at(self, address: int) -> Vma | None:

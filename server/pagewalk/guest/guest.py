@@ -234,7 +234,7 @@ class Guest:
         if not 1 <= count <= MOST_PAGES_PER_CORE:
             raise InputError(f"A workload's count is 1 to {MOST_PAGES_PER_CORE:,}, not {count:,}.")
         self._require_rest("A workload")
-        check_workload(name, self.build, self.state if self.sink else self.snapshot())
+        check_workload(name, self.build, lambda: self.state if self.sink else self.snapshot())
         workload = list(schema.WORKLOADS).index(name)
         self._exchange(
             "start_workload", workload=workload, workload_count=count, seed=self.config.seed

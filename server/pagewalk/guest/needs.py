@@ -1,5 +1,7 @@
 """What a machine's keys and workloads need beyond themselves. Each check raises InputError."""
 
+from collections.abc import Callable
+
 from pagewalk.builds.build import Build
 from pagewalk.errors import InputError
 from pagewalk.guest.config import MachineConfig
@@ -24,9 +26,12 @@ def check_machine(config: MachineConfig, build: Build, osv: Osv | None) -> None:
         raise InputError("A program inside OSv has the pools as its heap. Leave out `heap`.")
 
 
-def check_workload(name: str, build: Build, state: State) -> None:
+def check_workload(name: str, build: Build, read_state: Callable[[], State]) -> None:
     if name == "app" and "app_workload" not in _hooks(build):
         raise InputError("This workload needs an application that defines `app_workload`.")
+    if name not in ("btree", "oltp-olap"):
+        return
+    state = read_state()
     if name == "btree" and not state.get("btree.fanout"):
         raise InputError(
             "This workload needs a B+tree. On a machine with a `disk`, call open, "

@@ -47,11 +47,9 @@ _NOISE = re.compile(
 )
 _MAY_HAVE_NOISE = re.compile(r"[/#<\\:\[]|\A\s*\d")
 # strace never prints these, so `pte(a) = 0` is an attempt to assign, which must not pass silently.
-_TRACED_CALLS = {"mmap", "munmap", "mprotect", "madvise", "mremap", "mincore", "malloc", "free"} | {
-    "msync",
-    "fsync",
-    "calloc",
-    "realloc",
+_TRACED_CALLS = {
+    *("mmap", "munmap", "mprotect", "madvise", "mremap", "mincore", "msync", "fsync"),
+    *("malloc", "calloc", "realloc", "free"),
 }
 _OWN_CALLS = "|".join(name for name in FUNCTIONS if name not in _TRACED_CALLS)
 _STRACE_RESULT = re.compile(
